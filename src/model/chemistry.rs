@@ -1,0 +1,70 @@
+//! The declared compartments, flows and reactions.
+
+use super::KindIndex;
+use super::formula::Formula;
+
+#[derive(Debug, Default)]
+pub struct Chemistry {
+    /// Breadth first, as in [`super::names::Names::fixed`].
+    pub fixed: Vec<FixedSpec>,
+    /// The fixed compartment that holds the lattice.
+    pub lattice: usize,
+    /// The flows, then the reactions.
+    pub processes: Vec<Process>,
+}
+
+#[derive(Debug)]
+pub struct FixedSpec {
+    pub parent: Option<usize>,
+    pub volume: f64,
+    /// Concentrations, by species.
+    pub contents: Vec<f64>,
+}
+
+/// One of a kind's organelles. In their list, a parent comes before its children.
+#[derive(Debug)]
+pub struct OrganelleSpec {
+    pub name: String,
+    pub parent: Option<usize>,
+    pub share: f64,
+    pub contents: Vec<f64>,
+}
+
+#[derive(Debug)]
+pub enum Rate {
+    Constant(f64),
+    Formula(Formula),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Kinetics {
+    /// The participants are the outside and the inside.
+    Passive,
+    Transport { half_max: Option<f64> },
+    MassAction,
+}
+
+/// A flow or a reaction.
+#[derive(Debug)]
+pub struct Process {
+    /// How messages refer to it.
+    pub title: String,
+    /// The names of the compartments where it runs; `None` for all.
+    pub places: Option<Vec<String>>,
+    pub kinetics: Kinetics,
+    pub participants: Vec<Participant>,
+    pub rate: Rate,
+    pub per_area: bool,
+    /// The kind whose sites a flow across the lattice's compartment works on.
+    pub at: Option<KindIndex>,
+}
+
+/// A species on one side of the membrane, and what one event does to it.
+#[derive(Clone, Copy, Debug)]
+pub struct Participant {
+    pub species: usize,
+    pub outside: bool,
+    pub change: f64,
+    /// How many an event needs.
+    pub order: f64,
+}

@@ -1,0 +1,58 @@
+//! What a checked scene holds, and the memory that it needs.
+
+use crate::model::parameter::{Group, pair_of};
+use crate::model::placement::Placement;
+use crate::model::{KindIndex, Model};
+
+/// An estimate in bytes, without pixel entities.
+pub fn memory(model: &Model) -> u64 {
+    let space = &model.space;
+    let padded: f64 = space.size[..space.axes].iter().map(|&n| f64::from(n + 4)).product();
+    let cells: usize = model.cells.iter().map(Placement::count).sum();
+    let compartments = 1 + model.kinds.iter().map(|kind| kind.organelles.len()).max().unwrap_or(0);
+    let chemistry = compartments * 100 * (model.names.species.len() + model.chemistry.processes.len());
+    // The fields' solvers share their work arrays.
+    let fields = if model.fields.is_empty() { 0 } else { 8 * (model.fields.len() + 14) };
+    (padded * (12 + fields) as f64 + (cells * (500 + chemistry)) as f64) as u64 + (8 << 20)
+}
+
+pub fn in_units(bytes: u64) -> String {
+    if bytes < 1 << 30 { format!("{} MiB", bytes >> 20) } else { format!("{:.1} GiB", bytes as f64 / f64::from(1 << 30)) }
+}
+
+pub fn summary(model: &Model) -> String {
+    let (space, names) = (&model.space, &model.names);
+    let periodic: Vec<_> = (0..3).filter(|&axis| space.periodic[axis]).map(|axis| ["X", "Y", "Z"][axis]).collect();
+    let edges = if periodic.is_empty() { "closed".into() } else { format!("periodic in {}", periodic.join(", ")) };
+    let cells: usize = model.cells.iter().map(Placement::count).sum();
+    let mut lines = vec![
+        format!("lattice: {} ({} sites), {edges}", space.describe(), space.sites()),
+        format!("run: {} steps at temperature {}", model.steps, model.temperature),
+        format!("placed: {cells} cells"),
+    ];
+    for (index, (name, kind)) in names.kinds.iter().zip(&model.kinds).enumerate() {
+        let has = |group: &&Group| kind.values_of(**group).next().is_some();
+        let flags = [("frozen", kind.frozen), ("connected", kind.connected)].into_iter().filter(|flag| flag.1);
+        let behaviours: Vec<_> = Group::ALL.iter().filter(has).map(|group| group.name()).chain(flags.map(|flag| flag.0)).collect();
+        lines.push(format!("kind {name}: {}", if behaviours.is_empty() { "no behaviours".into() } else { behaviours.join(", ") }));
+        if has(&&Group::Division) || has(&&Group::Fates) {
+            lines.push(format!("  fates: {}", fates(model, index as KindIndex)));
+        }
+    }
+    for (what, list) in [("fields", &names.fields), ("species", &names.species)].into_iter().filter(|list| !list.1.is_empty()) {
+        lines.push(format!("{what}: {}", list.iter().map(String::as_str).collect::<Vec<_>>().join(", ")));
+    }
+    lines.push(format!("memory: about {}", in_units(memory(model))));
+    lines.join("\n")
+}
+
+fn fates(model: &Model, index: KindIndex) -> String {
+    let kind = &model.kinds[usize::from(index)];
+    let Ok(chances) = model.fate_mode.chances(index, kind.values_of(Group::Fates), &model.names) else {
+        return "set by rules or draws; the written numbers alone add up to more than 1".into();
+    };
+    let pair = |key: u32| pair_of(key).map(|kind| model.names.kind_name(kind)).join("/");
+    let listed: Vec<_> = chances.iter().map(|&(key, chance)| format!("{} {}", pair(key), (chance * 1e6).round() / 1e6)).collect();
+    let mut targets = kind.rules.iter().map(|rule| rule.parameter).chain(kind.distributions.iter().map(|d| d.parameter));
+    listed.join(", ") + if targets.any(|target| target.group == Group::Fates) { " (before rules and draws)" } else { "" }
+}
