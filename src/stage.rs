@@ -3,7 +3,8 @@
 use std::time::Instant;
 
 use bevy_ecs::prelude::*;
-use bevy_ecs::schedule::ScheduleLabel;
+use bevy_ecs::query::{QueryData, QueryFilter};
+use bevy_ecs::schedule::{ScheduleLabel, SingleThreadedExecutor};
 
 use crate::error::{Error, Result};
 
@@ -92,33 +93,48 @@ pub(crate) fn failure(world: &World, cause: String) -> Error {
     Error::Run { step: world.resource::<Clock>().step, cause }
 }
 
-/// Adds a stage's system. It is timed, and it is skipped once a stage has failed.
-pub(crate) fn add_stage(
-    schedule: &mut Schedule,
-    stage: Stage,
-    mut system: impl FnMut(&mut World) -> Result<()> + Send + Sync + 'static,
-) {
-    let guarded = move |world: &mut World| {
-        if world.resource::<Clock>().failure.is_some() {
-            return;
+type Work = Box<dyn FnMut(&mut World) -> Result<()> + Send + Sync>;
+
+/// Gathers the work of each stage. Within a stage it runs in the order of registration.
+#[derive(Default)]
+pub(crate) struct Stages([Vec<Work>; Stage::ALL.len()]);
+
+impl Stages {
+    pub(crate) fn add(&mut self, stage: Stage, work: impl FnMut(&mut World) -> Result<()> + Send + Sync + 'static) {
+        self.0[stage as usize].push(Box::new(work));
+    }
+
+    /// Makes one system of each stage. It is timed, and it is skipped once a stage has failed.
+    pub(crate) fn install(self, schedule: &mut Schedule) {
+        schedule.set_executor(SingleThreadedExecutor::new());
+        for pair in Stage::ALL.windows(2) {
+            schedule.configure_sets(pair[0].before(pair[1]));
         }
-        let outcome = system(world);
-        let (clock, now) = (world.resource_mut::<Clock>().into_inner(), Instant::now());
-        clock.seconds[stage as usize] += (now - clock.mark).as_secs_f64();
-        clock.mark = now;
-        clock.failure = outcome.err();
-    };
-    schedule.add_systems(guarded.in_set(stage));
+        for (&stage, mut works) in Stage::ALL.iter().zip(self.0) {
+            let system = move |world: &mut World| {
+                if world.resource::<Clock>().failure.is_some() {
+                    return;
+                }
+                let outcome = works.iter_mut().try_for_each(|work| work(world));
+                let (clock, now) = (world.resource_mut::<Clock>().into_inner(), Instant::now());
+                clock.seconds[stage as usize] += (now - clock.mark).as_secs_f64();
+                (clock.mark, clock.failure) = (now, outcome.err());
+            };
+            schedule.add_systems(system.in_set(stage));
+        }
+    }
 }
 
 /// A query that is built on first use, for a stage to keep between steps.
-pub(crate) struct Cached<D: bevy_ecs::query::QueryData, F: bevy_ecs::query::QueryFilter = ()>(Option<QueryState<D, F>>);
+pub(crate) struct Cached<D: QueryData, F: QueryFilter = ()>(Option<QueryState<D, F>>);
 
-impl<D: bevy_ecs::query::QueryData, F: bevy_ecs::query::QueryFilter> Cached<D, F> {
-    pub(crate) fn new() -> Self {
+impl<D: QueryData, F: QueryFilter> Default for Cached<D, F> {
+    fn default() -> Self {
         Self(None)
     }
+}
 
+impl<D: QueryData, F: QueryFilter> Cached<D, F> {
     pub(crate) fn get(&mut self, world: &mut World) -> &mut QueryState<D, F> {
         self.0.get_or_insert_with(|| world.query_filtered())
     }

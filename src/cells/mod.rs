@@ -1,0 +1,196 @@
+//! Cells as entities: who they are, their parameters, and how they are placed.
+
+pub mod behaviours;
+pub mod placement;
+mod round;
+pub mod sample;
+pub mod value;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use bevy_ecs::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use self::behaviours::Parameters;
+use crate::error::Result;
+use crate::lattice::Lattice;
+use crate::lattice::label::Slot;
+use crate::model::{KindIndex, Model};
+use crate::stage::{Clock, failure};
+use crate::{limits, setup};
+
+/// Marks a cell's entity, and says who it is. Its parameters are in its other components.
+#[derive(Component, Debug)]
+pub struct Cell {
+    pub(crate) identity: Identity,
+    slot: u32,
+    kind_name: Arc<str>,
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Identity {
+    pub id: u32,
+    pub kind: KindIndex,
+    /// 0 for a placed cell.
+    pub parent: u32,
+    pub born: u32,
+    pub generation: u32,
+    /// Its id in the file that placed it, or its founder.
+    pub label: Option<i64>,
+    pub track: u32,
+    pub parent_track: u32,
+}
+
+impl Cell {
+    /// The cell's own number, from 1. Unlike its entity, it is never used again and it survives a checkpoint.
+    pub fn id(&self) -> u32 {
+        self.identity.id
+    }
+
+    /// The name of its kind.
+    pub fn kind(&self) -> &str {
+        &self.kind_name
+    }
+
+    /// The id of the cell that it split from; `None` if it was placed.
+    pub fn parent(&self) -> Option<u32> {
+        Some(self.identity.parent).filter(|&parent| parent != 0)
+    }
+
+    /// The step at which it was placed or last divided.
+    pub fn born(&self) -> u32 {
+        self.identity.born
+    }
+
+    /// How many divisions lie behind it.
+    pub fn generation(&self) -> u32 {
+        self.identity.generation
+    }
+
+    /// Its number of sites.
+    pub fn volume(&self, lattice: &Lattice) -> u32 {
+        lattice.volume(self.slot()) as u32
+    }
+
+    /// Its pairs of an own site and a perimeter neighbour with another owner.
+    pub fn perimeter(&self, lattice: &Lattice) -> u32 {
+        lattice.tallies[self.slot()].perimeter as u32
+    }
+
+    /// Its centroid, unwrapped: it does not jump at a periodic edge.
+    pub fn centre(&self, lattice: &Lattice) -> [f64; 3] {
+        lattice.centre(self.slot())
+    }
+
+    /// The positions of its sites.
+    pub fn sites(&self, lattice: &Lattice) -> Vec<[i32; 3]> {
+        lattice.sites(self.slot()).into_iter().map(|site| lattice.grid.point(site)).collect()
+    }
+
+    pub(crate) fn slot(&self) -> Slot {
+        self.slot as Slot
+    }
+
+    pub(crate) fn kind_index(&self) -> usize {
+        self.identity.kind.into()
+    }
+
+    pub(crate) fn shared_kind_name(&self) -> Arc<str> {
+        Arc::clone(&self.kind_name)
+    }
+}
+
+/// The living cells by id.
+#[derive(Resource)]
+pub struct Roster {
+    pub living: BTreeMap<u32, Entity>,
+    pub by_kind: Vec<u32>,
+    pub last_id: u32,
+    pub last_track: u32,
+    /// What each kind's cells start from. They share its lists until they change them.
+    templates: Vec<(Arc<str>, Parameters)>,
+}
+
+impl Roster {
+    pub fn new(model: &Model) -> Roster {
+        let mut roster = Roster {
+            living: BTreeMap::new(),
+            by_kind: vec![0; model.kinds.len()],
+            last_id: 0,
+            last_track: 0,
+            templates: Vec::new(),
+        };
+        roster.follow(model);
+        roster
+    }
+
+    pub fn follow(&mut self, model: &Model) {
+        let kinds = model.names.kinds.iter().zip(&model.kinds);
+        self.templates = kinds.map(|(name, kind)| (name.as_str().into(), Parameters::of_kind(kind))).collect();
+    }
+
+    pub fn template(&self, kind: KindIndex) -> &Parameters {
+        &self.templates[usize::from(kind)].1
+    }
+
+    pub fn next_track(&mut self) -> u32 {
+        self.last_track = self.last_track.saturating_add(1);
+        self.last_track
+    }
+}
+
+/// The `Cell` of an entity that is known to be one.
+pub fn cell(world: &World, entity: Entity) -> &Cell {
+    world.get(entity).expect("the entity is a cell")
+}
+
+/// A new id, track and step of birth.
+pub fn newborn(world: &mut World, kind: KindIndex) -> Result<Identity> {
+    let born = world.resource::<Clock>().step;
+    let mut roster = world.resource_mut::<Roster>();
+    if roster.last_id >= limits::CELLS_EVER || roster.living.len() >= limits::LIVING_CELLS {
+        let (living, ever) = (limits::LIVING_CELLS, limits::CELLS_EVER);
+        return Err(failure(world, format!("too many cells: the limits are {living} alive and {ever} ever born")));
+    }
+    roster.last_id += 1;
+    Ok(Identity { id: roster.last_id, kind, born, track: roster.next_track(), ..Identity::default() })
+}
+
+/// Spawns a cell that has no sites yet.
+pub fn spawn(world: &mut World, identity: Identity, parameters: &Parameters) -> Entity {
+    let Identity { id, kind, .. } = identity;
+    let (entity, frozen) = (world.spawn_empty().id(), setup::model(world).kinds[usize::from(kind)].frozen);
+    let slot = world.resource_mut::<Lattice>().admit(id, entity, kind, frozen) as u32;
+    let mut roster = world.resource_mut::<Roster>();
+    roster.living.insert(id, entity);
+    roster.by_kind[usize::from(kind)] += 1;
+    let kind_name = Arc::clone(&roster.templates[usize::from(kind)].0);
+    parameters.give_to(world.entity_mut(entity).insert(Cell { identity, slot, kind_name }));
+    entity
+}
+
+/// Takes a cell off the lattice and the roster. Its entity is the caller's to despawn.
+pub fn strike_off(world: &mut World, Identity { id, kind, .. }: Identity, slot: Slot) {
+    let mut roster = world.resource_mut::<Roster>();
+    roster.living.remove(&id);
+    roster.by_kind[usize::from(kind)] -= 1;
+    world.resource_mut::<Lattice>().evict(slot);
+}
+
+/// Gives a cell another kind's label and parameters. It keeps the custom values that both kinds have.
+pub fn recast(world: &mut World, entity: Entity, kind: KindIndex) {
+    let (former, slot) = (cell(world, entity).kind_index(), cell(world, entity).slot());
+    let frozen = setup::model(world).kinds[usize::from(kind)].frozen;
+    world.resource_mut::<Lattice>().relabel(slot, kind, frozen);
+    let mut roster = world.resource_mut::<Roster>();
+    roster.by_kind[former] -= 1;
+    roster.by_kind[usize::from(kind)] += 1;
+    let (kind_name, mut parameters) = roster.templates[usize::from(kind)].clone();
+    let mut entity = world.entity_mut(entity);
+    parameters.keep_custom_of(entity.as_readonly());
+    parameters.give_to(&mut entity);
+    if let Some(mut cell) = entity.get_mut::<Cell>() {
+        (cell.identity.kind, cell.kind_name) = (kind, kind_name);
+    }
+}

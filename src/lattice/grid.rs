@@ -1,0 +1,148 @@
+//! Where sites lie in the packed arrays.
+//!
+//! The arrays have a halo. On a periodic axis it mirrors the far side and on a closed one it holds `OUTSIDE`, so a
+//! neighbour is always a fixed offset away.
+
+use crate::model::space::{Point, Space};
+
+/// An index into the packed arrays.
+pub type Site = usize;
+
+/// How many sites past the halo stand in for the unused end of a border list.
+pub const BLANKS: usize = 16;
+
+#[derive(Clone, Debug)]
+pub struct Neighbourhood {
+    pub steps: Vec<Point>,
+    pub offsets: Vec<i32>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Grid {
+    pub space: Space,
+    pub halo: Point,
+    pub stride: [usize; 3],
+    /// 2^64 over the strides of y and z, rounded up: multiplying by them divides exactly.
+    reciprocal: [u64; 2],
+    pub copy: Neighbourhood,
+    pub contact: Neighbourhood,
+    pub perimeter: Neighbourhood,
+    pub moore: Neighbourhood,
+    /// The first of the [`BLANKS`].
+    pub blank: Site,
+}
+
+impl Grid {
+    pub fn new(space: Space) -> Grid {
+        // The Act term reads the neighbours of the source too.
+        let width = space.widest_reach().max(space.reach(space.copy_order) + 1);
+        let halo = [0, 1, 2].map(|axis| if axis < space.axes { width } else { 0 });
+        let padded = [0, 1, 2].map(|axis| (space.size[axis] + 2 * halo[axis]) as usize);
+        let stride = [1, padded[0], padded[0] * padded[1]];
+        let neighbourhood = |order: usize| {
+            let steps = space.neighbourhood(order);
+            let offset = |step: &Point| (0..space.axes).map(|axis| step[axis] * stride[axis] as i32).sum();
+            Neighbourhood { offsets: steps.iter().map(offset).collect(), steps }
+        };
+        Grid {
+            space,
+            halo,
+            stride,
+            reciprocal: [1, 2].map(|axis| u64::MAX / stride[axis] as u64 + 1),
+            copy: neighbourhood(space.copy_order),
+            contact: neighbourhood(space.contact_order),
+            perimeter: neighbourhood(space.perimeter_order),
+            moore: neighbourhood(space.moore_order()),
+            blank: stride[2] * padded[2],
+        }
+    }
+
+    /// The arrays' length: the blanks have neighbours too, and vector loads may run a little over.
+    pub fn array_length(&self) -> usize {
+        self.blank + 2 * BLANKS + self.copy.offsets.iter().max().map_or(0, |&furthest| furthest as usize)
+    }
+
+    /// The axis that slabs are stacked along: the one whose layers are contiguous.
+    pub fn slab_axis(&self) -> usize {
+        self.space.axes - 1
+    }
+
+    #[inline(always)]
+    pub fn site(&self, at: Point) -> Site {
+        (0..3).map(|axis| (at[axis] + self.halo[axis]) as usize * self.stride[axis]).sum()
+    }
+
+    #[inline(always)]
+    pub fn point_in<const AXES: usize>(&self, site: Site) -> Point {
+        let divide = |n: usize, axis: usize| ((n as u128 * u128::from(self.reciprocal[axis - 1])) >> 64) as usize;
+        let z = if AXES == 3 { divide(site, 2) } else { 0 };
+        let in_plane = site - z * self.stride[2];
+        let y = divide(in_plane, 1);
+        let halo = self.halo[0];
+        [(in_plane - y * self.stride[1]) as i32 - halo, y as i32 - halo, if AXES == 3 { z as i32 - halo } else { 0 }]
+    }
+
+    #[inline]
+    pub fn point(&self, site: Site) -> Point {
+        if self.space.axes == 3 { self.point_in::<3>(site) } else { self.point_in::<2>(site) }
+    }
+
+    /// Whether the halo is within reach, so that the site may have mirror images.
+    #[inline(always)]
+    pub fn is_near_edge<const AXES: usize>(&self, at: Point) -> bool {
+        let halo = self.halo[0];
+        (0..AXES).fold(false, |near, axis| near | (at[axis] < halo) | (at[axis] >= self.space.size[axis] - halo))
+    }
+
+    /// Visits a site and its mirror images.
+    #[inline]
+    pub fn for_each_image(&self, at: Point, mut visit: impl FnMut(Site)) {
+        let laps = |axis: usize| {
+            let (size, halo, periodic) = (self.space.size[axis], self.halo[axis], self.space.periodic[axis]);
+            -i32::from(periodic & (at[axis] >= size - halo))..1 + i32::from(periodic & (at[axis] < halo))
+        };
+        let [width, height, depth] = self.space.size;
+        for z in laps(2) {
+            for y in laps(1) {
+                for x in laps(0) {
+                    visit(self.site([at[0] + x * width, at[1] + y * height, at[2] + z * depth]));
+                }
+            }
+        }
+    }
+
+    /// The sites of each row along x, in the order of an array indexed `[z, y, x]`.
+    pub fn rows(&self) -> impl ExactSizeIterator<Item = std::ops::Range<Site>> + Send + '_ {
+        (0..self.space.size[1] as usize * self.space.size[2] as usize).map(|row| self.row(row))
+    }
+
+    pub fn row(&self, row: usize) -> std::ops::Range<Site> {
+        let height = self.space.size[1] as usize;
+        let first = self.site([0, (row % height) as i32, (row / height) as i32]);
+        first..first + self.space.size[0] as usize
+    }
+}
+
+#[inline(always)]
+pub fn beside(site: Site, offset: i32) -> Site {
+    site.wrapping_add_signed(offset as isize)
+}
+
+/// Zeros that take no memory until they are written, and then in huge pages where the system has them.
+pub fn zeroed<T: Clone + Default>(length: usize) -> Vec<T> {
+    let array = vec![T::default(); length];
+    #[cfg(target_os = "linux")]
+    {
+        const HUGE_PAGE: usize = 2 << 20;
+        let (start, end) = (array.as_ptr().addr().next_multiple_of(HUGE_PAGE), array.as_ptr_range().end.addr());
+        if end >= start + HUGE_PAGE {
+            #[allow(unsafe_code)]
+            // SAFETY: the range lies within the vector, and this advice changes no contents.
+            unsafe {
+                let length = (end - start) / HUGE_PAGE * HUGE_PAGE;
+                libc::madvise(array.as_ptr().with_addr(start).cast_mut().cast(), length, libc::MADV_HUGEPAGE);
+            }
+        }
+    }
+    array
+}

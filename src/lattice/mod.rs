@@ -1,0 +1,217 @@
+//! The lattice: packed arrays of sites, and the counters of each cell that are kept equal to them.
+
+pub mod border;
+pub mod bounds;
+mod edit;
+pub mod grid;
+pub mod label;
+pub mod pixels;
+mod saved;
+pub mod survey;
+
+use bevy_ecs::prelude::*;
+
+use self::border::Border;
+use self::bounds::Bounds;
+use self::grid::{Grid, Site, zeroed};
+use self::label::{Label, OUTSIDE, Slot, slot_of};
+use crate::model::space::{Point, Space};
+
+/// All that the sweep reads about a cell, in one cache line: its counters, and a copy of its effective parameters.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C, align(64))]
+pub struct Tally {
+    pub volume: f64,
+    pub perimeter: f64,
+    pub volume_target: f64,
+    pub volume_strength: f64,
+    pub perimeter_target: f64,
+    pub perimeter_strength: f64,
+    /// `act.strength / act.max`, or 0 if either is.
+    pub act_scale: f64,
+    pub act_max: u32,
+    pub connected: bool,
+}
+
+/// Who holds a slot.
+#[derive(Clone, Copy, Debug)]
+pub struct Tenant {
+    /// 0 for the medium and for a free slot.
+    pub id: u32,
+    pub label: Label,
+    pub entity: Entity,
+}
+
+const NOBODY: Tenant = Tenant { id: 0, label: label::MEDIUM, entity: Entity::PLACEHOLDER };
+
+/// The sites and their owners. Read it as a resource; change it through [`Tissue`](crate::Tissue).
+///
+/// A position is `[x, y, z]`, with z = 0 in two dimensions.
+#[derive(Resource)]
+pub struct Lattice {
+    pub(crate) grid: Grid,
+    pub(crate) labels: Vec<Label>,
+    /// The value of `now` at which each site's activity reaches 0.
+    pub(crate) expiry: Vec<u32>,
+    /// 1 for a site in a border list. Never set in the halo.
+    pub(crate) listed: Vec<u8>,
+    /// How often activity has decayed.
+    pub(crate) now: u32,
+    /// No site's activity is higher, nor any cell's `act.max`.
+    pub(crate) highest_activity: u32,
+    pub(crate) border: Border,
+    pub(crate) tallies: Vec<Tally>,
+    pub(crate) bounds: Vec<Bounds>,
+    pub(crate) tenants: Vec<Tenant>,
+    free: Vec<Slot>,
+    /// Cells that were painted on or over and not yet counted again, each with its centroid from before.
+    unsettled: std::collections::BTreeMap<Slot, Option<[f64; 3]>>,
+    /// Cells that have lost their last site, each with where it was last, unwrapped.
+    pub(crate) emptied: Vec<(Slot, [f64; 3])>,
+    /// The sites that changed since they were last published; `None` without pixel entities.
+    pub(crate) journal: Option<Vec<u32>>,
+}
+
+impl Lattice {
+    pub(crate) fn new(space: Space) -> Lattice {
+        let grid = Grid::new(space);
+        let length = grid.array_length();
+        let mut labels = zeroed(length);
+        for axis in (0..space.axes).filter(|&axis| !space.periodic[axis]) {
+            let (stride, halo) = (grid.stride[axis], grid.halo[axis] as usize * grid.stride[axis]);
+            for line in labels[..grid.blank].chunks_exact_mut(space.size[axis] as usize * stride + 2 * halo) {
+                line[..halo].fill(OUTSIDE);
+                line[space.size[axis] as usize * stride + halo..].fill(OUTSIDE);
+            }
+        }
+        labels[grid.blank..][..grid::BLANKS].fill(OUTSIDE);
+        Lattice {
+            grid,
+            labels,
+            expiry: zeroed(length),
+            listed: zeroed(length),
+            now: 0,
+            highest_activity: 0,
+            border: Border::default(),
+            tallies: vec![Tally::default()],
+            bounds: vec![Bounds::default()],
+            tenants: vec![NOBODY],
+            free: Vec::new(),
+            unsettled: Default::default(),
+            emptied: Vec::new(),
+            journal: None,
+        }
+    }
+
+    /// The number of sites along each axis; 1 along z in two dimensions.
+    pub fn size(&self) -> [i32; 3] {
+        self.grid.space.size
+    }
+
+    /// 2 or 3.
+    pub fn dimensions(&self) -> usize {
+        self.grid.space.axes
+    }
+
+    /// The entity of the cell at a position; `None` in the medium and beyond a closed edge.
+    pub fn cell_at(&self, position: [i32; 3]) -> Option<Entity> {
+        let tenant = self.tenant_of(self.labels[self.site_at(position)?]);
+        (tenant.id != 0).then_some(tenant.entity)
+    }
+
+    /// How many more steps the site at a position stays active.
+    pub fn activity_at(&self, position: [i32; 3]) -> u32 {
+        self.site_at(position).map_or(0, |site| self.activity(site))
+    }
+
+    /// The id of each site's cell, 0 for the medium, in the order of an array indexed `[z, y, x]`.
+    pub fn ids(&self) -> Vec<u32> {
+        self.map_sites(|site| self.tenant_of(self.labels[site]).id)
+    }
+
+    /// Each site's activity, in the same order.
+    pub fn activities(&self) -> Vec<u32> {
+        self.map_sites(|site| self.activity(site))
+    }
+
+    pub(crate) fn map_sites<T>(&self, value: impl Fn(Site) -> T) -> Vec<T> {
+        let mut values = Vec::with_capacity(self.space().sites());
+        self.grid.rows().for_each(|row| values.extend(row.map(&value)));
+        values
+    }
+
+    pub(crate) fn space(&self) -> &Space {
+        &self.grid.space
+    }
+
+    pub(crate) fn site_at(&self, at: Point) -> Option<Site> {
+        self.space().wrap(at).map(|at| self.grid.site(at))
+    }
+
+    pub(crate) fn tenant_of(&self, label: Label) -> &Tenant {
+        &self.tenants[slot_of(label)]
+    }
+
+    pub(crate) fn activity(&self, site: Site) -> u32 {
+        self.expiry[site].saturating_sub(self.now)
+    }
+
+    pub(crate) fn volume(&self, slot: Slot) -> f64 {
+        self.tallies[slot].volume
+    }
+
+    /// A cell's unwrapped centroid.
+    pub(crate) fn centre(&self, slot: Slot) -> [f64; 3] {
+        self.bounds[slot].centre(self.volume(slot), self.space())
+    }
+
+    /// The slots of the living cells.
+    pub(crate) fn occupied(&self) -> impl Iterator<Item = Slot> + '_ {
+        (0..self.tenants.len()).filter(|&slot| self.tenants[slot].id != 0)
+    }
+
+    /// The same, in the order of their ids.
+    pub(crate) fn occupied_by_id(&self) -> Vec<Slot> {
+        let mut slots: Vec<Slot> = self.occupied().collect();
+        slots.sort_unstable_by_key(|&slot| self.tenants[slot].id);
+        slots
+    }
+
+    /// Visits the rows of a cell's box, each as its first site, that site's place in the box, and its labels.
+    #[inline]
+    pub(crate) fn for_each_row(&self, slot: Slot, mut visit: impl FnMut(Site, Point, &[Label])) {
+        let (Bounds { corner, extent, .. }, size) = (self.bounds[slot], self.size());
+        let wrapped = |axis: usize, within: i32| {
+            let at = corner[axis] + within;
+            if at >= size[axis] { at - size[axis] } else { at }
+        };
+        let before_edge = extent[0].min(size[0] - corner[0]);
+        for z in 0..extent[2] {
+            for y in 0..extent[1] {
+                for (x, length) in [(0, before_edge), (before_edge, extent[0] - before_edge)] {
+                    if length > 0 {
+                        let first = self.grid.site([wrapped(0, x), wrapped(1, y), wrapped(2, z)]);
+                        visit(first, [x, y, z], &self.labels[first..first + length as usize]);
+                    }
+                }
+            }
+        }
+    }
+
+    /// Visits a cell's sites, each with its place in the cell's box.
+    #[inline]
+    pub(crate) fn for_each_site(&self, slot: Slot, mut visit: impl FnMut(Site, Point)) {
+        let own = self.tenants[slot].label;
+        self.for_each_row(slot, |first, [x, y, z], labels| {
+            for (along, _) in labels.iter().enumerate().filter(|site| *site.1 == own) {
+                visit(first + along, [x + along as i32, y, z]);
+            }
+        });
+    }
+
+    pub(crate) fn sites(&self, slot: Slot) -> Vec<Site> {
+        let mut sites = Vec::with_capacity(self.volume(slot) as usize);
+        self.for_each_site(slot, |site, _| sites.push(site));
+        sites
+    }
+}

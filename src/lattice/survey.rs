@@ -1,0 +1,153 @@
+//! Measurements of single cells, each in time proportional to the cell's box, and of contacts.
+
+use std::collections::HashSet;
+
+use smallvec::SmallVec;
+
+use super::Lattice;
+use super::grid::{Site, beside};
+use super::label::{Label, MEDIUM, OUTSIDE, Slot, owner_of, slot_of};
+use crate::model::space::plus;
+
+/// A cell's second moments about its centroid, along its principal axes.
+pub struct Moments {
+    /// Largest first; in two dimensions the third is 0.
+    pub values: [f64; 3],
+    pub axes: [[f64; 3]; 3],
+}
+
+impl Lattice {
+    /// How many pairs (own site, perimeter neighbour) `counts` accepts, given the two labels.
+    pub(crate) fn count_pairs(&self, slot: Slot, counts: impl Fn(Label, Label) -> bool) -> u32 {
+        let (own, mut pairs) = (self.tenants[slot].label, 0_u32);
+        self.for_each_row(slot, |first, _, labels| {
+            for &offset in &self.grid.perimeter.offsets {
+                let others = &self.labels[beside(first, offset)..][..labels.len()];
+                let found =
+                    labels.iter().zip(others).map(|(&label, &other)| u32::from((label == own) & counts(own, other)));
+                pairs = pairs.saturating_add(found.sum());
+            }
+        });
+        pairs
+    }
+
+    /// The share of a cell's perimeter that faces medium.
+    pub(crate) fn free_surface(&self, slot: Slot) -> f64 {
+        // Most cells of a tissue have no medium near them, which is much quicker to see than to count.
+        let reach = self.grid.perimeter.steps.iter().fold(0, |reach, step| step[0].max(reach));
+        let ([_, height, depth], flat) = (self.bounds[slot].extent, self.dimensions() == 2);
+        let around = |at: i32, extent: i32| if at == 0 { -reach } else { 0 }..=if at == extent - 1 { reach } else { 0 };
+        let mut near_medium = false;
+        self.for_each_row(slot, |first, [_, y, z], labels| {
+            for up in if flat { 0..=0 } else { around(z, depth) } {
+                for down in around(y, height) {
+                    let start =
+                        beside(first, up * self.grid.stride[2] as i32 + down * self.grid.stride[1] as i32 - reach);
+                    let row = &self.labels[start..][..labels.len() + 2 * reach as usize];
+                    near_medium |= row.iter().fold(false, |found, &label| found | (label == MEDIUM));
+                }
+            }
+        });
+        let free = if near_medium { self.count_pairs(slot, |_, other| other == MEDIUM) } else { 0 };
+        f64::from(free) / self.tallies[slot].perimeter.max(1.0)
+    }
+
+    /// The labels that a cell touches through these offsets, medium included, each with its number of pairs.
+    pub(crate) fn touching(&self, slot: Slot, offsets: &[i32]) -> SmallVec<[(Label, u64); 16]> {
+        let own = self.tenants[slot].label;
+        let (mut found, mut latest) = (SmallVec::<[(Label, u64); 16]>::new(), 0);
+        let mut many = std::collections::HashMap::new();
+        self.for_each_site(slot, |site, _| {
+            for other in offsets.iter().map(|&offset| self.labels[beside(site, offset)]) {
+                if other == own || other == OUTSIDE {
+                    continue;
+                }
+                if found.get(latest).is_none_or(|entry| entry.0 != other) {
+                    // A wall can touch thousands of cells: past the first few they are found by hashing.
+                    let among_first = found.iter().take(16).position(|entry| entry.0 == other);
+                    let next = found.len();
+                    latest = among_first
+                        .unwrap_or_else(|| if next < 16 { next } else { *many.entry(other).or_insert(next) });
+                    found.extend((latest == next).then_some((other, 0)));
+                }
+                found[latest].1 += 1;
+            }
+        });
+        found
+    }
+
+    /// The unordered pairs of contact neighbours with different owners, as `[a * owners + b]` with `a <= b`.
+    pub(crate) fn contacts(&self, owners: usize) -> Vec<u64> {
+        let mut pairs = vec![0; owners * owners];
+        for slot in self.occupied() {
+            let own = owner_of(self.tenants[slot].label);
+            // A pair of cells is seen from both sides, and counted from one.
+            for (other, count) in
+                self.touching(slot, &self.grid.contact.offsets).into_iter().filter(|t| slot_of(t.0) < slot)
+            {
+                pairs[own.min(owner_of(other)) * owners + own.max(owner_of(other))] += count;
+            }
+        }
+        pairs
+    }
+
+    /// How many Moore-connected parts a cell has.
+    pub(crate) fn pieces(&self, slot: Slot) -> u32 {
+        let mut unreached: HashSet<Site> = self.sites(slot).into_iter().collect();
+        let mut pieces = 0;
+        self.for_each_site(slot, |start, _| {
+            let mut frontier = Vec::from_iter(unreached.take(&start));
+            pieces += frontier.len() as u32;
+            while let Some(site) = frontier.pop() {
+                let at = self.grid.point(site);
+                frontier.extend(
+                    self.grid.moore.steps.iter().filter_map(|&step| unreached.take(&self.site_at(plus(at, step))?)),
+                );
+            }
+        });
+        pieces
+    }
+
+    pub(crate) fn moments(&self, slot: Slot) -> Moments {
+        let mut products = [[0_i128; 3]; 3];
+        self.for_each_site(slot, |_, within| {
+            for (a, b) in [(0, 0), (0, 1), (0, 2), (1, 1), (1, 2), (2, 2)] {
+                products[a][b] += i128::from(i64::from(within[a]) * i64::from(within[b]));
+            }
+        });
+        let (volume, sums) = (self.volume(slot).max(1.0), self.bounds[slot].sums.map(i128::from));
+        // Whole numbers up to the last division, so that a symmetric cell has exactly equal moments.
+        let central = |a: usize, b: usize| (products[a.min(b)][a.max(b)] * volume as i128 - sums[a] * sums[b]) as f64;
+        Moments::of([0, 1, 2].map(|a| [0, 1, 2].map(|b| central(a, b) / (volume * volume))), self.dimensions())
+    }
+}
+
+impl Moments {
+    /// Jacobi's rotations: they need only square roots, and leave a diagonal matrix as it is.
+    fn of(mut matrix: [[f64; 3]; 3], dimensions: usize) -> Moments {
+        let mut axes = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]];
+        for (p, q) in [(0, 1), (0, 2), (1, 2)].into_iter().cycle().take(30) {
+            if matrix[p][q].abs() <= 1e-18 * (matrix[p][p] + matrix[q][q]).abs() {
+                continue;
+            }
+            let ratio = (matrix[q][q] - matrix[p][p]) / (2.0 * matrix[p][q]);
+            let tangent = ratio.signum() / (ratio.abs() + (ratio * ratio + 1.0).sqrt());
+            let cosine = 1.0 / (tangent * tangent + 1.0).sqrt();
+            let turn = |a: f64, b: f64| (cosine * (a - tangent * b), cosine * (tangent * a + b));
+            for row in &mut matrix {
+                (row[p], row[q]) = turn(row[p], row[q]);
+            }
+            for k in 0..3 {
+                (matrix[p][k], matrix[q][k]) = turn(matrix[p][k], matrix[q][k]);
+                (axes[p][k], axes[q][k]) = turn(axes[p][k], axes[q][k]);
+            }
+        }
+        let mut order = [0, 1, 2];
+        order[..dimensions].sort_by(|&a, &b| matrix[b][b].total_cmp(&matrix[a][a]));
+        let pointing_up = |axis: [f64; 3]| {
+            let sign = axis.iter().find(|part| part.abs() > 1e-12).map_or(1.0, |part| part.signum());
+            axis.map(|part| part * sign + 0.0)
+        };
+        Moments { values: order.map(|k| matrix[k][k].max(0.0)), axes: order.map(|k| pointing_up(axes[k])) }
+    }
+}

@@ -1,0 +1,401 @@
+//! Weighing one copy attempt, and making the copy. Every instruction set shares this floating-point arithmetic.
+
+use rand::Rng;
+
+use super::lane::{BATCH, Batch, Lane};
+use super::{Arena, Census, Instructions};
+use crate::lattice::Tally;
+use crate::lattice::bounds::Bounds;
+use crate::lattice::grid::{Site, beside};
+use crate::lattice::label::{FROZEN, Label, MEDIUM, can_trade, slot_of};
+use crate::model::space::{Point, plus};
+use crate::potts::term::CopyAttempt;
+use crate::potts::{RARE_TERMS, adhesion, connected, constraint};
+
+/// In a mask of touched draws: the list has outgrown its places, so every later draw has changed.
+const ALL_DRAWS: u64 = u64::MAX;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Offer {
+    pub target: Site,
+    /// Which of the target's copy neighbours is the source.
+    pub neighbour: usize,
+}
+
+#[derive(Clone, Copy)]
+pub enum Verdict {
+    Draw(u32),
+    Given(bool),
+}
+
+/// The energy change of one attempt, by term.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Terms {
+    pub allowed: bool,
+    pub adhesion: f64,
+    pub volume: f64,
+    pub perimeter: f64,
+    pub act: f64,
+    /// The sum of the rare terms and the host's.
+    pub others: f64,
+    pub rare: [f64; RARE_TERMS.len()],
+}
+
+impl Terms {
+    #[inline(always)]
+    fn without_act(&self) -> f64 {
+        (self.adhesion + self.volume) + (self.perimeter + self.others)
+    }
+
+    #[inline(always)]
+    pub fn total(&self) -> f64 {
+        self.without_act() + self.act
+    }
+}
+
+/// An attempt with what is known about it.
+#[derive(Clone, Copy)]
+struct Trade {
+    offer: Offer,
+    source: Site,
+    new: Label,
+    old: Label,
+    census: Census,
+}
+
+/// Every method needs its sites to lie inside the lattice and within the caller's reach (facts 1 to 3).
+impl Arena<'_> {
+    #[inline(always)]
+    pub(super) unsafe fn label(&self, site: Site) -> Label {
+        // SAFETY: fact 1.
+        unsafe { *self.labels.add(site) }
+    }
+
+    #[inline(always)]
+    pub(super) unsafe fn activity(&self, site: Site) -> u32 {
+        // SAFETY: fact 1.
+        unsafe { *self.expiry.add(site) }.saturating_sub(self.now)
+    }
+
+    #[inline(always)]
+    unsafe fn tally(&self, label: Label) -> &Tally {
+        // SAFETY: fact 2; the medium's tally is never written.
+        unsafe { &*self.tallies.add(slot_of(label)) }
+    }
+
+    #[inline(always)]
+    unsafe fn trade<I: Instructions, const AXES: usize>(&self, offer: Offer, source: Site) -> Trade {
+        // SAFETY: as promised.
+        unsafe {
+            let (new, old) = (self.label(source), self.label(offer.target));
+            Trade { offer, source, new, old, census: I::census::<AXES>(self, offer.target, new, old) }
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn terms_but_act<const SHAPED: bool>(&self, trade: &Trade) -> Terms {
+        // SAFETY: as promised.
+        let (gainer, loser) = unsafe { (self.tally(trade.new), self.tally(trade.old)) };
+        let Census { adhesion, gainer_pairs, loser_pairs } = trade.census;
+        let perimeter =
+            || constraint::perimeter_change(gainer, gainer_pairs) + constraint::perimeter_change(loser, loser_pairs);
+        Terms {
+            adhesion: adhesion as f64 * adhesion::UNIT,
+            volume: constraint::volume_change(gainer, loser),
+            // Adding a negative zero changes no number, so the compiler drops it.
+            perimeter: if SHAPED { perimeter() } else { -0.0 },
+            others: if self.terms.is_empty() {
+                -0.0
+            } else {
+                self.other_terms(trade.offer, trade.new, trade.old, [gainer.volume, loser.volume])
+            },
+            act: -0.0,
+            ..Terms::default()
+        }
+    }
+
+    #[cold]
+    fn other_terms(&self, Offer { target, neighbour }: Offer, new: Label, old: Label, volumes: [f64; 2]) -> f64 {
+        let (step, direction) = (self.grid.copy.steps[neighbour], self.physics.directions[neighbour]);
+        let copy = CopyAttempt { grid: self.grid, tenants: self.tenants, target, step, direction, new, old, volumes };
+        self.terms.iter().map(|term| term.change(&copy)).sum()
+    }
+
+    /// `strength / max` of the source's cell or, if the source is medium, of the target's.
+    #[inline(always)]
+    unsafe fn act_scale(&self, trade: &Trade) -> f64 {
+        // SAFETY: as promised.
+        unsafe { self.tally(std::hint::select_unpredictable(trade.new == MEDIUM, trade.old, trade.new)) }.act_scale
+    }
+
+    #[inline(always)]
+    unsafe fn mean_activity<I: Instructions, const AXES: usize>(&self, site: Site, own: Label) -> f64 {
+        // SAFETY: as promised.
+        match (unsafe { I::activities::<AXES>(self, site, own) }, self.logarithms) {
+            (Some((sum, count)), Some(logarithms)) if self.physics.geometric => logarithms.mean(sum, count),
+            (Some((sum, count)), _) => f64::from(sum) / f64::from(count),
+            (None, _) => 0.0,
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn act<I: Instructions, const AXES: usize>(&self, trade: &Trade) -> f64 {
+        // SAFETY: as promised; the halo leaves room for the source's neighbours.
+        unsafe {
+            let at_target = self.mean_activity::<I, AXES>(trade.offer.target, trade.old);
+            self.act_scale(trade) * (at_target - self.mean_activity::<I, AXES>(trade.source, trade.new))
+        }
+    }
+
+    #[inline(never)]
+    unsafe fn stays_connected(&self, target: Site, own: Label) -> bool {
+        let neighbours = self.grid.moore.steps.iter().zip(&self.grid.moore.offsets);
+        // SAFETY: as promised.
+        let bits = neighbours.map(|([x, y, z], &offset)| {
+            u32::from(unsafe { self.label(beside(target, offset)) } == own) << (9 * z + 3 * y + x + 13)
+        });
+        connected::is_one_group(bits.sum())
+    }
+
+    #[inline(always)]
+    unsafe fn neighbours_are_listed<const AXES: usize>(&self, site: Site) -> bool {
+        if self.grid.copy.offsets.len() != if AXES == 2 { 8 } else { 26 } {
+            // SAFETY: as promised.
+            return self
+                .grid
+                .copy
+                .offsets
+                .iter()
+                .fold(1, |all, &offset| all & unsafe { *self.listed.add(beside(site, offset)) })
+                == 1;
+        }
+        let three = u32::from_ne_bytes([1, 1, 1, 0]);
+        let mut all = three;
+        for z in if AXES == 2 { 0..1 } else { -1..2 } {
+            for y in -1..2 {
+                let row =
+                    site.wrapping_add_signed(z * self.grid.stride[2] as isize + y * self.grid.stride[1] as isize - 1);
+                // SAFETY: as promised; the fourth byte is within the halo.
+                all &= unsafe { self.listed.add(row).cast::<u32>().read_unaligned() };
+            }
+        }
+        all == three
+    }
+}
+
+impl Lane {
+    /// Tries a copy between two sites that can trade. Returns the draws of the batch that a copy has made stale.
+    #[inline(always)]
+    pub(super) unsafe fn attempt<I: Instructions, const AXES: usize, const SHAPED: bool>(
+        &mut self,
+        arena: &Arena,
+        offer: Offer,
+        source: Site,
+        batch: &Batch,
+    ) -> u64 {
+        let (random, metropolis) = (self.thresholds.next_u32(), &arena.physics.metropolis);
+        // SAFETY: the caller runs this slab alone, and the target is one of its sites.
+        unsafe {
+            let trade = arena.trade::<I, AXES>(offer, source);
+            let mut terms = arena.terms_but_act::<SHAPED>(&trade);
+            if SHAPED && arena.logarithms.is_some() {
+                // The most that the Act term could give: nothing from medium, or from a geometric mean with a 0 in it.
+                let active = if arena.physics.geometric { arena.activity(source) > 0 } else { trade.new != MEDIUM };
+                let best = arena.act_scale(&trade) * (arena.highest_mean * -f64::from(u8::from(active)));
+                if terms.without_act() + best >= metropolis.ceiling(random) && arena.shortcuts {
+                    return 0;
+                }
+                terms.act = arena.act::<I, AXES>(&trade);
+            }
+            if !metropolis.accepts(terms.total(), random) {
+                return 0;
+            }
+            if arena.tally(trade.old).connected && !arena.stays_connected(offer.target, trade.old) {
+                return 0;
+            }
+            self.copy::<I, AXES>(arena, &trade, random, batch)
+        }
+    }
+
+    /// Weighs any attempt in full, and makes the copy if the verdict says so.
+    #[inline(always)]
+    pub(super) unsafe fn settle<I: Instructions, const AXES: usize>(
+        &mut self,
+        arena: &Arena,
+        offer: Offer,
+        verdict: Verdict,
+    ) -> Terms {
+        // SAFETY: the caller has the lattice to itself, and the target lies inside it.
+        unsafe {
+            let trade = arena.trade::<I, AXES>(offer, beside(offer.target, arena.grid.copy.offsets[offer.neighbour]));
+            if trade.new == trade.old {
+                return Terms::default();
+            }
+            let mut terms = arena.terms_but_act::<true>(&trade);
+            terms.act = if arena.logarithms.is_some() { arena.act::<I, AXES>(&trade) } else { 0.0 };
+            terms.allowed = can_trade(trade.new, trade.old)
+                && (!arena.tally(trade.old).connected || arena.stays_connected(offer.target, trade.old));
+            let accepted = match verdict {
+                Verdict::Draw(random) => terms.allowed && arena.physics.metropolis.accepts(terms.total(), random),
+                Verdict::Given(accepted) => accepted,
+            };
+            if accepted {
+                self.copy::<I, AXES>(
+                    arena,
+                    &trade,
+                    0,
+                    &Batch { targets: [0; BATCH], sources: [0; BATCH], neighbours: [0; BATCH] },
+                );
+            }
+            terms
+        }
+    }
+
+    /// Where a label's counters are written.
+    #[inline(always)]
+    fn records(&mut self, arena: &Arena, label: Label) -> (*mut Tally, *mut Bounds) {
+        let slot = slot_of(label);
+        let (tally, bounds) = (arena.tallies.wrapping_add(slot), arena.bounds.wrapping_add(slot));
+        let choose = slot == 0;
+        (
+            std::hint::select_unpredictable(choose, &raw mut self.medium.0, tally),
+            std::hint::select_unpredictable(choose, &raw mut self.medium.1, bounds),
+        )
+    }
+
+    #[inline(always)]
+    unsafe fn copy<I: Instructions, const AXES: usize>(
+        &mut self,
+        arena: &Arena,
+        trade: &Trade,
+        random: u32,
+        batch: &Batch,
+    ) -> u64 {
+        let (site, space) = (trade.offer.target, &arena.grid.space);
+        let at = arena.grid.point_in::<AXES>(site);
+        // SAFETY: facts 1 to 3. Each pointer from `records` is used up before the lane is used again.
+        unsafe {
+            let (_, bounds) = self.records(arena, trade.new);
+            let mut within = (*bounds).within::<AXES>(at, space);
+            if !(*bounds).holds::<AXES>(within) {
+                let Some(stretched) = self.stretch(arena, trade.new, at) else {
+                    self.deferred.push((trade.offer, random));
+                    return 0;
+                };
+                within = stretched;
+            }
+            let (gainer, bounds) = self.records(arena, trade.new);
+            (0..AXES).for_each(|axis| (*bounds).sums[axis] += i64::from(within[axis]));
+            (*gainer).volume += 1.0;
+            (*gainer).perimeter += f64::from(trade.census.gainer_pairs);
+            let expiry = arena.now + (*gainer).act_max;
+
+            if arena.tally(trade.old).volume == 1.0 {
+                self.note_loss(arena, trade.old);
+            }
+            let (loser, bounds) = self.records(arena, trade.old);
+            let within = (*bounds).within::<AXES>(at, space);
+            (0..AXES).for_each(|axis| (*bounds).sums[axis] -= i64::from(within[axis]));
+            (*loser).volume -= 1.0;
+            (*loser).perimeter += f64::from(trade.census.loser_pairs);
+
+            let mut touched = 0;
+            let mut write = |image: Site| {
+                *arena.labels.add(image) = trade.new;
+                if arena.logarithms.is_some() {
+                    *arena.expiry.add(image) = expiry;
+                }
+                touched |= I::involving(batch, image as u32);
+            };
+            let near_edge = arena.grid.is_near_edge::<AXES>(at);
+            if near_edge {
+                arena.grid.for_each_image(at, write)
+            } else {
+                write(site)
+            }
+            self.counts.copies += 1;
+            if arena.keeps_journal {
+                self.journal.push(site as u32);
+            }
+            if !arena.neighbours_are_listed::<AXES>(site) {
+                touched |= self.list_neighbours::<I, AXES>(arena, site, at, near_edge, batch);
+            }
+            touched
+        }
+    }
+
+    /// Grows the gainer's box to hold a site, and gives the site's place in it. `None` if the layout forbids that.
+    #[cold]
+    unsafe fn stretch(&mut self, arena: &Arena, label: Label, at: Point) -> Option<Point> {
+        let (slot, space, axis) = (slot_of(label), &arena.grid.space, arena.grid.slab_axis());
+        // SAFETY: facts 2 and 3. The medium's box holds every site, so this is a cell.
+        let (bounds, volume) = unsafe { (&mut *arena.bounds.add(slot), arena.tally(label).volume) };
+        let mut stretched = *bounds;
+        stretched.stretch(at, volume as i64, space);
+        if stretched.extent[axis] > self.widest_allowed {
+            return None;
+        }
+        *bounds = stretched;
+        self.widest = self.widest.max(bounds.extent[axis]);
+        if bounds.nearly_encircles(4, space) {
+            self.nearly_round.push(slot);
+        }
+        Some(bounds.within::<3>(at, space))
+    }
+
+    #[cold]
+    unsafe fn note_loss(&mut self, arena: &Arena, label: Label) {
+        // SAFETY: facts 2 and 3.
+        let bounds = unsafe { &*arena.bounds.add(slot_of(label)) };
+        self.emptied.push((slot_of(label), bounds.centre(1.0, &arena.grid.space)));
+    }
+
+    #[inline(always)]
+    unsafe fn list_neighbours<I: Instructions, const AXES: usize>(
+        &mut self,
+        arena: &Arena,
+        site: Site,
+        at: Point,
+        near_edge: bool,
+        batch: &Batch,
+    ) -> u64 {
+        let (grid, mut touched) = (arena.grid, 0);
+        for (steps, offsets) in grid.copy.steps.chunks(32).zip(grid.copy.offsets.chunks(32)) {
+            // SAFETY: facts 1 and 3.
+            let is_listed = |offset: i32| u32::from(unsafe { *arena.listed.add(beside(site, offset)) });
+            let mut missing = offsets.iter().rev().fold(0, |bits, &offset| bits << 1 | (is_listed(offset) ^ 1));
+            while missing != 0 {
+                let index = missing.trailing_zeros() as usize;
+                missing &= missing - 1;
+                let (mut there, mut neighbour) = (plus(at, steps[index]), beside(site, offsets[index]));
+                // SAFETY: facts 1 and 3. Beyond a closed edge the label is frozen, so any other site wraps.
+                unsafe {
+                    if arena.label(neighbour) & FROZEN != 0 {
+                        continue;
+                    }
+                    if near_edge {
+                        there = grid.space.wrap(there).unwrap_or(at);
+                        neighbour = grid.site(there);
+                    }
+                    if std::mem::replace(&mut *arena.listed.add(neighbour), 1) == 1 {
+                        continue;
+                    }
+                }
+                let above_first = there[AXES - 1] - self.first_layer;
+                if above_first + (grid.space.size[AXES - 1] & above_first >> 31) >= self.thickness {
+                    self.outboxes[usize::from(steps[index][AXES - 1] > 0)].push(neighbour as u32);
+                    continue;
+                }
+                if let Some(place) = self.list.get_mut(self.listed) {
+                    // SAFETY: the caller has the instructions.
+                    touched |= unsafe { I::involving(batch, std::mem::replace(place, neighbour as u32)) };
+                } else {
+                    self.list.push(neighbour as u32);
+                    touched = ALL_DRAWS;
+                }
+                self.listed += 1;
+            }
+        }
+        touched
+    }
+}

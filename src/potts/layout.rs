@@ -1,0 +1,106 @@
+//! Upkeep between sweeps: tightening the cells' boxes, pruning the border lists, and laying out the slabs.
+//!
+//! The layout depends on the simulated state alone, never on the number of threads. Slabs are thicker than any cell
+//! that can move, so two that run at once share no cell, and every counter that a copy reads is exact.
+
+use rand::RngExt;
+
+use super::kernel;
+use super::physics::Physics;
+use crate::crew::Crew;
+use crate::lattice::Lattice;
+use crate::lattice::border::{Border, Slab};
+use crate::lattice::label::FROZEN;
+use crate::random::{Purpose, Streams};
+
+pub const UPKEEP_EVERY: u32 = 16;
+/// A turn of a slab must be worth its synchronisation.
+const LEAST_DRAWS_A_TURN: usize = 600;
+const MOST_SLABS: usize = 256;
+const LEAST_ALTERNATIONS: u32 = 4;
+/// Layers by which a cell can grow before the layout is renewed.
+const ROOM_TO_GROW: i32 = 4;
+
+/// What the largest cells ask of the layout.
+struct Demand {
+    layers: i32,
+    /// A cell's unlike pairs over the size of their neighbourhood: half the attempts that involve it in a step.
+    activity: f64,
+}
+
+pub fn upkeep(lattice: &mut Lattice, physics: &Physics, crew: &Crew, serial: bool, streams: Streams) {
+    let demand = tighten_boxes(lattice, crew);
+    let by_layer = kernel::prune(lattice, physics, crew);
+    let shift = streams.open(Purpose::Seams, 0, 0).random::<f64>();
+    let planned = if serial { None } else { plan(&by_layer, &demand, lattice.grid.halo[0], shift) };
+    let mut border = planned.unwrap_or(Border { outdated: false, ..Border::default() });
+    let former = std::mem::take(&mut lattice.border.slabs);
+    if former.len() == 1 && border.slabs.len() == 1 {
+        border.slabs = former;
+    } else {
+        deal_out(&former, &mut border, lattice, crew);
+    }
+    lattice.border = border;
+}
+
+fn tighten_boxes(lattice: &mut Lattice, crew: &Crew) -> Demand {
+    let mobile: Vec<_> = lattice.occupied().filter(|&slot| lattice.tenants[slot].label & FROZEN == 0).collect();
+    let is_due = |slot: &&usize| {
+        lattice.bounds[**slot].is_loose() || lattice.bounds[**slot].nearly_encircles(0, lattice.space())
+    };
+    let tightened = crew.map(mobile.chunks(512), |slots| {
+        Vec::from_iter(slots.iter().filter(is_due).map(|&slot| (slot, lattice.tightened(slot, lattice.centre(slot)).0)))
+    });
+    tightened.into_iter().flatten().for_each(|(slot, bounds)| lattice.bounds[slot] = bounds);
+    let layers = mobile.iter().map(|&slot| lattice.bounds[slot].extent[lattice.grid.slab_axis()]).max().unwrap_or(0);
+    let perimeter = mobile.iter().map(|&slot| lattice.tallies[slot].perimeter).fold(0.0, f64::max);
+    Demand { layers, activity: perimeter / lattice.grid.perimeter.steps.len() as f64 }
+}
+
+/// As many slabs of equal work as are worth having, with the seams moved on by `shift` of a slab. `None` for one.
+fn plan(by_layer: &[u32], demand: &Demand, halo: i32, shift: f64) -> Option<Border> {
+    let (layers, total) = (by_layer.len() as i32, by_layer.iter().map(|&n| n as usize).sum::<usize>());
+    let least_thickness = demand.layers + ROOM_TO_GROW + 2 * halo;
+    let most = MOST_SLABS
+        .min((layers / least_thickness) as usize)
+        .min(total / LEAST_DRAWS_A_TURN / LEAST_ALTERNATIONS as usize);
+    if most < 4 {
+        return None;
+    }
+    let below: Vec<usize> =
+        by_layer.iter().scan(0, |sum, &n| Some(std::mem::replace(sum, *sum + n as usize))).collect();
+    (2..=most / 2).rev().find_map(|pairs| {
+        let count = 2 * pairs;
+        let first = |slab: usize| {
+            below.partition_point(|&sum| sum as f64 <= (slab as f64 + shift) / count as f64 * total as f64) - 1
+        };
+        let slabs = (0..count).map(|slab| Slab { first: first(slab) as i32, ..Slab::default() }).collect();
+        let mut border = Border { slabs, outdated: false, ..Border::default() };
+        let thinnest = (0..count).map(|slab| border.thickness(slab, layers)).min()?;
+        // A seam lets only half of a cell move at a time, which stalls it unless the turns are short. So a turn gives
+        // a cell about two attempts, or more where few cells lie on seams.
+        let on_seams = (f64::from(demand.layers) / f64::from(thinnest.max(1))).min(1.0);
+        border.alternations =
+            ((demand.activity * (2.0 * on_seams).min(1.0)).ceil() as u32).clamp(LEAST_ALTERNATIONS, 1024);
+        border.widest_allowed = thinnest - 2 * halo;
+        (thinnest >= least_thickness && total / count / border.alternations as usize >= LEAST_DRAWS_A_TURN)
+            .then_some(border)
+    })
+}
+
+fn deal_out(former: &[Slab], border: &mut Border, lattice: &Lattice, crew: &Crew) {
+    let (grid, axis, count) = (&lattice.grid, lattice.grid.slab_axis(), border.slabs.len());
+    let slab_of_layer: Vec<u16> = (0..lattice.size()[axis]).map(|layer| border.slab_of(layer) as u16).collect();
+    let dealt = crew.map(former.iter(), |slab| {
+        let mut piles = vec![Vec::new(); count];
+        slab.sites
+            .iter()
+            .for_each(|&site| piles[usize::from(slab_of_layer[grid.point(site as usize)[axis] as usize])].push(site));
+        piles
+    });
+    for (index, slab) in border.slabs.iter_mut().enumerate() {
+        let length: usize = dealt.iter().map(|piles| piles[index].len()).sum();
+        slab.sites.reserve(length + length / 2);
+        dealt.iter().for_each(|piles| slab.sites.extend_from_slice(&piles[index]));
+    }
+}

@@ -1,0 +1,58 @@
+//! Acceptance. A copy is made if `dH < -T ln u`; drawing u first lets most attempts be settled from a table.
+
+const BUCKET_BITS: u32 = 8;
+const BUCKETS: usize = 1 << BUCKET_BITS;
+
+pub struct Metropolis {
+    temperature: f64,
+    /// The threshold at the low end of each bucket of u, and 0 at the end.
+    bounds: [f64; BUCKETS + 1],
+}
+
+fn threshold(temperature: f64, random: u32) -> f64 {
+    match temperature > 0.0 {
+        true => -temperature * libm::log((f64::from(random) + 0.5) / 4_294_967_296.0),
+        // A tie is accepted half of the time.
+        false if random < 1 << 31 => f64::MIN_POSITIVE,
+        false => 0.0,
+    }
+}
+
+impl Metropolis {
+    pub fn new(temperature: f64) -> Metropolis {
+        let bound = |bucket: usize| {
+            if bucket < BUCKETS { threshold(temperature, (bucket as u32) << (32 - BUCKET_BITS)) } else { 0.0 }
+        };
+        Metropolis { temperature, bounds: std::array::from_fn(bound) }
+    }
+
+    /// No change from this up is accepted with this draw.
+    #[inline(always)]
+    pub fn ceiling(&self, random: u32) -> f64 {
+        self.bounds[(random >> (32 - BUCKET_BITS)) as usize]
+    }
+
+    #[inline(always)]
+    pub fn accepts(&self, change: f64, random: u32) -> bool {
+        let floor = self.bounds[(random >> (32 - BUCKET_BITS)) as usize + 1];
+        change < self.ceiling(random) && (change < floor || change < threshold(self.temperature, random))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn share_accepted(temperature: f64, change: f64) -> f64 {
+        let metropolis = Metropolis::new(temperature);
+        (0..1 << 16).filter(|n| metropolis.accepts(change, n << 16 | 1 << 15)).count() as f64 / 65_536.0
+    }
+
+    #[test]
+    fn acceptance_is_boltzmanns_factor() {
+        for change in [-5.0, 0.0, 0.01, 7.0, 60.0, 150.0] {
+            assert!((share_accepted(20.0, change) - (-change / 20.0).exp().min(1.0)).abs() < 2e-5);
+        }
+        assert_eq!([-1e-9, 0.0, 1e-9, f64::NAN].map(|change| share_accepted(0.0, change)), [1.0, 0.5, 0.0, 0.0]);
+    }
+}
