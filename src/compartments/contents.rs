@@ -1,0 +1,245 @@
+//! What a cell holds, and where that goes when the cell is placed, divides, changes kind or dies.
+
+use bevy_ecs::prelude::*;
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+
+use super::{
+    Amounts, Anatomy, Compartment, Inside, Ledger, Organelle, Organelles, amounts_of, name_of, parent_of, tree_changed,
+};
+use crate::cells::{self, Roster};
+use crate::fields::Fields;
+use crate::lattice::Lattice;
+use crate::model::space::Point;
+use crate::model::{Kind, Model};
+use crate::setup;
+
+/// A cell's amounts and organelles, apart from the cell.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Contents {
+    pub amounts: Vec<f64>,
+    pub organelles: Vec<Part>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Part {
+    pub name: String,
+    /// An earlier organelle, or else the cell.
+    pub parent: Option<usize>,
+    pub share: f64,
+    pub amounts: Vec<f64>,
+}
+
+pub struct Placed {
+    pub entity: Entity,
+    pub parent: Option<usize>,
+    pub share: f64,
+}
+
+/// A cell's organelles, each after its parent.
+pub fn layout(world: &World, cell: Entity) -> SmallVec<[Placed; 4]> {
+    let entities = world.get::<Organelles>(cell).map_or(&[][..], |organelles| &organelles.0);
+    let place = |&entity: &Entity| Placed {
+        entity,
+        parent: parent_of(world, entity).and_then(|parent| entities.iter().position(|&other| other == parent)),
+        share: world.get::<Organelle>(entity).map_or(0.0, Organelle::share),
+    };
+    entities.iter().map(place).collect()
+}
+
+/// The share of a cell's volume that the cell, and then each organelle, has outside its own organelles.
+pub fn own_shares(organelles: impl Iterator<Item = (Option<usize>, f64)>) -> SmallVec<[f64; 8]> {
+    let (mut whole, mut own) = (SmallVec::<[f64; 8]>::from_elem(1.0, 1), SmallVec::from_elem(1.0, 1));
+    for (parent, share) in organelles {
+        let parent = parent.map_or(0, |parent| parent + 1);
+        let size = share * whole[parent];
+        own[parent] -= size;
+        whole.push(size);
+        own.push(size);
+    }
+    own
+}
+
+/// The concentration in a cell outside its organelles, or in the organelle of this name (0 if it has none).
+pub fn concentration(world: &World, cell: Entity, species: usize, organelle: Option<&str>) -> f64 {
+    let layout = layout(world, cell);
+    let found = organelle.map(|name| layout.iter().position(|part| name_of(world, part.entity) == name));
+    let (entity, index) = match found {
+        None => (cell, 0),
+        Some(Some(index)) => (layout[index].entity, index + 1),
+        Some(None) => return 0.0,
+    };
+    let share = own_shares(layout.iter().map(|part| (part.parent, part.share)))[index];
+    amounts_of(world, entity)[species]
+        / (share * world.resource::<Lattice>().volume(cells::cell(world, cell).slot()).max(1.0))
+}
+
+impl Contents {
+    pub fn of(world: &World, cell: Entity) -> Contents {
+        let part = |Placed { entity, parent, share }| Part {
+            name: name_of(world, entity).into(),
+            parent,
+            share,
+            amounts: amounts_of(world, entity).into(),
+        };
+        Contents {
+            amounts: amounts_of(world, cell).into(),
+            organelles: layout(world, cell).into_iter().map(part).collect(),
+        }
+    }
+
+    /// What a placed cell of this kind and volume starts with.
+    pub fn of_kind(kind: &Kind, volume: f64) -> Contents {
+        let shares = own_shares(kind.organelles.iter().map(|spec| (spec.parent, spec.share)));
+        let amounts = |concentrations: &[f64], share: f64| concentrations.iter().map(|c| c * share * volume).collect();
+        let organelles = kind.organelles.iter().zip(&shares[1..]).map(|(spec, &own)| Part {
+            name: spec.name.clone(),
+            parent: spec.parent,
+            share: spec.share,
+            amounts: amounts(&spec.contents, own),
+        });
+        Contents { amounts: amounts(&kind.contents, shares[0]), organelles: organelles.collect() }
+    }
+
+    fn all_mut(&mut self) -> impl Iterator<Item = &mut f64> {
+        self.amounts.iter_mut().chain(self.organelles.iter_mut().flat_map(|part| &mut part.amounts))
+    }
+
+    pub fn total(&self) -> Vec<f64> {
+        let mut total = self.amounts.clone();
+        self.organelles.iter().for_each(|part| add(&mut total, &part.amounts));
+        total
+    }
+
+    /// Takes this share of every amount, into a copy of the organelles.
+    pub fn split_off(&mut self, share: f64) -> Contents {
+        let mut other = self.clone();
+        for (kept, taken) in self.all_mut().zip(other.all_mut()) {
+            *taken *= share;
+            *kept -= *taken;
+        }
+        other
+    }
+
+    /// The same amounts in another kind's organelles. Those that it lacks empty into the cell.
+    pub fn recast(self, kind: &Kind) -> Contents {
+        let mut contents = Contents { amounts: self.amounts, ..Contents::of_kind(kind, 0.0) };
+        for former in self.organelles {
+            let kept = contents.organelles.iter_mut().find(|part| part.name == former.name);
+            add(kept.map_or(&mut contents.amounts, |part| &mut part.amounts), &former.amounts);
+        }
+        contents
+    }
+
+    pub fn is_valid(&self, species: usize) -> bool {
+        let sound = |amounts: &[f64]| {
+            amounts.len() == species && amounts.iter().all(|amount| amount.is_finite() && *amount >= 0.0)
+        };
+        let placed =
+            |(index, part): (usize, &Part)| part.parent.is_none_or(|parent| parent < index) && sound(&part.amounts);
+        sound(&self.amounts)
+            && self.organelles.iter().enumerate().all(placed)
+            && own_shares(self.organelles.iter().map(|part| (part.parent, part.share))).iter().all(|&share| share > 0.0)
+    }
+
+    /// Makes these a cell's contents, and the cell a compartment. Organelles that it has by name keep their entities.
+    pub fn give_to(&self, world: &mut World, cell: Entity) {
+        let (name, holder) =
+            (cells::cell(world, cell).shared_kind_name(), world.resource::<Anatomy>().holder_of_lattice);
+        let mut former = world.entity_mut(cell).take::<Organelles>().map_or(Vec::new(), |organelles| organelles.0);
+        let mut entities: Vec<Entity> = Vec::new();
+        for Part { name, parent, share, amounts } in &self.organelles {
+            let kept =
+                former.iter().position(|&entity| name_of(world, entity) == name).map(|index| former.remove(index));
+            let entity = kept.unwrap_or_else(|| world.spawn(Compartment { name: name.as_str().into() }).id());
+            let inside = Inside(parent.map_or(cell, |parent| entities[parent]));
+            world.entity_mut(entity).insert((Organelle { share: *share }, Amounts::new(amounts), inside));
+            entities.push(entity);
+        }
+        former.into_iter().for_each(|entity| _ = world.try_despawn(entity));
+        let mut cell = world.entity_mut(cell);
+        cell.insert((Compartment { name }, Inside(holder)));
+        if !self.amounts.is_empty() {
+            cell.insert(Amounts::new(&self.amounts));
+        }
+        if !entities.is_empty() {
+            cell.insert(Organelles(entities));
+        }
+        tree_changed(world);
+    }
+}
+
+pub fn add(to: &mut [f64], amounts: &[f64]) {
+    to.iter_mut().zip(amounts).for_each(|(sum, amount)| *sum += amount);
+}
+
+/// Fills a cell that was just placed.
+pub fn fill(world: &mut World, cell: Entity) {
+    let (slot, kind) = (cells::cell(world, cell).slot(), cells::cell(world, cell).kind_index());
+    let contents = Contents::of_kind(&setup::model(world).kinds[kind], world.resource::<Lattice>().volume(slot));
+    world
+        .resource_mut::<Ledger>()
+        .0
+        .iter_mut()
+        .zip(contents.total())
+        .for_each(|(account, amount)| account.placed += amount);
+    contents.give_to(world, cell);
+}
+
+/// What a cell leaves behind. It is read while the cell is whole, and handed on once it is gone.
+pub struct Remains {
+    amounts: Vec<f64>,
+    sites: Vec<Point>,
+    organelles: Vec<Entity>,
+}
+
+impl Remains {
+    /// What belongs to a field will be spread over the cell's sites or, if it has none left, put at `last_seen`.
+    pub fn of(world: &World, cell: Entity, last_seen: Point) -> Remains {
+        let amounts = Contents::of(world, cell).total();
+        let mut sites = if amounts.is_empty() { Vec::new() } else { cells::cell(world, cell).sites(world.resource()) };
+        sites.extend(sites.is_empty().then_some(last_seen));
+        Remains { amounts, sites, organelles: layout(world, cell).iter().map(|part| part.entity).collect() }
+    }
+
+    pub fn hand_to_parent(self, world: &mut World) {
+        deposit(world, world.resource::<Anatomy>().holder_of_lattice, &self.amounts, Some(&self.sites));
+        self.organelles.into_iter().for_each(|entity| _ = world.try_despawn(entity));
+        tree_changed(world);
+    }
+}
+
+/// Adds to a compartment. In that of the lattice, a field's species is spread over `sites`, or over all.
+pub fn deposit(world: &mut World, entity: Entity, amounts: &[f64], sites: Option<&[Point]>) {
+    let (model, on_lattice) = (setup::model(world), entity == world.resource::<Anatomy>().holder_of_lattice);
+    for (species, &amount) in amounts.iter().enumerate().filter(|entry| *entry.1 != 0.0) {
+        let Some(field) = model.names.field_of_species(species).filter(|_| on_lattice) else {
+            world.get_mut::<Amounts>(entity).into_iter().for_each(|mut own| own[species] += amount);
+            continue;
+        };
+        let values = &mut world.resource_mut::<Fields>().into_inner().arrays[field];
+        let each = amount / sites.map_or(values.len(), <[Point]>::len) as f64;
+        match sites {
+            Some(sites) => sites.iter().for_each(|&at| values[model.space.raster(at)] += each),
+            None => values.iter_mut().for_each(|value| *value += each),
+        }
+    }
+}
+
+/// Gives living cells the organelle shares that a change of the model has set.
+pub fn follow_shares(world: &mut World, old: &Model, new: &Model) {
+    for (index, (was, is)) in old.kinds.iter().zip(&new.kinds).enumerate() {
+        for (_, spec) in was.organelles.iter().zip(&is.organelles).filter(|(was, is)| was.share != is.share) {
+            let living = world
+                .resource::<Roster>()
+                .living
+                .values()
+                .filter(|&&cell| cells::cell(world, cell).kind_index() == index);
+            let parts =
+                living.flat_map(|&cell| layout(world, cell)).filter(|part| name_of(world, part.entity) == spec.name);
+            for entity in parts.map(|part| part.entity).collect::<Vec<_>>() {
+                world.entity_mut(entity).insert(Organelle { share: spec.share });
+            }
+        }
+    }
+}

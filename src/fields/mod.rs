@@ -1,0 +1,165 @@
+//! Diffusing fields: `dc/dt = div(D grad c) - (decay + uptake) c + secretion` on the lattice's sites.
+
+mod chambers;
+mod free;
+mod implicit;
+mod shape;
+mod stencil;
+mod varied;
+
+use bevy_ecs::prelude::*;
+use bevy_ecs::system::{SystemParam, SystemState};
+
+use self::shape::Shape;
+use self::varied::{Ground, Workspace};
+use crate::cells::Cell;
+use crate::cells::behaviours::{Decay, Diffusion, Secretion, Uptake};
+use crate::crew::Crew;
+use crate::error::{Error, Result};
+use crate::lattice::Lattice;
+use crate::lattice::label::{Slot, slot_of};
+use crate::model::Model;
+use crate::model::space::points;
+use crate::setup::Setup;
+use crate::stage::{Clock, Stage, Stages};
+use crate::vector;
+
+/// Past this a field is uniform to every digit that matters, and the solvers would lose theirs.
+const FASTEST_DIFFUSION: f64 = 1e12;
+
+/// The concentrations of the scene's fields, each in the order of an array indexed `[z, y, x]`.
+#[derive(Resource)]
+pub struct Fields {
+    names: Vec<String>,
+    pub(crate) arrays: Vec<Vec<f64>>,
+    /// What secretion, uptake, decay and held edges have added to each field that is also a species.
+    pub(crate) net_sources: Vec<f64>,
+}
+
+impl Fields {
+    pub(crate) fn new(model: &Model) -> Fields {
+        let start = |spec: &crate::model::FieldSpec| {
+            points([0; 3], model.space.size)
+                .map(|at| (spec.initial + vector::dot(spec.gradient, at.map(f64::from))).max(0.0))
+                .collect()
+        };
+        let names = model.names.fields.iter().cloned().collect();
+        Fields { names, arrays: model.fields.iter().map(start).collect(), net_sources: vec![0.0; model.fields.len()] }
+    }
+
+    /// The fields' names, as the scene lists them.
+    pub fn names(&self) -> &[String] {
+        &self.names
+    }
+
+    /// A field's concentrations.
+    pub fn get(&self, name: &str) -> Option<&[f64]> {
+        Some(&self.arrays[self.names.iter().position(|own| own == name)?])
+    }
+
+    /// The same, to change. Keep them finite and not negative.
+    pub fn get_mut(&mut self, name: &str) -> Option<&mut [f64]> {
+        Some(&mut self.arrays[self.names.iter().position(|own| own == name)?])
+    }
+
+    pub(crate) fn values(&self, field: usize) -> &[f64] {
+        &self.arrays[field]
+    }
+
+    pub(crate) fn total(&self, field: usize) -> f64 {
+        self.arrays[field].chunks(1024).map(|chunk| chunk.iter().sum::<f64>()).sum()
+    }
+
+    pub(crate) fn mean_in_cell(&self, field: usize, lattice: &Lattice, slot: Slot) -> f64 {
+        let (mut sum, own) = (0.0, lattice.tenants[slot].label);
+        lattice.for_each_row(slot, |first, _, labels| {
+            let values = &self.arrays[field][lattice.space().raster(lattice.grid.point(first))..];
+            labels.iter().zip(values).filter(|site| *site.0 == own).for_each(|site| sum += site.1);
+        });
+        sum / lattice.volume(slot).max(1.0)
+    }
+
+    /// The field's amount on the sites of each slot, the medium's included.
+    pub(crate) fn amounts_by_slot(&self, field: usize, lattice: &Lattice) -> Vec<f64> {
+        let mut amounts = vec![0.0; lattice.tenants.len()];
+        for (row, values) in lattice.grid.rows().zip(self.arrays[field].chunks(lattice.size()[0] as usize)) {
+            lattice.labels[row].iter().zip(values).for_each(|(&label, value)| amounts[slot_of(label)] += value);
+        }
+        amounts
+    }
+
+    /// Multiplies each site by its slot's first number and adds the second.
+    pub(crate) fn change_by_slot(&mut self, field: usize, lattice: &Lattice, changes: &[[f64; 2]]) {
+        for (row, values) in lattice.grid.rows().zip(self.arrays[field].chunks_mut(lattice.size()[0] as usize)) {
+            for (&label, value) in lattice.labels[row].iter().zip(values) {
+                *value = *value * changes[slot_of(label)][0] + changes[slot_of(label)][1];
+            }
+        }
+    }
+}
+
+type Effects = AnyOf<(&'static Secretion, &'static Uptake, &'static Diffusion, &'static Decay)>;
+
+#[derive(SystemParam)]
+struct Inputs<'w, 's> {
+    fields: ResMut<'w, Fields>,
+    lattice: Res<'w, Lattice>,
+    setup: Res<'w, Setup>,
+    clock: Res<'w, Clock>,
+    crew: Res<'w, Crew>,
+    cells: Query<'w, 's, (&'static Cell, Effects)>,
+}
+
+pub(crate) fn register(stages: &mut Stages) {
+    let (mut state, mut workspace) = (None, Workspace::default());
+    stages.add(Stage::Fields, move |world| {
+        if world.resource::<Fields>().arrays.is_empty() {
+            return Ok(());
+        }
+        let state: &mut SystemState<Inputs> = state.get_or_insert_with(|| SystemState::new(world));
+        step_fields(state.get_mut(world).expect("a simulation's resources are never removed"), &mut workspace)
+    });
+}
+
+fn step_fields(mut inputs: Inputs, workspace: &mut Workspace) -> Result<()> {
+    let (model, lattice, crew) = (&inputs.setup.model, &*inputs.lattice, &*inputs.crew);
+    let shape = Shape::of(&model.space);
+    for (field, (name, spec)) in model.names.fields.iter().zip(&model.fields).enumerate() {
+        let medium = Ground { diffusion: spec.diffusion.min(FASTEST_DIFFUSION), loss: spec.decay, secretion: 0.0 };
+        let mut grounds = Vec::new();
+        for (cell, (secretion, uptake, diffusion, decay)) in &inputs.cells {
+            let own = |values: Option<&crate::cells::value::Values>, usual: f64| {
+                values.and_then(|v| v.get(field as u32)).map_or(usual, |v| v.effective)
+            };
+            let ground = Ground {
+                diffusion: own(diffusion.map(|d| &d.0), spec.diffusion).min(FASTEST_DIFFUSION),
+                loss: own(decay.map(|d| &d.0), spec.decay) + own(uptake.map(|u| &u.0), 0.0),
+                secretion: own(secretion.map(|s| &s.0), 0.0),
+            };
+            if ground != medium {
+                grounds.resize(lattice.tenants.len(), medium);
+                grounds[cell.slot()] = ground;
+            }
+        }
+        let is_free = grounds.is_empty() && spec.edge.is_none();
+        let before = model.names.species.contains(name).then(|| inputs.fields.total(field));
+        let values = &mut inputs.fields.arrays[field];
+        if is_free {
+            free::step(values, &mut workspace.spare, shape, medium.diffusion, medium.loss, crew);
+        } else {
+            grounds.resize(lattice.tenants.len(), medium);
+            workspace.step(values, lattice, &grounds, spec.edge, crew);
+        }
+        if before.is_some() || !is_free {
+            let after = inputs.fields.total(field);
+            inputs.fields.net_sources[field] += before.map_or(0.0, |before| after - before);
+            if after.is_nan() || after > 1e140 {
+                return Err(Error::Run {
+                    step: inputs.clock.step,
+                    cause: format!("the field `{name}` has run away to infinity"),
+                });
+            }
+        }
+    }
+    Ok(())
+}
