@@ -108,7 +108,11 @@ impl Crew {
     }
 
     /// The results of `work`, in the order of the items.
-    pub fn map<T, R: Send>(&self, items: impl ExactSizeIterator<Item = T> + Send, work: impl Fn(T) -> R + Sync) -> Vec<R> {
+    pub fn map<T, R: Send>(
+        &self,
+        items: impl ExactSizeIterator<Item = T> + Send,
+        work: impl Fn(T) -> R + Sync,
+    ) -> Vec<R> {
         let mut results: Vec<Option<R>> = (0..items.len()).map(|_| None).collect();
         self.for_each(items.zip(&mut results), |(item, result)| *result = Some(work(item)));
         results.into_iter().flatten().collect()

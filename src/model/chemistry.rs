@@ -36,11 +36,22 @@ pub enum Rate {
     Formula(Formula),
 }
 
+impl Rate {
+    pub fn written(&self) -> String {
+        match self {
+            Rate::Constant(rate) => rate.to_string(),
+            Rate::Formula(formula) => formula.text.clone(),
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kinetics {
     /// The participants are the outside and the inside.
     Passive,
-    Transport { half_max: Option<f64> },
+    Transport {
+        half_max: Option<f64>,
+    },
     MassAction,
 }
 

@@ -27,7 +27,8 @@ impl FateMode {
         let others: f64 = pairs.iter().map(|pair| pair.1).sum();
         match self {
             FateMode::Probabilities { tolerance } if others > 1.0 + tolerance => {
-                let listed: Vec<_> = pairs.iter().map(|p| format!("{} = {}", Group::Fates.key(p.0).path(names), p.1)).collect();
+                let listed: Vec<_> =
+                    pairs.iter().map(|p| format!("{} = {}", Group::Fates.key(p.0).path(names), p.1)).collect();
                 return Err(format!(
                     "the `fates` other than the mother's own pair add up to {others}, which is over 1 ({}); \
                      lower them, or use `fate_mode: Weights`",

@@ -119,7 +119,9 @@ impl Law {
         };
         match self {
             Law::Uniform(Interval { min, max }) => between(min, max).clamp(min, max),
-            Law::LogUniform(Interval { min, max }) => libm::exp(between(libm::log(min), libm::log(max))).clamp(min, max),
+            Law::LogUniform(Interval { min, max }) => {
+                libm::exp(between(libm::log(min), libm::log(max))).clamp(min, max)
+            }
             Law::Normal(bell) | Law::LogNormal(bell) | Law::Log10Normal(bell) => {
                 let (lower, upper) = self.window(bell);
                 let score = |value: f64| (self.variate_of(value) - bell.mu) / bell.sigma;
@@ -171,7 +173,8 @@ mod tests {
         let mut draws: Vec<f64> = (0..100_000).map(|_| law.draw(&mut stream)).collect();
         draws.sort_by(f64::total_cmp);
         let n = draws.len() as f64;
-        let distance = draws.iter().enumerate().map(|(i, &x)| (cdf(x) - (i as f64 + 0.5) / n).abs()).fold(0.0, f64::max);
+        let distance =
+            draws.iter().enumerate().map(|(i, &x)| (cdf(x) - (i as f64 + 0.5) / n).abs()).fold(0.0, f64::max);
         // Kolmogorov's distance exceeds 2.2 / sqrt(n) once in 8,000 samples.
         assert!(distance < 2.2 / n.sqrt(), "{law:?}: {distance}");
     }

@@ -243,8 +243,13 @@ mod tests {
     #[test]
     fn every_path_reads_back_as_itself() {
         let set = |names: &[&str]| names.iter().map(|name| name.to_string()).collect();
-        let names =
-            Names { axes: 3, kinds: set(&["a", "T cell"]), fields: set(&["o2"]), custom: set(&["x"]), ..Names::default() };
+        let names = Names {
+            axes: 3,
+            kinds: set(&["a", "T cell"]),
+            fields: set(&["o2"]),
+            custom: set(&["x"]),
+            ..Names::default()
+        };
         let paths = Parameter::all_paths(&names);
         assert_eq!(paths.len(), 17 + 3 + 3 + 2 + 1 + 8 + 4);
         for path in paths {

@@ -14,8 +14,16 @@ pub struct Placement {
 #[derive(Debug)]
 pub enum Form {
     /// Equal boxes, each a cell of a kind drawn by weight.
-    Boxes { kinds: Vec<(KindIndex, f64)>, side: Point, corners: Vec<Point> },
-    Scatter { kind: KindIndex, count: usize, region: Region },
+    Boxes {
+        kinds: Vec<(KindIndex, f64)>,
+        side: Point,
+        corners: Vec<Point>,
+    },
+    Scatter {
+        kind: KindIndex,
+        count: usize,
+        region: Region,
+    },
     Listed(Listing),
 }
 

@@ -109,7 +109,9 @@ impl Scene {
 
     /// The scene that [`Scene::to_bytes`] packed.
     pub fn from_bytes(bytes: &[u8]) -> Result<Scene> {
-        postcard::from_bytes(bytes).map(Scene::unpack).map_err(|_| Error::Input("these bytes are no packed scene".into()))
+        postcard::from_bytes(bytes)
+            .map(Scene::unpack)
+            .map_err(|_| Error::Input("these bytes are no packed scene".into()))
     }
 
     pub(crate) fn pack(&self) -> Packed {
@@ -119,6 +121,11 @@ impl Scene {
 
     pub(crate) fn unpack(packed: Packed) -> Scene {
         Scene { source: Source::new(&packed.name, &packed.text), files: Files::holding(packed.files) }
+    }
+
+    /// Another text over the same files.
+    pub(crate) fn with_text(&self, text: &str) -> Scene {
+        Scene { source: Source::new(&self.source.name, text), files: self.files.clone() }
     }
 
     /// The seed that the text gives, if it gives one.
@@ -138,7 +145,7 @@ impl Scene {
         Ok(model)
     }
 
-    fn model(&mut self, running: Option<&Model>) -> Result<Model> {
+    pub(crate) fn model(&mut self, running: Option<&Model>) -> Result<Model> {
         if self.text().len() as u64 > limits::SCENE_BYTES {
             return Err(Error::Input(format!("the scene is past the limit of {} MiB", limits::SCENE_BYTES >> 20)));
         }
@@ -180,8 +187,7 @@ impl Scene {
 
     /// This scene and its model after changes made during a run.
     pub(crate) fn changed(&self, running: &Model, settings: &[(&str, &str)]) -> Result<(Scene, Model)> {
-        let source = Source::new(&self.source.name, self.text());
-        let mut scene = Scene { source, files: self.files.clone() };
+        let mut scene = self.with_text(self.text());
         for (path, value) in settings {
             scene.set(path, value)?;
             if path.split('.').next() == Some("cells") {
@@ -201,7 +207,8 @@ impl Scene {
 
     /// A mistake at a path of the scene.
     pub(crate) fn refusal(&self, path: &str, message: &str) -> Error {
-        let report = |outline: outline::Node| self.source.report(&(outline.nearest(path).span(self.text()), message.into()));
+        let report =
+            |outline: outline::Node| self.source.report(&(outline.nearest(path).span(self.text()), message.into()));
         Error::Input(self.source.outline().map_or_else(|report| report, report))
     }
 

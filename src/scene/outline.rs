@@ -48,7 +48,8 @@ impl Node {
             "" => Some(""),
             rest => rest.strip_prefix('.'),
         };
-        let best = self.children.iter().filter_map(|child| Some((child, step(child)?))).min_by_key(|found| found.1.len());
+        let best =
+            self.children.iter().filter_map(|child| Some((child, step(child)?))).min_by_key(|found| found.1.len());
         match best {
             Some((child, "")) => child,
             Some((child, rest)) => child.nearest(rest),
@@ -142,7 +143,9 @@ impl<'a> Scanner<'a> {
     fn value(&mut self, depth: usize) -> Result<Node, Flaw> {
         if depth > limits::NESTING {
             let (nesting, tree) = (limits::NESTING, limits::TREE_DEPTH);
-            return Err(self.flaw(&format!("nested too deep: the limit is {nesting} brackets, and a tree's depth {tree}")));
+            return Err(
+                self.flaw(&format!("nested too deep: the limit is {nesting} brackets, and a tree's depth {tree}"))
+            );
         }
         let start = self.at;
         let mut node = Node { start, ..Node::default() };
@@ -155,7 +158,9 @@ impl<'a> Scanner<'a> {
             let after_word = self.at;
             self.skip_blanks()?;
             match self.rest().bytes().next() {
-                Some(open @ (b'(' | b'[' | b'{')) if word.is_empty() || open == b'(' => self.entries(&mut node, open, depth)?,
+                Some(open @ (b'(' | b'[' | b'{')) if word.is_empty() || open == b'(' => {
+                    self.entries(&mut node, open, depth)?
+                }
                 None if word.is_empty() => return Err(self.flaw("the text ends where a value is expected")),
                 _ if word.is_empty() => return Err(self.flaw("expected a value (text goes in straight double quotes)")),
                 _ => self.at = after_word,

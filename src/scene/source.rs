@@ -47,7 +47,8 @@ impl Source {
             if inserted.contains(&span.start) {
                 return report::at("--set", argument, 0..argument.len(), message);
             }
-            let before = |at: usize| if at >= inserted.end { at + removed - inserted.len() } else { at.min(inserted.start) };
+            let before =
+                |at: usize| if at >= inserted.end { at + removed - inserted.len() } else { at.min(inserted.start) };
             span = before(span.start)..before(span.end);
         }
         report::at(&self.name, &self.original, span, message)
@@ -167,7 +168,9 @@ mod tests {
 
     #[test]
     fn an_override_is_one_value_at_a_place_that_can_exist() {
-        for (path, value) in [("steps", "1, seed: 2"), ("kinds.c.frozen", "true"), ("lattice.size.2", "1"), ("a b", "1")] {
+        for (path, value) in
+            [("steps", "1, seed: 2"), ("kinds.c.frozen", "true"), ("lattice.size.2", "1"), ("a b", "1")]
+        {
             assert!(after(path, value).unwrap_err().contains("--set"), "{path}");
         }
     }

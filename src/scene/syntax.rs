@@ -13,8 +13,26 @@ pub type Numbers = IndexMap<String, f64>;
 
 /// The fields that hold a map and not a struct, for an override that has to create one.
 pub const MAP_FIELDS: &[&str] = &[
-    "kinds", "constants", "fields", "adhesion", "chemotaxis", "gaining", "losing", "secretion", "uptake", "diffusion",
-    "decay", "fates", "transitions", "custom", "contents", "moves", "converts", "reactants", "products", "to",
+    "kinds",
+    "constants",
+    "fields",
+    "adhesion",
+    "chemotaxis",
+    "gaining",
+    "losing",
+    "secretion",
+    "uptake",
+    "diffusion",
+    "decay",
+    "fates",
+    "transitions",
+    "custom",
+    "contents",
+    "moves",
+    "converts",
+    "reactants",
+    "products",
+    "to",
 ];
 
 macro_rules! strict {

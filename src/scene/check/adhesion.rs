@@ -27,7 +27,10 @@ impl Checker<'_> {
                 let path = format!("kinds.{name}.adhesion.{other}");
                 let value = match (entry(name, other), entry(other, name), entry(name, "*"), entry(other, "*")) {
                     (Some(ours), Some(theirs), ..) if ours != theirs => {
-                        self.flag(&path, format!("adhesion is symmetric, but `{name}` says {ours} and `{other}` says {theirs}"));
+                        self.flag(
+                            &path,
+                            format!("adhesion is symmetric, but `{name}` says {ours} and `{other}` says {theirs}"),
+                        );
                         ours
                     }
                     (Some(value), ..) | (_, Some(value), ..) => value,
@@ -35,7 +38,10 @@ impl Checker<'_> {
                     (.., Some(value), _) | (.., Some(value)) => value,
                     _ if kinds[a - 1].frozen && (b == 0 || kinds[b - 1].frozen) => 0.0,
                     _ => {
-                        self.flag(&path, format!("no `adhesion` covers `{name}` against `{other}`: name the pair, or add \"*\""));
+                        self.flag(
+                            &path,
+                            format!("no `adhesion` covers `{name}` against `{other}`: name the pair, or add \"*\""),
+                        );
                         0.0
                     }
                 };

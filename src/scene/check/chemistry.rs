@@ -21,11 +21,17 @@ struct Declared<'a> {
 
 fn breadth_first(scene: &syntax::Scene) -> Vec<Declared<'_>> {
     let root = scene.chemistry.as_ref().and_then(|chemistry| chemistry.tree.as_ref());
-    let mut all = Vec::from_iter(root.map(|written| Declared { path: "chemistry.tree".into(), parent: None, depth: 1, written }));
+    let mut all =
+        Vec::from_iter(root.map(|written| Declared { path: "chemistry.tree".into(), parent: None, depth: 1, written }));
     let mut next = 0;
     while let Some(Declared { path, depth, written, .. }) = all.get(next) {
         let (path, depth, children) = (path.clone(), depth + 1, written.children.iter().enumerate());
-        all.extend(children.map(|(index, written)| Declared { path: format!("{path}.children.{index}"), parent: Some(next), depth, written }));
+        all.extend(children.map(|(index, written)| Declared {
+            path: format!("{path}.children.{index}"),
+            parent: Some(next),
+            depth,
+            written,
+        }));
         next += 1;
     }
     all
@@ -65,7 +71,10 @@ impl Checker<'_> {
         let path = format!("{path}.name");
         self.name(&path, name);
         if self.names.kinds.contains(name) || self.names.fixed.contains(name) {
-            self.flag(&path, format!("`{name}` is taken: kinds, organelles and fixed compartments may not share a name"));
+            self.flag(
+                &path,
+                format!("`{name}` is taken: kinds, organelles and fixed compartments may not share a name"),
+            );
         }
     }
 
@@ -94,10 +103,20 @@ impl Checker<'_> {
         self.by_species(&format!("{path}.contents"), written, AMOUNT)
     }
 
-    pub(super) fn organelles(&mut self, path: &str, written: &[syntax::Organelle], parent: Option<usize>, depth: usize, all: &mut Vec<OrganelleSpec>) {
+    pub(super) fn organelles(
+        &mut self,
+        path: &str,
+        written: &[syntax::Organelle],
+        parent: Option<usize>,
+        depth: usize,
+        all: &mut Vec<OrganelleSpec>,
+    ) {
         let shares: f64 = written.iter().map(|organelle| organelle.share).sum();
         if shares >= 1.0 - 1e-12 {
-            self.flag(&format!("{path}.organelles"), format!("the organelles' shares add up to {shares}; they must stay below 1"));
+            self.flag(
+                &format!("{path}.organelles"),
+                format!("the organelles' shares add up to {shares}; they must stay below 1"),
+            );
         }
         for (index, organelle) in written.iter().enumerate() {
             let (path, name) = (format!("{path}.organelles.{index}"), organelle.name.clone());
@@ -123,15 +142,23 @@ impl Checker<'_> {
             if written.lattice && holder.replace(chemistry.fixed.len()).is_some() {
                 self.flag(&format!("{path}.lattice"), "only one compartment can have `lattice: true`");
             }
-            let in_field = |(name, value): &(&String, &f64)| written.lattice && **value > 0.0 && self.names.fields.contains(*name);
+            let in_field =
+                |(name, value): &(&String, &f64)| written.lattice && **value > 0.0 && self.names.fields.contains(*name);
             if let Some((name, _)) = written.contents.iter().find(in_field) {
-                self.flag(&format!("{path}.contents.{name}"), format!("here `{name}` is the field: set `fields.{name}.initial`"));
+                self.flag(
+                    &format!("{path}.contents.{name}"),
+                    format!("here `{name}` is the field: set `fields.{name}.initial`"),
+                );
             }
             let volume = self.number(&format!("{path}.volume"), written.volume, VOLUME);
             chemistry.fixed.push(FixedSpec { parent, volume, contents: self.contents(&path, &written.contents) });
         }
         if chemistry.fixed.is_empty() {
-            chemistry.fixed.push(FixedSpec { parent: None, volume: space.sites() as f64, contents: vec![0.0; self.names.species.len()] });
+            chemistry.fixed.push(FixedSpec {
+                parent: None,
+                volume: space.sites() as f64,
+                contents: vec![0.0; self.names.species.len()],
+            });
         } else if holder.is_none() {
             self.flag("chemistry.tree", "one compartment must hold the cells: mark it with `lattice: true`");
         }
@@ -163,14 +190,25 @@ impl Checker<'_> {
         self.ok(&format!("{path}.across"), self.names.compartment(across));
         let fixed = self.names.fixed.get_index_of(across);
         if fixed == Some(0) {
-            self.flag(&format!("{path}.across"), format!("`{across}` is the root, so nothing lies across its membrane"));
+            self.flag(
+                &format!("{path}.across"),
+                format!("`{across}` is the root, so nothing lies across its membrane"),
+            );
         }
         if *per_area && (fixed.is_some() || self.names.organelles.contains(across)) {
-            self.flag(&format!("{path}.per_area"), "`per_area` is for a flow across a kind: only cells have a perimeter");
+            self.flag(
+                &format!("{path}.per_area"),
+                "`per_area` is for a flow across a kind: only cells have a perimeter",
+            );
         }
         let mut participants = Vec::new();
         let mut takes_part = |species: usize, outside: bool, change: f64| {
-            participants.extend((change != 0.0).then_some(Participant { species, outside, change, order: (-change).max(0.0) }));
+            participants.extend((change != 0.0).then_some(Participant {
+                species,
+                outside,
+                change,
+                order: (-change).max(0.0),
+            }));
         };
         let (kinetics, rate) = match written {
             Flow::Passive { species, permeability, .. } => {
@@ -195,7 +233,10 @@ impl Checker<'_> {
         let at = at.as_ref().and_then(|kind| self.ok(&format!("{path}.at"), self.names.kind(kind)));
         let reaches_field = participants.iter().any(|p| !p.outside && self.names.field_of_species(p.species).is_some());
         if at.is_some() && !(fixed == Some(lattice) && reaches_field) {
-            self.flag(&format!("{path}.at"), "`at` is for a flow of a field's species across the lattice's compartment");
+            self.flag(
+                &format!("{path}.at"),
+                "`at` is for a flow of a field's species across the lattice's compartment",
+            );
         }
         let title = format!("the flow across `{across}` ({path})");
         Process { title, places: Some(vec![across.clone()]), kinetics, participants, rate, per_area: *per_area, at }
@@ -214,10 +255,18 @@ impl Checker<'_> {
         let reactants = self.by_species(&format!("{path}.reactants"), &written.reactants, Range(0.0, 100.0));
         let products = self.by_species(&format!("{path}.products"), &written.products, Range(0.0, COUNT.1));
         let involved = reactants.into_iter().zip(products).enumerate().filter(|(_, counts)| *counts != (0.0, 0.0));
-        let participants = involved.map(|(species, (used, made))| Participant { species, outside: false, change: made - used, order: used });
-        let side = |counts: &Numbers| counts.iter().map(|(name, count)| format!("{count} {name}")).collect::<Vec<_>>().join(" + ");
+        let participants = involved.map(|(species, (used, made))| Participant {
+            species,
+            outside: false,
+            change: made - used,
+            order: used,
+        });
+        let side = |counts: &Numbers| {
+            counts.iter().map(|(name, count)| format!("{count} {name}")).collect::<Vec<_>>().join(" + ")
+        };
         let equation = format!("{} -> {}", side(&written.reactants), side(&written.products));
-        let in_fixed = written.inside.as_ref().is_none_or(|places| places.iter().any(|place| self.names.fixed.contains(place)));
+        let in_fixed =
+            written.inside.as_ref().is_none_or(|places| places.iter().any(|place| self.names.fixed.contains(place)));
         Process {
             title: format!("the reaction `{}` ({path})", written.name.as_deref().unwrap_or(equation.trim())),
             places: written.inside.clone(),

@@ -2,7 +2,7 @@
 
 use super::Checker;
 use crate::model::fates::FateMode;
-use crate::model::parameter::{Group, Parameter};
+use crate::model::parameter::{Group, Parameter, VOLUME_TARGET};
 use crate::model::placement::Placement;
 use crate::model::{Action, Appointment, Cut, Kind, KindIndex};
 use crate::scene::syntax;
@@ -12,9 +12,19 @@ const PALETTE: [u32; 10] =
     [0x3f88c5, 0xf2a541, 0xd1495b, 0x5fad56, 0x9b6bcc, 0x2ec4b6, 0xe883b5, 0xa9825a, 0xb5c334, 0x8d99ae];
 
 impl Checker<'_> {
-    pub(super) fn kinds(&mut self, scene: &syntax::Scene, cells: &[Placement], timeline: &[Appointment], mode: FateMode) -> Vec<Kind> {
-        let mut kinds: Vec<Kind> =
-            scene.kinds.iter().enumerate().map(|(index, (name, kind))| self.kind(&format!("kinds.{name}"), kind, index)).collect();
+    pub(super) fn kinds(
+        &mut self,
+        scene: &syntax::Scene,
+        cells: &[Placement],
+        timeline: &[Appointment],
+        mode: FateMode,
+    ) -> Vec<Kind> {
+        let mut kinds: Vec<Kind> = scene
+            .kinds
+            .iter()
+            .enumerate()
+            .map(|(index, (name, kind))| self.kind(&format!("kinds.{name}"), kind, index))
+            .collect();
         self.adhesion(scene, &mut kinds);
         let later = timeline.iter().flat_map(|appointment| &appointment.actions).flat_map(|action| match action {
             Action::Place { cells } => cells.as_slice(),
@@ -31,6 +41,9 @@ impl Checker<'_> {
             let path = format!("kinds.{name}");
             self.distributions(&path, &written.distributions, kind);
             self.rules(&path, &written.rules, kind, |parameter| in_files.contains(&(index, parameter)));
+            if kind.values_of(Group::Growth).next().is_some() {
+                kind.adopt(VOLUME_TARGET);
+            }
             let varies = |parameter: Parameter| {
                 kind.is_ruled(parameter)
                     || kind.distributions.iter().any(|d| d.parameter == parameter)
@@ -48,7 +61,10 @@ impl Checker<'_> {
         let Some(parameter) = self.ok(&place, self.parameter_of_kind(name)) else { return };
         let repeated = parameter.group == Group::Fates && kind.values.contains_key(&parameter);
         if repeated {
-            self.flag(&place, format!("`{name}` is the pair `{}` again: the order means nothing", parameter.path(&self.names)));
+            self.flag(
+                &place,
+                format!("`{name}` is the pair `{}` again: the order means nothing", parameter.path(&self.names)),
+            );
         }
         kind.adopt(parameter);
         if let Some(value) = value.and_then(|value| self.ok(&place, parameter.range().check(name, value))) {
@@ -60,7 +76,8 @@ impl Checker<'_> {
     fn parameter_of_kind(&self, name: &str) -> Result<Parameter, String> {
         match name.split_once('.') {
             Some(("fates", pair)) => {
-                let (a, b) = pair.split_once('/').ok_or_else(|| format!("a fate is a pair of kinds, as in `{pair}/{pair}`"))?;
+                let (a, b) =
+                    pair.split_once('/').ok_or_else(|| format!("a fate is a pair of kinds, as in `{pair}/{pair}`"))?;
                 self.names.kind(a.trim()).and(self.names.kind(b.trim()))?;
             }
             Some(("transitions", kind)) => drop(self.names.kind(kind)?),
@@ -88,7 +105,8 @@ impl Checker<'_> {
             }
         }
         if let Some(drive) = &written.drive {
-            kind.values.extend((0..).map(|key| Group::Drive.key(key)).zip(self.vector(&format!("{path}.drive"), drive)));
+            kind.values
+                .extend((0..).map(|key| Group::Drive.key(key)).zip(self.vector(&format!("{path}.drive"), drive)));
         }
         let maps = [
             (Group::Fates, &written.fates),
@@ -100,12 +118,16 @@ impl Checker<'_> {
             (Group::Decay, &written.decay),
         ];
         for (group, map) in maps {
-            map.iter().for_each(|(key, &value)| self.value(&mut kind, path, &format!("{}.{key}", group.name()), Some(value)));
+            map.iter()
+                .for_each(|(key, &value)| self.value(&mut kind, path, &format!("{}.{key}", group.name()), Some(value)));
         }
         for (field, chemotaxis) in &written.chemotaxis {
             self.chemotaxis(&mut kind, path, field, chemotaxis);
         }
-        kind.cut = written.division.as_ref().map_or(Cut::default(), |division| self.cut(&format!("{path}.division.cut"), &division.cut));
+        kind.cut = written
+            .division
+            .as_ref()
+            .map_or(Cut::default(), |division| self.cut(&format!("{path}.division.cut"), &division.cut));
         kind.contents = self.contents(path, &written.contents);
         self.organelles(path, &written.organelles, None, 1, &mut kind.organelles);
         kind
@@ -136,7 +158,8 @@ impl Checker<'_> {
             syntax::Cut::AlongLongAxis => Cut::AlongLongAxis,
             syntax::Cut::Random => Cut::Random,
             syntax::Cut::Normal(normal) => {
-                let normal = vector::unit(self.vector(path, normal)).ok_or_else(|| "a cut's normal cannot be zero".into());
+                let normal =
+                    vector::unit(self.vector(path, normal)).ok_or_else(|| "a cut's normal cannot be zero".into());
                 self.ok(path, normal).map_or(Cut::Random, Cut::Normal)
             }
         }
@@ -144,12 +167,18 @@ impl Checker<'_> {
 
     fn colour(&mut self, path: &str, written: &syntax::Kind, index: usize) -> [u8; 3] {
         // Past the palette's end its colours come again, a little changed.
-        let usual = if written.frozen { 0x6b7280 } else { PALETTE[index % 10] ^ (0x150b1d * (index / 10) as u32 & 0x3f3f3f) };
+        let usual =
+            if written.frozen { 0x6b7280 } else { PALETTE[index % 10] ^ (0x150b1d * (index / 10) as u32 & 0x3f3f3f) };
         let parsed = written.colour.as_ref().and_then(|text| {
-            let digits = text.strip_prefix('#').filter(|d| [3, 6].contains(&d.len()) && d.chars().all(|c| c.is_ascii_hexdigit()));
+            let digits = text
+                .strip_prefix('#')
+                .filter(|d| [3, 6].contains(&d.len()) && d.chars().all(|c| c.is_ascii_hexdigit()));
             let long = digits.map(|d| d.chars().flat_map(|c| std::iter::repeat_n(c, 6 / d.len())).collect::<String>());
             let colour = long.and_then(|long| u32::from_str_radix(&long, 16).ok());
-            self.ok(&format!("{path}.colour"), colour.ok_or_else(|| format!("a colour is written as \"#d1495b\", not {text:?}")))
+            self.ok(
+                &format!("{path}.colour"),
+                colour.ok_or_else(|| format!("a colour is written as \"#d1495b\", not {text:?}")),
+            )
         });
         let [_, red, green, blue] = parsed.unwrap_or(usual).to_be_bytes();
         [red, green, blue]

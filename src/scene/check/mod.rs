@@ -53,9 +53,14 @@ pub fn check(scene: &syntax::Scene, files: &mut Files, running: Option<&Model>) 
     let (needed, available) = (summary::memory(&model), limits::machine_memory());
     if needed > available && space.sites() <= limits::SITES {
         let [needed, available] = [needed, available].map(summary::in_units);
-        checker.flag("lattice.size", format!("a scene of this size needs {needed} of memory, and there is {available}"));
+        checker
+            .flag("lattice.size", format!("a scene of this size needs {needed} of memory, and there is {available}"));
     }
-    if checker.problems.in_scene.is_empty() && checker.problems.in_files.is_empty() { Ok(model) } else { Err(checker.problems) }
+    if checker.problems.in_scene.is_empty() && checker.problems.in_files.is_empty() {
+        Ok(model)
+    } else {
+        Err(checker.problems)
+    }
 }
 
 fn last_name(path: &str) -> &str {
@@ -79,7 +84,10 @@ impl Checker<'_> {
         if value.fract() == 0.0 && (least as f64..=most as f64).contains(&value) {
             return value as i64;
         }
-        self.flag(path, format!("`{}` must be a whole number from {least} to {most}, not {}", last_name(path), Digits(value)));
+        self.flag(
+            path,
+            format!("`{}` must be a whole number from {least} to {most}, not {}", last_name(path), Digits(value)),
+        );
         1.clamp(least, most.max(least))
     }
 
@@ -90,7 +98,10 @@ impl Checker<'_> {
     fn vector(&mut self, path: &str, values: &[f64]) -> [f64; 3] {
         let axes = self.names.axes;
         if values.len() != axes {
-            self.flag(path, format!("`{}` needs {axes} numbers, one for each axis, not {}", last_name(path), values.len()));
+            self.flag(
+                path,
+                format!("`{}` needs {axes} numbers, one for each axis, not {}", last_name(path), values.len()),
+            );
             return [1.0, 1.0, (axes - 2) as f64];
         }
         [0, 1, 2].map(|axis| values.get(axis).map_or(0.0, |&value| self.number(path, value, Range::ANY)))
@@ -106,7 +117,9 @@ impl Checker<'_> {
     /// Whole numbers from `least`; in two dimensions the third is `flat`.
     fn point(&mut self, path: &str, values: [f64; 3], least: i64, flat: i32) -> Point {
         let axes = self.names.axes;
-        [0, 1, 2].map(|axis| if axis < axes { self.whole(path, values[axis], least, limits::AXIS as i64) as i32 } else { flat })
+        [0, 1, 2].map(|axis| {
+            if axis < axes { self.whole(path, values[axis], least, limits::AXIS as i64) as i32 } else { flat }
+        })
     }
 
     fn formula(&mut self, path: &str, text: &str) -> Option<Formula> {
@@ -116,7 +129,8 @@ impl Checker<'_> {
     /// Refuses a formula that reads a cell's signals where there is no cell.
     fn needs_no_cell(&mut self, path: &str, formula: &Formula, place: &str) {
         if formula.signals().any(Signal::needs_a_cell) {
-            let allowed = "`time`, `cells`, `cells.KIND`, `species.NAME.COMPARTMENT` of a fixed compartment, and constants";
+            let allowed =
+                "`time`, `cells`, `cells.KIND`, `species.NAME.COMPARTMENT` of a fixed compartment, and constants";
             self.flag(path, format!("{place} belongs to no cell, so it can only use {allowed}"));
         }
     }
@@ -129,7 +143,8 @@ impl Checker<'_> {
         let axes = written.len().clamp(2, 3);
         self.names.axes = axes;
         let before = self.problems.in_scene.len();
-        let mut size = self.point("lattice.size", [0, 1, 2].map(|axis| written.get(axis).copied().unwrap_or(1.0)), 1, 1);
+        let mut size =
+            self.point("lattice.size", [0, 1, 2].map(|axis| written.get(axis).copied().unwrap_or(1.0)), 1, 1);
         let sites: f64 = size.iter().map(|&n| f64::from(n)).product();
         // The halo counts too, which matters on a very thin lattice.
         let padded: f64 = size[..axes].iter().map(|&n| f64::from(n + 8)).product();
@@ -150,14 +165,19 @@ impl Checker<'_> {
         }
         let orders = &scene.neighbour_order;
         let [copy_order, contact_order, perimeter_order] =
-            [("copy", orders.copy), ("contact", orders.contact), ("perimeter", orders.perimeter)].map(|(name, order)| {
-                order.map_or(axes, |order| self.whole(&format!("neighbour_order.{name}"), order, 1, 6) as usize)
-            });
+            [("copy", orders.copy), ("contact", orders.contact), ("perimeter", orders.perimeter)].map(
+                |(name, order)| {
+                    order.map_or(axes, |order| self.whole(&format!("neighbour_order.{name}"), order, 1, 6) as usize)
+                },
+            );
         let space = Space { axes, size, periodic, copy_order, contact_order, perimeter_order };
         let least = 2 * space.widest_reach() + 1;
         for axis in (0..axes).filter(|&axis| periodic[axis] && size[axis] < least) {
             let name = AXIS_NAMES[axis];
-            self.flag("lattice.size", format!("the periodic axis {name} needs a size of at least {least} for this neighbourhood"));
+            self.flag(
+                "lattice.size",
+                format!("the periodic axis {name} needs a size of at least {least} for this neighbourhood"),
+            );
         }
         space
     }
@@ -167,7 +187,9 @@ impl Checker<'_> {
             "" => "a name cannot be empty".into(),
             "medium" | "*" => format!("the name `{name}` is reserved"),
             _ if name.contains(['.', '/', '`']) => format!("the name `{name}` may not hold `.`, `/` or a backtick"),
-            _ if name.contains(char::REPLACEMENT_CHARACTER) => "this name is not valid text: save the file as UTF-8".into(),
+            _ if name.contains(char::REPLACEMENT_CHARACTER) => {
+                "this name is not valid text: save the file as UTF-8".into()
+            }
             _ if name.trim() != name || name.contains(char::is_control) => {
                 format!("the name {name:?} may not hold control characters, or start or end with a space")
             }
@@ -236,7 +258,11 @@ impl Checker<'_> {
             fate_mode,
             kinds,
             cells,
-            fields: scene.fields.iter().map(|(name, field)| self.field(&format!("fields.{name}"), field, &space)).collect(),
+            fields: scene
+                .fields
+                .iter()
+                .map(|(name, field)| self.field(&format!("fields.{name}"), field, &space))
+                .collect(),
             chemistry: self.chemistry(scene, &space),
             timeline: timeline.into(),
             outputs: self.outputs(scene.outputs.as_ref(), steps),
@@ -252,9 +278,9 @@ impl Checker<'_> {
                 }
                 FateMode::Weights
             }
-            (_, tolerance) => {
-                FateMode::Probabilities { tolerance: self.number("fate_tolerance", tolerance.unwrap_or(1e-12), Range::NOT_NEGATIVE) }
-            }
+            (_, tolerance) => FateMode::Probabilities {
+                tolerance: self.number("fate_tolerance", tolerance.unwrap_or(1e-12), Range::NOT_NEGATIVE),
+            },
         }
     }
 
@@ -278,9 +304,15 @@ impl Checker<'_> {
     /// The state of a run is laid out by these, so they cannot change during it.
     fn same_structure(&mut self, model: &Model, running: &Model) {
         let (new, old) = (&model.names, &running.names);
-        let tree = |model: &Model| (model.chemistry.lattice, model.chemistry.fixed.iter().map(|f| f.parent).collect::<Vec<_>>());
+        let tree = |model: &Model| {
+            (model.chemistry.lattice, model.chemistry.fixed.iter().map(|f| f.parent).collect::<Vec<_>>())
+        };
         let organelles = |model: &Model| -> Vec<Vec<_>> {
-            model.kinds.iter().map(|kind| kind.organelles.iter().map(|o| (o.name.clone(), o.parent)).collect()).collect()
+            model
+                .kinds
+                .iter()
+                .map(|kind| kind.organelles.iter().map(|o| (o.name.clone(), o.parent)).collect())
+                .collect()
         };
         for (path, what, same) in [
             ("lattice", "the lattice and its neighbourhoods", model.space == running.space),

@@ -28,16 +28,27 @@ impl Checker<'_> {
             let every = self.step(&format!("outputs.{name}"), interval, 0);
             outputs.intervals.extend((every > 0).then_some((product, every)));
         }
-        outputs.at = written.at.iter().enumerate().map(|(index, &at)| self.step(&format!("outputs.at.{index}"), at, 0)).collect();
+        outputs.at = written
+            .at
+            .iter()
+            .enumerate()
+            .map(|(index, &at)| self.step(&format!("outputs.at.{index}"), at, 0))
+            .collect();
         outputs.at.sort_unstable();
         for (index, name) in written.columns.iter().enumerate() {
-            let present = ["step", "cell", "kind", "parent", "x", "y", "z", "volume", "perimeter"].contains(&name.as_str())
+            let present = ["step", "cell", "kind", "parent", "x", "y", "z", "volume", "perimeter"]
+                .contains(&name.as_str())
                 || outputs.columns.iter().any(|column| column.0 == *name);
-            if !present && let Some(column) = self.ok(&format!("outputs.columns.{index}"), Column::parse(name, &self.names)) {
+            if !present
+                && let Some(column) = self.ok(&format!("outputs.columns.{index}"), Column::parse(name, &self.names))
+            {
                 outputs.columns.push((name.clone(), column));
             }
         }
-        let colouring = written.colour_by.as_ref().and_then(|name| self.ok("outputs.colour_by", Colouring::parse(name, &self.names)));
+        let colouring = written
+            .colour_by
+            .as_ref()
+            .and_then(|name| self.ok("outputs.colour_by", Colouring::parse(name, &self.names)));
         outputs.colour_by = colouring.unwrap_or_default();
         outputs.background = match written.background.as_deref() {
             None => first_field,

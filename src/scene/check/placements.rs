@@ -62,7 +62,9 @@ impl Checker<'_> {
         for (index, entry) in written.iter().enumerate() {
             let path = format!("{path}.{index}");
             // Past the limit the lattice is refused anyway, and its boxes are not worth listing.
-            let Some(form) = self.form(&path, entry, space).filter(|_| space.sites() <= limits::SITES) else { continue };
+            let Some(form) = self.form(&path, entry, space).filter(|_| space.sites() <= limits::SITES) else {
+                continue;
+            };
             let placement = Placement { path, form };
             cells += placement.count();
             if cells > limits::LIVING_CELLS {
@@ -108,7 +110,13 @@ impl Checker<'_> {
         self.point(path, values, 1, 1)
     }
 
-    fn region(&mut self, path: &str, from: Option<&Vec<f64>>, size: Option<&Vec<f64>>, space: &Space) -> Option<Region> {
+    fn region(
+        &mut self,
+        path: &str,
+        from: Option<&Vec<f64>>,
+        size: Option<&Vec<f64>>,
+        space: &Space,
+    ) -> Option<Region> {
         let from = self.corner(path, from);
         let rest = [0, 1, 2].map(|axis| (space.size[axis] - from[axis]).clamp(1, space.size[axis]));
         let size = size.map_or(rest, |size| self.lengths(&format!("{path}.size"), &PerAxis::Each(size.clone())));
@@ -120,9 +128,14 @@ impl Checker<'_> {
             let (first, length) = (i64::from(from[axis]), i64::from(space.size[axis]));
             let last = first + size[axis] - 1;
             let fault = match space.periodic[axis] {
-                true if size[axis] > length => format!("this is {} sites long in {name}, and the lattice only {length}", size[axis]),
+                true if size[axis] > length => {
+                    format!("this is {} sites long in {name}, and the lattice only {length}", size[axis])
+                }
                 false if first < 0 || last >= length => {
-                    format!("this covers {name} = {first} to {last}, beyond a closed edge of the lattice (0 to {})", length - 1)
+                    format!(
+                        "this covers {name} = {first} to {last}, beyond a closed edge of the lattice (0 to {})",
+                        length - 1
+                    )
                 }
                 _ => continue,
             };
@@ -132,12 +145,24 @@ impl Checker<'_> {
         true
     }
 
-    fn tiling(&mut self, path: &str, side: &PerAxis, pitch: Option<&PerAxis>, from: Option<&Vec<f64>>, space: &Space) -> Option<Tiling> {
+    fn tiling(
+        &mut self,
+        path: &str,
+        side: &PerAxis,
+        pitch: Option<&PerAxis>,
+        from: Option<&Vec<f64>>,
+        space: &Space,
+    ) -> Option<Tiling> {
         let side = self.lengths(&format!("{path}.side"), side);
         let pitch = pitch.map_or(side, |pitch| self.lengths(&format!("{path}.pitch"), pitch));
         let from = self.corner(path, from);
         let count = [0, 1, 2].map(|axis| (space.size[axis] - from[axis].max(0) - side[axis]).max(0) / pitch[axis] + 1);
-        (self.fits(path, from, side.map(i64::from), space) && space.sites() <= limits::SITES).then_some(Tiling { side, pitch, from, count })
+        (self.fits(path, from, side.map(i64::from), space) && space.sites() <= limits::SITES).then_some(Tiling {
+            side,
+            pitch,
+            from,
+            count,
+        })
     }
 
     fn form(&mut self, path: &str, written: &syntax::Placement, space: &Space) -> Option<Form> {
@@ -153,10 +178,15 @@ impl Checker<'_> {
                     tiling.count = self.lengths(&format!("{path}.count"), count);
                 }
                 let Tiling { side, pitch, from, count } = tiling;
-                let whole = [0, 1, 2].map(|axis| i64::from(count[axis] - 1) * i64::from(pitch[axis]) + i64::from(side[axis]));
+                let whole =
+                    [0, 1, 2].map(|axis| i64::from(count[axis] - 1) * i64::from(pitch[axis]) + i64::from(side[axis]));
                 self.fits(path, from, whole, space).then_some(())?;
                 self.ok(path, if tiling.total() <= limits::LIVING_CELLS as u64 { Ok(()) } else { Err(too_many()) })?;
-                Some(Form::Boxes { kinds, side, corners: points([0; 3], count).map(|index| tiling.corner(index)).collect() })
+                Some(Form::Boxes {
+                    kinds,
+                    side,
+                    corners: points([0; 3], count).map(|index| tiling.corner(index)).collect(),
+                })
             }
             syntax::Placement::Blob { kinds, side, pitch, from, centre, radius, count } => {
                 let kinds = self.weighted_kinds(&format!("{path}.kinds"), kinds);
@@ -164,7 +194,8 @@ impl Checker<'_> {
                 let middle = space.size.map(|n| f64::from(n - 1) / 2.0);
                 let centre = centre.as_ref().map_or(middle, |centre| self.vector(&format!("{path}.centre"), centre));
                 let radius = radius.map(|radius| self.number(&format!("{path}.radius"), radius, Range::NOT_NEGATIVE));
-                let count = count.map(|count| self.whole(&format!("{path}.count"), count, 1, limits::LIVING_CELLS as i64) as usize);
+                let count = count
+                    .map(|count| self.whole(&format!("{path}.count"), count, 1, limits::LIVING_CELLS as i64) as usize);
                 let corners = self.ok(path, blob(&tiling, centre, radius, count, space))?;
                 Some(Form::Boxes { kinds, side: tiling.side, corners })
             }
@@ -172,14 +203,24 @@ impl Checker<'_> {
                 let count = self.whole(&format!("{path}.count"), *count, 0, limits::LIVING_CELLS as i64) as usize;
                 let (kind, region) = (self.kind_at(path, kind), self.region(path, from.as_ref(), size.as_ref(), space));
                 let sites: usize = region?.size.iter().map(|&n| n as usize).product();
-                self.ok(path, if count <= sites { Ok(()) } else { Err(format!("{count} cells do not fit in {sites} sites")) })?;
+                self.ok(
+                    path,
+                    if count <= sites { Ok(()) } else { Err(format!("{count} cells do not fit in {sites} sites")) },
+                )?;
                 Some(Form::Scatter { kind: kind?, count, region: region? })
             }
             syntax::Placement::Csv { path: name, kind, scale, offset } => {
                 let scale = scale.as_ref().map_or([1.0; 3], |scale| self.per_axis(&format!("{path}.scale"), scale));
-                let offset = offset.as_ref().map_or([0.0; 3], |offset| self.per_axis(&format!("{path}.offset"), offset));
+                let offset =
+                    offset.as_ref().map_or([0.0; 3], |offset| self.per_axis(&format!("{path}.offset"), offset));
                 let (kind, (file, bytes)) = (self.optional_kind(path, kind.as_ref())?, self.file(path, "path", name)?);
-                let cells = files::cells::positioned((&file, &files::decode(&bytes)), kind, [scale, offset], space, &mut self.names);
+                let cells = files::cells::positioned(
+                    (&file, &files::decode(&bytes)),
+                    kind,
+                    [scale, offset],
+                    space,
+                    &mut self.names,
+                );
                 Some(Form::Listed(Listing { cells: self.in_file(cells)?, boxes: Vec::new() }))
             }
             syntax::Placement::Pif { path: name } => {
@@ -213,10 +254,17 @@ impl Checker<'_> {
         space: &Space,
     ) -> Option<Listing> {
         let (file, bytes) = self.file(path, "path", name).filter(|_| space.sites() <= limits::SITES)?;
-        let image = self.ok(path, files::image::read(&bytes, space.size).map_err(|cause| format!("{file}: {cause}")))?;
+        let image =
+            self.ok(path, files::image::read(&bytes, space.size).map_err(|cause| format!("{file}: {cause}")))?;
         if from.is_none() && image.size != space.size {
             let size = Space { size: image.size, ..*space }.describe();
-            self.flag(path, format!("the image's size is {size} and the lattice's {}: say where it goes with `from`", space.describe()));
+            self.flag(
+                path,
+                format!(
+                    "the image's size is {size} and the lattice's {}: say where it goes with `from`",
+                    space.describe()
+                ),
+            );
         }
         let from = self.corner(path, from);
         self.fits(path, from, image.size.map(i64::from), space);
@@ -230,16 +278,32 @@ impl Checker<'_> {
         }
         let mut cells = Vec::new();
         for (&label, index) in &mut cell_of_label {
-            let cell = rows.remove(&label).or(kind.map(|kind| ListedCell { kind, label: Some(label), ..ListedCell::default() }));
+            let cell = rows.remove(&label).or(kind.map(|kind| ListedCell {
+                kind,
+                label: Some(label),
+                ..ListedCell::default()
+            }));
             *index = cells.len() as u32;
-            cells.push(self.ok(path, cell.ok_or_else(|| format!("the label {label} has no kind: give `kind`, or a row in `table`")))?);
+            cells.push(self.ok(
+                path,
+                cell.ok_or_else(|| format!("the label {label} has no kind: give `kind`, or a row in `table`")),
+            )?);
         }
-        let boxes = image.runs.iter().map(|&(label, run)| (Some(cell_of_label[&label]), Region { from: plus(from, run.from), ..run }));
+        let boxes = image
+            .runs
+            .iter()
+            .map(|&(label, run)| (Some(cell_of_label[&label]), Region { from: plus(from, run.from), ..run }));
         Some(Listing { cells, boxes: boxes.collect() })
     }
 }
 
-fn blob(tiling: &Tiling, centre: [f64; 3], radius: Option<f64>, count: Option<usize>, space: &Space) -> Result<Vec<Point>, String> {
+fn blob(
+    tiling: &Tiling,
+    centre: [f64; 3],
+    radius: Option<f64>,
+    count: Option<usize>,
+    space: &Space,
+) -> Result<Vec<Point>, String> {
     let found = match (radius, count) {
         (Some(radius), None) => tiling.near(centre, radius, space).ok_or_else(too_many)?,
         (None, Some(count)) if count as u64 > tiling.total() => {

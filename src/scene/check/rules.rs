@@ -37,14 +37,21 @@ impl Checker<'_> {
         }
     }
 
-    pub(super) fn rules(&mut self, path: &str, written: &[syntax::Rule], kind: &mut Kind, in_file: impl Fn(Parameter) -> bool) {
+    pub(super) fn rules(
+        &mut self,
+        path: &str,
+        written: &[syntax::Rule],
+        kind: &mut Kind,
+        in_file: impl Fn(Parameter) -> bool,
+    ) {
         for (index, entry) in written.iter().enumerate() {
             let (path, name) = (format!("{path}.rules.{index}"), target(entry));
             let Some(parameter) = self.parameter(&path, name) else { continue };
             kind.adopt(parameter);
             let drawn = kind.distributions.iter().any(|d| d.parameter == parameter) || in_file(parameter);
             let Some(response) = self.response(&path, entry, parameter) else { continue };
-            let needs_base = parameter == crate::model::parameter::DIVISION_RATE || matches!(response, Response::Hill(_));
+            let needs_base =
+                parameter == crate::model::parameter::DIVISION_RATE || matches!(response, Response::Hill(_));
             if needs_base && kind.values[&parameter].is_infinite() && !drawn {
                 self.flag(&path, format!("a rule on `{name}` needs a base value: write one in the kind, or draw one"));
             }
@@ -57,7 +64,9 @@ impl Checker<'_> {
         for rule in &mut kind.rules {
             // Sums round by their order, and the written order must not matter.
             if let Response::Hill(hills) = &mut rule.response {
-                hills.sort_by_cached_key(|hill| (hill.signal.text.clone(), hill.half_max.to_bits(), hill.power.to_bits()));
+                hills.sort_by_cached_key(|hill| {
+                    (hill.signal.text.clone(), hill.half_max.to_bits(), hill.power.to_bits())
+                });
             }
         }
     }
@@ -72,7 +81,9 @@ impl Checker<'_> {
                 Formula::compile(&Digits(number).to_string(), &self.names).ok().map(Response::Formula)
             }
             &syntax::Rule::Hill { ref signal, effect, saturation, half_max, power, .. } => {
-                let within = parameter.check(saturation, &self.names).map_err(|cause| format!("this `saturation` is out of range: {cause}"));
+                let within = parameter
+                    .check(saturation, &self.names)
+                    .map_err(|cause| format!("this `saturation` is out of range: {cause}"));
                 let saturation = self.ok(&format!("{path}.saturation"), within).unwrap_or(0.0);
                 let half_max = self.number(&format!("{path}.half_max"), half_max, Range::POSITIVE);
                 let power = self.number(&format!("{path}.power"), power, Range::POSITIVE);

@@ -17,7 +17,11 @@ pub fn memory(model: &Model) -> u64 {
 }
 
 pub fn in_units(bytes: u64) -> String {
-    if bytes < 1 << 30 { format!("{} MiB", bytes >> 20) } else { format!("{:.1} GiB", bytes as f64 / f64::from(1 << 30)) }
+    if bytes < 1 << 30 {
+        format!("{} MiB", bytes >> 20)
+    } else {
+        format!("{:.1} GiB", bytes as f64 / f64::from(1 << 30))
+    }
 }
 
 pub fn summary(model: &Model) -> String {
@@ -33,13 +37,19 @@ pub fn summary(model: &Model) -> String {
     for (index, (name, kind)) in names.kinds.iter().zip(&model.kinds).enumerate() {
         let has = |group: &&Group| kind.values_of(**group).next().is_some();
         let flags = [("frozen", kind.frozen), ("connected", kind.connected)].into_iter().filter(|flag| flag.1);
-        let behaviours: Vec<_> = Group::ALL.iter().filter(has).map(|group| group.name()).chain(flags.map(|flag| flag.0)).collect();
-        lines.push(format!("kind {name}: {}", if behaviours.is_empty() { "no behaviours".into() } else { behaviours.join(", ") }));
+        let behaviours: Vec<_> =
+            Group::ALL.iter().filter(has).map(|group| group.name()).chain(flags.map(|flag| flag.0)).collect();
+        lines.push(format!(
+            "kind {name}: {}",
+            if behaviours.is_empty() { "no behaviours".into() } else { behaviours.join(", ") }
+        ));
         if has(&&Group::Division) || has(&&Group::Fates) {
             lines.push(format!("  fates: {}", fates(model, index as KindIndex)));
         }
     }
-    for (what, list) in [("fields", &names.fields), ("species", &names.species)].into_iter().filter(|list| !list.1.is_empty()) {
+    for (what, list) in
+        [("fields", &names.fields), ("species", &names.species)].into_iter().filter(|list| !list.1.is_empty())
+    {
         lines.push(format!("{what}: {}", list.iter().map(String::as_str).collect::<Vec<_>>().join(", ")));
     }
     lines.push(format!("memory: about {}", in_units(memory(model))));
@@ -52,7 +62,10 @@ fn fates(model: &Model, index: KindIndex) -> String {
         return "set by rules or draws; the written numbers alone add up to more than 1".into();
     };
     let pair = |key: u32| pair_of(key).map(|kind| model.names.kind_name(kind)).join("/");
-    let listed: Vec<_> = chances.iter().map(|&(key, chance)| format!("{} {}", pair(key), (chance * 1e6).round() / 1e6)).collect();
-    let mut targets = kind.rules.iter().map(|rule| rule.parameter).chain(kind.distributions.iter().map(|d| d.parameter));
-    listed.join(", ") + if targets.any(|target| target.group == Group::Fates) { " (before rules and draws)" } else { "" }
+    let listed: Vec<_> =
+        chances.iter().map(|&(key, chance)| format!("{} {}", pair(key), (chance * 1e6).round() / 1e6)).collect();
+    let mut targets =
+        kind.rules.iter().map(|rule| rule.parameter).chain(kind.distributions.iter().map(|d| d.parameter));
+    listed.join(", ")
+        + if targets.any(|target| target.group == Group::Fates) { " (before rules and draws)" } else { "" }
 }

@@ -9,7 +9,11 @@ use crate::scene::syntax;
 impl Checker<'_> {
     pub(super) fn timeline(&mut self, written: &[syntax::Appointment], space: &Space) -> Vec<Appointment> {
         self.files.forget_uses("timeline");
-        written.iter().enumerate().map(|(index, entry)| self.appointment(&format!("timeline.{index}"), entry, space)).collect()
+        written
+            .iter()
+            .enumerate()
+            .map(|(index, entry)| self.appointment(&format!("timeline.{index}"), entry, space))
+            .collect()
     }
 
     fn appointment(&mut self, path: &str, written: &syntax::Appointment, space: &Space) -> Appointment {
@@ -20,7 +24,8 @@ impl Checker<'_> {
             self.flag(&format!("{path}.until"), "`until` ends a repetition, so it needs `every`");
         }
         let actions = written.actions.iter().enumerate();
-        let actions = actions.filter_map(|(index, action)| self.action(&format!("{path}.actions.{index}"), action, space));
+        let actions =
+            actions.filter_map(|(index, action)| self.action(&format!("{path}.actions.{index}"), action, space));
         Appointment { at, every, until, actions: actions.collect() }
     }
 
@@ -41,8 +46,12 @@ impl Checker<'_> {
                 chosen: self.selection(path, kind.as_ref(), when.as_ref()),
                 to: self.weighted_kinds(&format!("{path}.to"), to),
             },
-            syntax::Action::Remove { kind, when } => Action::Remove { chosen: self.selection(path, kind.as_ref(), when.as_ref()) },
-            syntax::Action::Place { cells } => Action::Place { cells: self.placements(&format!("{path}.cells"), cells, space) },
+            syntax::Action::Remove { kind, when } => {
+                Action::Remove { chosen: self.selection(path, kind.as_ref(), when.as_ref()) }
+            }
+            syntax::Action::Place { cells } => {
+                Action::Place { cells: self.placements(&format!("{path}.cells"), cells, space) }
+            }
             syntax::Action::Dose { into, species, amount } => {
                 self.ok(&format!("{path}.into"), self.names.compartment(into));
                 let amount = self.number(&format!("{path}.amount"), *amount, AMOUNT);

@@ -65,7 +65,9 @@ impl Columns {
             return Err(table.report(row, column, "this value's column has no name"));
         }
         let kind = match (self.kind.filter(|&column| !row.get(column).is_empty()), usual) {
-            (Some(column), _) => kind_named(row.text(column), names).map_err(|cause| table.report(row, column, &cause))?,
+            (Some(column), _) => {
+                kind_named(row.text(column), names).map_err(|cause| table.report(row, column, &cause))?
+            }
             (None, Some(usual)) => usual,
             (None, None) => {
                 let message = "this cell has no kind: give it in a column `kind`, or as the placement's `kind`";
@@ -87,7 +89,8 @@ impl Columns {
 
 fn parameter_named(name: &str, others: &[&str], names: &mut Names) -> Result<Parameter, String> {
     let paths = Parameter::all_paths(names);
-    let alike = paths.iter().find(|path| *path == name).or_else(|| paths.iter().find(|path| plain(path) == plain(name)));
+    let alike =
+        paths.iter().find(|path| *path == name).or_else(|| paths.iter().find(|path| plain(path) == plain(name)));
     let path = match (alike, name.split_once('.')) {
         (Some(path), _) => path.clone(),
         (None, Some((group, rest))) => format!("{}.{rest}", group.to_lowercase()),
@@ -125,7 +128,10 @@ pub fn positioned(
             }
             let (at, size) = (table.required(row, column)? * scale[axis] + offset[axis], f64::from(space.size[axis]));
             if !(at.is_finite() && (space.periodic[axis] || (-0.5..=size).contains(&at))) {
-                let message = format!("{} = {at} lies outside the lattice (0 to {size}); see `scale` and `offset`", AXIS_NAMES[axis]);
+                let message = format!(
+                    "{} = {at} lies outside the lattice (0 to {size}); see `scale` and `offset`",
+                    AXIS_NAMES[axis]
+                );
                 return Err(table.report(row, column, &message));
             }
             centre[axis] = if space.periodic[axis] { at.rem_euclid(size) } else { at };

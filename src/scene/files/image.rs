@@ -56,7 +56,9 @@ impl Labels {
             }
             match self.runs.last_mut() {
                 _ if value == 0.0 => {}
-                Some((label, run)) if *label == value as i64 && [run.from[0] + run.size[0], run.from[1], run.from[2]] == at => {
+                Some((label, run))
+                    if *label == value as i64 && [run.from[0] + run.size[0], run.from[1], run.from[2]] == at =>
+                {
                     run.size[0] += 1;
                 }
                 _ => self.runs.push((value as i64, Region { from: at, size: [1; 3] })),

@@ -13,7 +13,8 @@ pub fn read(file: &str, text: &str, space: &Space, names: &Names) -> Result<List
     let (mut start, mut mistakes) = (0, Vec::new());
     for line in text.split_inclusive('\n') {
         let content = line.split('#').next().unwrap_or("");
-        let words: Vec<&str> = content.split(|c: char| c.is_whitespace() || ",;".contains(c)).filter(|w| !w.is_empty()).collect();
+        let words: Vec<&str> =
+            content.split(|c: char| c.is_whitespace() || ",;".contains(c)).filter(|w| !w.is_empty()).collect();
         if let Err(cause) = reader.line(&words) {
             mistakes.push(report::at(file, text, start..start + line.trim_end().len(), &cause));
             if mistakes.len() > report::MOST_SHOWN {
@@ -62,7 +63,10 @@ impl Reader<'_> {
         for (axis, ends) in bounds.chunks(2).enumerate() {
             let (low, high, last) = (whole(ends[0])?, whole(ends[1])?, i64::from(self.space.size[axis]) - 1);
             if low > high || low < 0 || high > last {
-                return Err(format!("{} runs from {low} to {high}, but must rise within 0 to {last}", AXIS_NAMES[axis]));
+                return Err(format!(
+                    "{} runs from {low} to {high}, but must rise within 0 to {last}",
+                    AXIS_NAMES[axis]
+                ));
             }
             (region.from[axis], region.size[axis]) = (low as i32, (high - low + 1) as i32);
         }

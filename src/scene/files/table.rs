@@ -54,7 +54,8 @@ pub fn plain(name: &str) -> String {
 }
 
 fn rows(text: &str, separator: u8) -> impl Iterator<Item = Row> + '_ {
-    let reader = csv::ReaderBuilder::new().has_headers(false).flexible(true).delimiter(separator).from_reader(text.as_bytes());
+    let reader =
+        csv::ReaderBuilder::new().has_headers(false).flexible(true).delimiter(separator).from_reader(text.as_bytes());
     let placed = move |fields: csv::StringRecord| {
         let from = fields.position().map_or(0, |position| position.byte() as usize);
         Row { start: text.len() - text[from..].trim_start_matches('\n').len(), fields }
@@ -71,7 +72,8 @@ impl<'a> Table<'a> {
     /// Reads from the first row that `is_header` accepts. `wanted` describes that row, for when there is none.
     pub fn read(file: &'a str, text: &'a str, wanted: &str, is_header: impl Fn(&Row) -> bool) -> Result<Self, String> {
         let candidates = [b',', b';', b'\t', b'|'].into_iter().filter_map(|separator| {
-            let (skipped, header) = rows(text, separator).take(TITLE_ROWS).enumerate().find(|(_, row)| is_header(row))?;
+            let (skipped, header) =
+                rows(text, separator).take(TITLE_ROWS).enumerate().find(|(_, row)| is_header(row))?;
             Some((header.start, std::cmp::Reverse(header.width()), separator, skipped))
         });
         let Some((_, _, separator, skipped)) = candidates.min() else {
@@ -81,7 +83,9 @@ impl<'a> Table<'a> {
         let header = all.next().expect("it was found above");
         let rows: Vec<Row> = all.filter(|row| !is_comment(row) && !row.fields().eq(header.fields())).collect();
         let decimal = |mark: char, field: &str| field.contains(mark) && field.replace(mark, ".").parse::<f64>().is_ok();
-        let sure = |mark: char| rows.iter().flat_map(Row::fields).any(|field| decimal(mark, field) && !could_be_grouped(field));
+        let sure = |mark: char| {
+            rows.iter().flat_map(Row::fields).any(|field| decimal(mark, field) && !could_be_grouped(field))
+        };
         Ok(Table { file, text, separator, marks: [',', '.'].map(sure), header, rows })
     }
 
@@ -122,8 +126,12 @@ impl<'a> Table<'a> {
         }
         let [commas, points] = self.marks;
         let decimal_commas = commas || (self.separator == b';' && !points);
-        if could_be_grouped(field) && field.contains(if decimal_commas { '.' } else { ',' }) && (commas || !field.contains('.')) {
-            let message = format!("`{field}` may have a decimal mark or a thousands separator: write it without the latter");
+        if could_be_grouped(field)
+            && field.contains(if decimal_commas { '.' } else { ',' })
+            && (commas || !field.contains('.'))
+        {
+            let message =
+                format!("`{field}` may have a decimal mark or a thousands separator: write it without the latter");
             return Err(self.report(row, column, &message));
         }
         match field.replace(',', ".").replace('\u{2212}', "-").parse::<f64>() {
@@ -133,7 +141,8 @@ impl<'a> Table<'a> {
     }
 
     pub fn required(&self, row: &Row, column: usize) -> Result<f64, String> {
-        self.number(row, column)?.ok_or_else(|| self.report(row, column, &format!("`{}` is missing", self.header.get(column))))
+        self.number(row, column)?
+            .ok_or_else(|| self.report(row, column, &format!("`{}` is missing", self.header.get(column))))
     }
 
     pub fn whole(&self, row: &Row, column: usize) -> Result<i64, String> {

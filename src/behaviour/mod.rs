@@ -1,0 +1,61 @@
+//! What cells do between sweeps: they follow rules, grow, die, change kind and divide, and the timeline acts on them.
+
+mod cut;
+pub mod division;
+pub mod events;
+mod lifecycle;
+pub mod lives;
+pub mod rules;
+pub mod settings;
+pub mod signals;
+pub mod timeline;
+
+use bevy_ecs::prelude::*;
+
+use self::events::EventKind;
+use crate::cells::Roster;
+use crate::cells::sample::{self, Pending};
+use crate::error::Result;
+use crate::setup::{self, Setup};
+use crate::stage::{Cached, Clock, Stage, Stages, failure};
+
+pub fn register(stages: &mut Stages) {
+    stages.add(Stage::Rules, rules::apply_to_all);
+    stages.add(Stage::Sweep, |world| {
+        lives::bury_emptied(world, Some(EventKind::Lost));
+        Ok(())
+    });
+    let (mut lifecycle, mut dividing) = (lifecycle::Lifecycle::default(), Cached::default());
+    stages.add(Stage::Lifecycle, move |world| lifecycle.step(world));
+    stages.add(Stage::Division, move |world| division::divide_those_due(world, &mut dividing));
+    stages.add(Stage::Timeline, timeline::act);
+    stages.add(Stage::Sample, sample_pending);
+    stages.add(Stage::Sample, test_stop);
+}
+
+/// Has the new and changed cells draw their values, and applies the rules to them.
+pub fn sample_pending(world: &mut World) -> Result<()> {
+    if world.resource::<Pending>().0.is_empty() {
+        return Ok(());
+    }
+    let pending = std::mem::take(&mut world.resource_mut::<Pending>().0);
+    let mut cells = Vec::with_capacity(pending.len());
+    for (id, draws) in pending {
+        if let Some(&entity) = world.resource::<Roster>().living.get(&id) {
+            sample::draw(world, entity, draws, &[]);
+            cells.push(entity);
+        }
+    }
+    rules::apply(world, &cells)
+}
+
+pub fn test_stop(world: &mut World) -> Result<()> {
+    if world.resource::<Setup>().model.stop.is_none() {
+        return Ok(());
+    }
+    let model = setup::model(world);
+    let Some(stop) = &model.stop else { return Ok(()) };
+    let holds = signals::Surroundings::of(world).holds(stop, None).map_err(|cause| failure(world, cause))?;
+    world.resource_mut::<Clock>().stopped = holds;
+    Ok(())
+}

@@ -1,0 +1,161 @@
+//! The command line. It is in the library so that the Python package can offer the same command.
+
+mod explain;
+mod run;
+
+use std::ffi::OsString;
+use std::io::{Read, Write};
+use std::path::{Path, PathBuf};
+
+use clap::{Args, Parser};
+
+use crate::error::{Error, Result};
+use crate::model::names::unknown;
+use crate::output::checkpoint::Checkpoint;
+use crate::{Options, Scene, Simulation, Tissue, example, examples};
+
+const FAILED: u8 = 1;
+const BAD_INPUT: u8 = 2;
+/// As a shell reports a program that Ctrl-C ended.
+const INTERRUPTED: u8 = 130;
+
+/// A fast, exactly repeatable Cellular Potts tissue simulator.
+#[derive(Parser)]
+#[command(name = "morula", bin_name = "morula", version)]
+enum Command {
+    /// Run a scene, and write its outputs into a folder
+    Run(run::Run),
+    /// Go on from a checkpoint
+    Resume(run::Resume),
+    /// Validate a scene, and say what it holds and how much memory it needs
+    Check(SceneArguments),
+    /// Replay copy attempts, and print each term's change in energy
+    Explain {
+        #[command(flatten)]
+        scene: SceneArguments,
+        /// A CSV with step, source_x, source_y, source_z, target_x, target_y, target_z and accepted
+        copies: PathBuf,
+    },
+    /// Print the compartment tree of a scene or a checkpoint
+    Tree {
+        #[command(flatten)]
+        scene: SceneArguments,
+        /// Print its `parents` and `names` as JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// List the bundled scenes, or print one
+    Examples {
+        /// The scene to print
+        name: Option<String>,
+    },
+}
+
+#[derive(Args)]
+struct SceneArguments {
+    /// A scene file, or the name of a bundled scene
+    scene: PathBuf,
+    /// Replace or add a value of the scene, as in kinds.cell.act.max=40
+    #[arg(long, value_name = "PATH=VALUE", value_parser = setting)]
+    set: Vec<(String, String)>,
+}
+
+fn setting(text: &str) -> Result<(String, String), String> {
+    text.split_once('=')
+        .map(|(path, value)| (path.trim().into(), value.into()))
+        .ok_or_else(|| "expected PATH=VALUE".into())
+}
+
+impl SceneArguments {
+    fn load(&self) -> Result<Scene> {
+        let name = self.scene.to_string_lossy();
+        let is_bare = !self.scene.is_file() && !name.contains(['/', '\\', '.']);
+        let mut scene = match example(&name) {
+            Some(text) if is_bare => Scene::from_text(text),
+            None if is_bare => {
+                return Err(Error::Input(format!(
+                    "there is no file `{name}`, and it is an {}",
+                    unknown("bundled scene", &name, examples())
+                )));
+            }
+            _ if is_checkpoint(&self.scene) => {
+                return Err(Error::Input(format!("{name} is a checkpoint: go on from it with `morula resume`")));
+            }
+            _ => Scene::load(&self.scene)?,
+        };
+        self.set.iter().try_for_each(|(path, value)| scene.set(path, value).map(drop))?;
+        Ok(scene)
+    }
+}
+
+fn is_checkpoint(path: &Path) -> bool {
+    let mut start = [0; 8];
+    path.is_file()
+        && std::fs::File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+        && Checkpoint::is_one(&start)
+}
+
+/// For commands that only look at a state.
+fn plain() -> Options {
+    Options::default().pixel_entities(false).threads(1)
+}
+
+/// Prints a line. A reader that has gone, as `head` does, is no failure.
+fn say(text: impl std::fmt::Display) -> Result<()> {
+    match writeln!(std::io::stdout().lock(), "{text}") {
+        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
+            Err(Error::Output { path: "standard output".into(), cause: error.to_string() })
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Runs the command, whose name is the first argument, and returns its exit status.
+pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    let command = match Command::try_parse_from(arguments) {
+        Ok(command) => command,
+        Err(message) => {
+            let _ = message.print();
+            return message.exit_code() as u8;
+        }
+    };
+    execute(command).unwrap_or_else(|error| {
+        let text = error.to_string();
+        let _ = writeln!(std::io::stderr(), "{}{text}", if text.starts_with("error") { "" } else { "error: " });
+        if matches!(error, Error::Input(_)) { BAD_INPUT } else { FAILED }
+    })
+}
+
+fn execute(command: Command) -> Result<u8> {
+    match command {
+        Command::Run(arguments) => return run::run(&arguments),
+        Command::Resume(arguments) => return run::resume(&arguments),
+        Command::Check(arguments) => {
+            let scene = arguments.load()?;
+            let summary = scene.check()?;
+            // Whether the cells fit, and the rules stay in range, shows only when they are placed.
+            Simulation::with_options(&scene, plain())?;
+            say(summary)?;
+        }
+        Command::Explain { scene, copies } => say(explain::explain(&scene.load()?, &copies)?)?,
+        Command::Tree { scene, json } => {
+            let simulation = if is_checkpoint(&scene.scene) {
+                Simulation::resume(&scene.scene, plain())
+            } else {
+                Simulation::with_options(&scene.load()?, plain())
+            };
+            let tree = simulation?.tree();
+            say(if json { serde_json::json!(tree).to_string() } else { tree.to_string() })?;
+        }
+        Command::Examples { name: Some(name) } => {
+            say(example(&name).ok_or_else(|| Error::Input(unknown("bundled scene", &name, examples())))?.trim_end())?;
+        }
+        Command::Examples { name: None } => {
+            for name in examples() {
+                let opening = example(name).and_then(|text| text.lines().next()).unwrap_or("");
+                say(format!("{name:<24}{}", opening.trim_start_matches("// ")))?;
+            }
+        }
+    }
+    Ok(0)
+}

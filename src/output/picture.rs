@@ -1,0 +1,149 @@
+//! Drawing: panels enlarged and outlined, with a caption below.
+
+use font8x8::UnicodeFonts;
+
+use super::scenery::{Colour, Key, Panel, Scenery, along, mix};
+
+const FRAME: Colour = [34, 40, 52];
+const INK: Colour = [214, 220, 230];
+const MARGIN: usize = 8;
+const LINE: usize = 16;
+const LETTER: usize = 8;
+const LEAST_WIDTH: usize = 360;
+
+/// A picture of the tissue, as in a run's `frames`.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Picture {
+    /// In pixels.
+    pub width: usize,
+    /// In pixels.
+    pub height: usize,
+    /// Red, green and blue, row by row from the top.
+    pub pixels: Vec<[u8; 3]>,
+}
+
+/// At most three digits that matter.
+fn brief(number: f64) -> String {
+    let rounded: f64 = format!("{number:.2e}").parse().unwrap_or(number);
+    if rounded == 0.0 || (1e-3..1e6).contains(&rounded.abs()) { rounded.to_string() } else { format!("{rounded:e}") }
+}
+
+impl Picture {
+    /// The bytes of a PNG file.
+    pub fn to_png(&self) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        let mut encoder = png::Encoder::new(&mut bytes, self.width as u32, self.height as u32);
+        encoder.set_color(png::ColorType::Rgb);
+        encoder.set_compression(png::Compression::Balanced);
+        encoder.set_filter(png::Filter::Up);
+        let written = encoder.write_header().and_then(|mut writer| writer.write_image_data(self.pixels.as_flattened()));
+        written.expect("the pixels fit the size");
+        bytes
+    }
+
+    pub(crate) fn blank(width: usize, height: usize) -> Picture {
+        Picture { width, height, pixels: vec![FRAME; width * height] }
+    }
+
+    /// Every picture of one run has the same size, whatever its legend says.
+    pub(crate) fn of(scenery: &Scenery) -> Picture {
+        let panels = &scenery.panels;
+        let (across, down) = (
+            panels.iter().map(|panel| panel.size[0]).sum::<usize>(),
+            panels.iter().map(|panel| panel.size[1]).max().unwrap_or(1),
+        );
+        let scale = ((if panels.len() > 1 || across > 3 * down { 1200 } else { 800 }) / across.max(down)).clamp(1, 12);
+        let top = MARGIN + if panels.len() > 1 { LINE } else { 0 };
+        let width = (across * scale + MARGIN * (panels.len() + 1)).max(LEAST_WIDTH);
+        let places = flow(&scenery.legend, width);
+        let caption = top + down * scale + MARGIN;
+        let mut picture = Picture::blank(width, caption + LINE * (places.last().map_or(0, |place| place[1]) + 1));
+        let mut left = (width - across * scale - MARGIN * (panels.len() - 1)) / 2;
+        for panel in panels {
+            picture.text([left, MARGIN], &panel.title);
+            picture.panel([left, top], panel, scale);
+            left += panel.size[0] * scale + MARGIN;
+        }
+        picture.text([MARGIN, caption], &format!("step {}", scenery.step));
+        scenery.legend.iter().zip(places).for_each(|(key, [x, line])| picture.key([x, caption + line * LINE], key));
+        picture
+    }
+
+    fn fill(&mut self, [left, top]: [usize; 2], [width, height]: [usize; 2], colour: Colour) {
+        for row in self.pixels.chunks_mut(self.width).skip(top).take(height) {
+            row.iter_mut().skip(left).take(width).for_each(|pixel| *pixel = colour);
+        }
+    }
+
+    /// Returns where the text ends.
+    pub(crate) fn text(&mut self, [mut left, top]: [usize; 2], text: &str) -> usize {
+        for letter in text.chars() {
+            let known = font8x8::BASIC_FONTS
+                .get(letter)
+                .or(font8x8::LATIN_FONTS.get(letter))
+                .or(font8x8::GREEK_FONTS.get(letter));
+            for (y, bits) in known.or(font8x8::BASIC_FONTS.get('?')).unwrap_or_default().into_iter().enumerate() {
+                (0..LETTER).filter(|x| bits >> x & 1 == 1).for_each(|x| self.fill([left + x, top + y], [1, 1], INK));
+            }
+            left += LETTER;
+        }
+        left
+    }
+
+    pub(crate) fn panel(&mut self, [left, top]: [usize; 2], panel: &Panel, scale: usize) {
+        let [width, height] = panel.size;
+        // At one pixel a site an outline would hide small cells, so it is fainter.
+        let darkness = if scale == 1 { 0.35 } else { 0.6 };
+        for (y, sites) in panel.sites.chunks(width).enumerate() {
+            for (x, &(id, colour)) in sites.iter().enumerate() {
+                let other =
+                    |x: usize, y: usize| if x < width && y < height { panel.sites[y * width + x].0 } else { id };
+                // Between two cells the line is drawn once; against the medium the cell draws it.
+                let ends = [other(x + 1, y) != id, other(x, y + 1) != id];
+                let starts = [other(x.wrapping_sub(1), y) == 0, other(x, y.wrapping_sub(1)) == 0];
+                let outline = if id != 0 && (ends != [false; 2] || starts != [false; 2]) {
+                    mix(colour, [0; 3], darkness)
+                } else {
+                    colour
+                };
+                for down in 0..scale {
+                    let row = &mut self.pixels[(top + y * scale + down) * self.width + left + x * scale..][..scale];
+                    row.fill(if (ends[1] && down + 1 == scale) || (starts[1] && down == 0) { outline } else { colour });
+                    for (place, _) in [(0, starts[0]), (scale - 1, ends[0])].into_iter().filter(|side| side.1) {
+                        row[place] = outline;
+                    }
+                }
+            }
+        }
+    }
+
+    pub(crate) fn key(&mut self, [left, top]: [usize; 2], key: &Key) {
+        match key {
+            Key::Swatch(name, colour) => {
+                self.fill([left, top - 1], [10, 10], *colour);
+                self.text([left + 14, top], name);
+            }
+            Key::Ramp { name, ends, colours } => {
+                let start = self.text([left, top], &format!("{name}: {}", brief(ends[0]))) + 4;
+                (0..16).for_each(|n| self.fill([start + 4 * n, top - 1], [4, 10], along(colours, n as f64 / 15.0)));
+                self.text([start + 68, top], &brief(ends[1]));
+            }
+        }
+    }
+}
+
+/// Each key's left edge and line. The first line starts after the step.
+fn flow(legend: &[Key], width: usize) -> Vec<[usize; 2]> {
+    let mut next = [MARGIN + 14 * LETTER, 0];
+    let place = |key: &Key| {
+        let needed = match key {
+            Key::Swatch(name, _) => (name.chars().count() + 4) * LETTER,
+            Key::Ramp { name, .. } => (name.chars().count() + 26) * LETTER,
+        };
+        let place = if next[0] + needed > width + LETTER { [MARGIN, next[1] + 1] } else { next };
+        next = [place[0] + needed, place[1]];
+        place
+    };
+    legend.iter().map(place).collect()
+}
