@@ -7,6 +7,7 @@ use bevy_ecs::query::{QueryData, QueryFilter};
 use bevy_ecs::schedule::{ScheduleLabel, SingleThreadedExecutor};
 
 use crate::error::{Error, Result};
+use crate::setup::Setup;
 
 /// The schedule that computes one step. Add your systems to it, before or after a [`Stage`].
 #[derive(ScheduleLabel, Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -59,12 +60,12 @@ pub struct Clock {
     pub(crate) stopped: bool,
     pub(crate) failure: Option<Error>,
     pub(crate) seconds: [f64; Stage::ALL.len()],
-    pub(crate) mark: Instant,
+    
 }
 
 impl Clock {
     pub(crate) fn new(step: u32, last_step: u32) -> Self {
-        Self { step, last_step, stopped: false, failure: None, seconds: Default::default(), mark: Instant::now() }
+        Self { step, last_step, stopped: false, failure: None, seconds: Default::default() }
     }
 
     /// The step being computed or, between steps, the last one done.
@@ -93,36 +94,100 @@ pub(crate) fn failure(world: &World, cause: String) -> Error {
     Error::Run { step: world.resource::<Clock>().step, cause }
 }
 
-type Work = Box<dyn FnMut(&mut World) -> Result<()> + Send + Sync>;
+type Needed = fn(&World) -> bool;
 
-/// Gathers the work of each stage. Within a stage it runs in the order of registration.
+struct Work {
+    run: Box<dyn FnMut(&mut World) -> Result<()> + Send + Sync>,
+    needed: Needed,
+    is_on: bool,
+}
+
+/// The work of each stage. Within a stage it runs in the order of registration.
 #[derive(Default)]
-pub(crate) struct Stages([Vec<Work>; Stage::ALL.len()]);
+pub(crate) struct Stages {
+    works: [Vec<Work>; Stage::ALL.len()],
+    /// The model's revision and the number of archetypes, when it was last asked what is needed.
+    asked_at: Option<(u64, usize)>,
+}
+
+/// Holds the stages between their runs.
+#[derive(Resource)]
+struct Agenda(Option<Box<Stages>>);
+
+/// Whether any entity has ever had this component, or the world this resource.
+pub(crate) fn ever_had<C: Component>(world: &World) -> bool {
+    world.component_id::<C>().is_some_and(|id| world.archetypes().iter().any(|archetype| archetype.contains(id)))
+}
 
 impl Stages {
-    pub(crate) fn add(&mut self, stage: Stage, work: impl FnMut(&mut World) -> Result<()> + Send + Sync + 'static) {
-        self.0[stage as usize].push(Box::new(work));
+    pub(crate) fn add(&mut self, stage: Stage, run: impl FnMut(&mut World) -> Result<()> + Send + Sync + 'static) {
+        self.add_if(stage, |_| true, run);
     }
 
-    /// Makes one system of each stage. It is timed, and it is skipped once a stage has failed.
-    pub(crate) fn install(self, schedule: &mut Schedule) {
+    /// Work that costs nothing unless it is `needed`, which may depend only on the model and on [`ever_had`].
+    pub(crate) fn add_if(&mut self, stage: Stage, needed: Needed, run: impl FnMut(&mut World) -> Result<()> + Send + Sync + 'static) {
+        self.works[stage as usize].push(Work { run: Box::new(run), needed, is_on: true });
+    }
+
+    /// Makes one system of each stage.
+    pub(crate) fn install(self, world: &mut World) {
+        world.insert_resource(Agenda(Some(Box::new(self))));
+        let schedule = world.get_resource_or_init::<Schedules>().into_inner().entry(Step);
         schedule.set_executor(SingleThreadedExecutor::new());
         for pair in Stage::ALL.windows(2) {
             schedule.configure_sets(pair[0].before(pair[1]));
         }
-        for (&stage, mut works) in Stage::ALL.iter().zip(self.0) {
-            let system = move |world: &mut World| {
-                if world.resource::<Clock>().failure.is_some() {
-                    return;
-                }
-                let outcome = works.iter_mut().try_for_each(|work| work(world));
-                let (clock, now) = (world.resource_mut::<Clock>().into_inner(), Instant::now());
-                clock.seconds[stage as usize] += (now - clock.mark).as_secs_f64();
-                (clock.mark, clock.failure) = (now, outcome.err());
-            };
-            schedule.add_systems(system.in_set(stage));
+        for stage in Stage::ALL {
+            schedule.add_systems((move |world: &mut World| run_stages(world, std::slice::from_ref(stage))).in_set(*stage));
         }
     }
+
+    fn review(&mut self, world: &World, revision: u64) {
+        let now = Some((revision, world.archetypes().len()));
+        if std::mem::replace(&mut self.asked_at, now) != now {
+            self.works.iter_mut().flatten().for_each(|work| work.is_on = (work.needed)(world));
+        }
+    }
+}
+
+/// Runs the schedule. With none of a host's systems in it, its stages are simply called in turn: on a small scene the
+/// executor would take a tenth of the step.
+pub(crate) fn run_step(world: &mut World) {
+    if world.resource::<Schedules>().get(Step).is_none_or(|schedule| schedule.graph().systems.len() > Stage::ALL.len()) {
+        return world.run_schedule(Step);
+    }
+    world.check_change_ticks();
+    run_stages(world, Stage::ALL);
+}
+
+/// Times the stages, and skips them once one has failed.
+fn run_stages(world: &mut World, stages: &[Stage]) {
+    if world.resource::<Clock>().failure.is_some() {
+        return;
+    }
+    let Some(mut all) = world.resource_mut::<Agenda>().0.take() else {
+        let failure = failure(world, "an earlier step was cut short by a panic".into());
+        return world.resource_mut::<Clock>().failure = Some(failure);
+    };
+    let (mut revision, mut mark) = (world.resource::<Setup>().revision, Instant::now());
+    let (mut seconds, mut outcome) = ([0.0; Stage::ALL.len()], Ok(()));
+    for &stage in stages {
+        all.review(world, revision);
+        let mut works = all.works[stage as usize].iter_mut().filter(|work| work.is_on).peekable();
+        if works.peek().is_none() || outcome.is_err() {
+            continue;
+        }
+        outcome = works.try_for_each(|work| (work.run)(world));
+        if stage == Stage::Timeline {
+            revision = world.resource::<Setup>().revision;
+        }
+        let began = std::mem::replace(&mut mark, Instant::now());
+        seconds[stage as usize] = (mark - began).as_secs_f64();
+    }
+    world.resource_mut::<Agenda>().0 = Some(all);
+    let mut clock = world.resource_mut::<Clock>();
+    clock.seconds.iter_mut().zip(seconds).for_each(|(total, seconds)| *total += seconds);
+    clock.failure = outcome.err();
 }
 
 /// A query that is built on first use, for a stage to keep between steps.

@@ -1,7 +1,7 @@
 //! Putting a simulation into a world, and stepping it there. Both front doors come through here.
 
 use std::sync::Arc;
-use std::time::Instant;
+
 
 use bevy_ecs::prelude::*;
 
@@ -23,7 +23,7 @@ use crate::potts::term::HostTerms;
 use crate::potts::{self, SweepCounts};
 use crate::scene::Scene;
 use crate::setup::{self, Setup};
-use crate::stage::{Clock, Stages, Step};
+use crate::stage::{self, Clock, Stages};
 
 /// How a simulation is computed. Nothing here changes its results.
 #[derive(Clone, Copy, Debug)]
@@ -99,7 +99,7 @@ pub fn install(world: &mut World) {
     ] {
         register(&mut stages);
     }
-    stages.install(world.get_resource_or_init::<Schedules>().entry(Step));
+    stages.install(world);
 }
 
 /// Makes the state that a run starts from, in place of any that the world holds.
@@ -151,9 +151,9 @@ pub fn step(world: &mut World) -> Result<()> {
         clock.failure = Some(Error::Run { step: clock.step, cause: "this is the limit of steps".into() });
     }
     if clock.failure.is_none() {
-        (clock.step, clock.mark) = (clock.step + 1, Instant::now());
-        world.resource_mut::<EventLog>().recent.clear();
-        world.run_schedule(Step);
+        clock.step += 1;
+world.resource_mut::<EventLog>().recent.clear();
+        stage::run_step(world);
     }
     world.resource::<Clock>().failure.clone().map_or(Ok(()), Err)
 }

@@ -16,21 +16,23 @@ use self::events::EventKind;
 use crate::cells::Roster;
 use crate::cells::sample::{self, Pending};
 use crate::error::Result;
-use crate::setup::{self, Setup};
-use crate::stage::{Cached, Clock, Stage, Stages, failure};
+use crate::setup;
+use crate::cells::behaviours::{Death, Division, Growth, Transitions};
+use crate::stage::{Cached, Clock, Stage, Stages, ever_had, failure};
 
 pub fn register(stages: &mut Stages) {
-    stages.add(Stage::Rules, rules::apply_to_all);
+    stages.add_if(Stage::Rules, rules::are_any, rules::apply_to_all);
     stages.add(Stage::Sweep, |world| {
         lives::bury_emptied(world, Some(EventKind::Lost));
         Ok(())
     });
     let (mut lifecycle, mut dividing) = (lifecycle::Lifecycle::default(), Cached::default());
-    stages.add(Stage::Lifecycle, move |world| lifecycle.step(world));
-    stages.add(Stage::Division, move |world| division::divide_those_due(world, &mut dividing));
-    stages.add(Stage::Timeline, timeline::act);
+    let has_lifecycle = |world: &World| ever_had::<Growth>(world) || ever_had::<Death>(world) || ever_had::<Transitions>(world);
+stages.add_if(Stage::Lifecycle, has_lifecycle, move |world| lifecycle.step(world));
+    stages.add_if(Stage::Division, ever_had::<Division>, move |world| division::divide_those_due(world, &mut dividing));
+    stages.add_if(Stage::Timeline, |world| !setup::model(world).timeline.is_empty(), timeline::act);
     stages.add(Stage::Sample, sample_pending);
-    stages.add(Stage::Sample, test_stop);
+    stages.add_if(Stage::Sample, |world| setup::model(world).stop.is_some(), test_stop);
 }
 
 /// Has the new and changed cells draw their values, and applies the rules to them.
@@ -50,9 +52,7 @@ pub fn sample_pending(world: &mut World) -> Result<()> {
 }
 
 pub fn test_stop(world: &mut World) -> Result<()> {
-    if world.resource::<Setup>().model.stop.is_none() {
-        return Ok(());
-    }
+    
     let model = setup::model(world);
     let Some(stop) = &model.stop else { return Ok(()) };
     let holds = signals::Surroundings::of(world).holds(stop, None).map_err(|cause| failure(world, cause))?;

@@ -9,6 +9,7 @@ use crate::compartments::{self, FormulaRates, contents};
 use crate::crew::Crew;
 use crate::error::Result;
 use crate::lattice::Lattice;
+use crate::model::Model;
 use crate::model::chemistry::{Process, Rate};
 use crate::model::formula::Formula;
 use crate::model::parameter::{Parameter, Range};
@@ -20,15 +21,20 @@ const CELLS_A_TASK: usize = 256;
 /// A cell's id, by which the first fault is found whatever the threads, and the cause.
 type Fault = (u32, String);
 
+fn has_formula_rates(model: &Model) -> bool {
+    model.chemistry.processes.iter().any(|process| matches!(process.rate, Rate::Formula(_)))
+}
+
+pub fn are_any(world: &World) -> bool {
+    let model = &world.resource::<Setup>().model;
+    has_formula_rates(model) || model.kinds.iter().any(|kind| !kind.rules.is_empty())
+}
+
 pub fn apply_to_all(world: &mut World) -> Result<()> {
     let model = &world.resource::<Setup>().model;
-    let has_formulas = model.chemistry.processes.iter().any(|process| matches!(process.rate, Rate::Formula(_)));
-    if !has_formulas && model.kinds.iter().all(|kind| kind.rules.is_empty()) {
-        return Ok(());
-    }
-    let lattice = world.resource::<Lattice>();
+let lattice = world.resource::<Lattice>();
     let cells: Vec<Entity> = lattice.occupied().map(|slot| lattice.tenants[slot].entity).collect();
-    if has_formulas {
+    if has_formula_rates(model) {
         let rates = model
             .chemistry
             .processes
@@ -69,7 +75,7 @@ pub fn apply(world: &mut World, cells: &[Entity]) -> Result<()> {
         for rule in &model.kinds[senses.cell.kind_index()].rules {
             let now = behaviours::read_or_default(senses.entity, rule.parameter);
             let effective = rule.effective(|signal| senses.read(signal));
-            // A cell without a limit or a rate keeps having none.
+            
             if effective != now.effective {
                 let blame = |cause| {
                     format!("the rule kinds.{}.rules.{} leaves the range: {cause}", senses.cell.kind(), rule.written_at)

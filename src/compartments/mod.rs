@@ -331,7 +331,6 @@ pub fn follow_model(world: &mut World, old: &Model, new: &Model) {
 
 pub fn register(stages: &mut Stages) {
     let mut solver = Solver::default();
-    stages.add(Stage::Chemistry, move |world| {
-        if world.resource::<Anatomy>().flows.is_empty() { Ok(()) } else { solver.step(world) }
-    });
+    let has_processes = |world: &World| !setup::model(world).chemistry.processes.is_empty();
+stages.add_if(Stage::Chemistry, has_processes, move |world| solver.step(world));
 }

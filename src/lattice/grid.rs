@@ -128,21 +128,3 @@ pub fn beside(site: Site, offset: i32) -> Site {
     site.wrapping_add_signed(offset as isize)
 }
 
-/// Zeros that take no memory until they are written, and then in huge pages where the system has them.
-pub fn zeroed<T: Clone + Default>(length: usize) -> Vec<T> {
-    let array = vec![T::default(); length];
-    #[cfg(target_os = "linux")]
-    {
-        const HUGE_PAGE: usize = 2 << 20;
-        let (start, end) = (array.as_ptr().addr().next_multiple_of(HUGE_PAGE), array.as_ptr_range().end.addr());
-        if end >= start + HUGE_PAGE {
-            #[allow(unsafe_code)]
-            // SAFETY: the range lies within the vector, and this advice changes no contents.
-            unsafe {
-                let length = (end - start) / HUGE_PAGE * HUGE_PAGE;
-                libc::madvise(array.as_ptr().with_addr(start).cast_mut().cast(), length, libc::MADV_HUGEPAGE);
-            }
-        }
-    }
-    array
-}

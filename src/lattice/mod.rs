@@ -1,5 +1,6 @@
 //! The lattice: packed arrays of sites, and the counters of each cell that are kept equal to them.
 
+mod array;
 pub mod border;
 pub mod bounds;
 mod edit;
@@ -13,7 +14,8 @@ use bevy_ecs::prelude::*;
 
 use self::border::Border;
 use self::bounds::Bounds;
-use self::grid::{Grid, Site, zeroed};
+use self::array::Array;
+use self::grid::{Grid, Site};
 use self::label::{Label, OUTSIDE, Slot, slot_of};
 use crate::model::space::{Point, Space};
 
@@ -50,11 +52,11 @@ const NOBODY: Tenant = Tenant { id: 0, label: label::MEDIUM, entity: Entity::PLA
 #[derive(Resource)]
 pub struct Lattice {
     pub(crate) grid: Grid,
-    pub(crate) labels: Vec<Label>,
+    pub(crate) labels: Array<Label>,
     /// The value of `now` at which each site's activity reaches 0.
-    pub(crate) expiry: Vec<u32>,
+    pub(crate) expiry: Array<u32>,
     /// 1 for a site in a border list. Never set in the halo.
-    pub(crate) listed: Vec<u8>,
+    pub(crate) listed: Array<u8>,
     /// How often activity has decayed.
     pub(crate) now: u32,
     /// No site's activity is higher, nor any cell's `act.max`.
@@ -76,7 +78,7 @@ impl Lattice {
     pub(crate) fn new(space: Space) -> Lattice {
         let grid = Grid::new(space);
         let length = grid.array_length();
-        let mut labels = zeroed(length);
+        let mut labels = Array::zeroed(length);
         for axis in (0..space.axes).filter(|&axis| !space.periodic[axis]) {
             let (stride, halo) = (grid.stride[axis], grid.halo[axis] as usize * grid.stride[axis]);
             for line in labels[..grid.blank].chunks_exact_mut(space.size[axis] as usize * stride + 2 * halo) {
@@ -88,8 +90,8 @@ impl Lattice {
         Lattice {
             grid,
             labels,
-            expiry: zeroed(length),
-            listed: zeroed(length),
+            expiry: Array::zeroed(length),
+            listed: Array::zeroed(length),
             now: 0,
             highest_activity: 0,
             border: Border::default(),

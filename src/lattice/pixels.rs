@@ -6,7 +6,7 @@ use bevy_ecs::system::SystemState;
 use super::Lattice;
 use super::grid::Site;
 use crate::model::space::points;
-use crate::stage::{Stage, Stages};
+use crate::stage::{Stage, Stages, ever_had};
 
 /// A pixel's place on the lattice.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
@@ -78,7 +78,7 @@ type Published = (
 
 pub(crate) fn register(stages: &mut Stages) {
     let mut kept = None;
-    stages.add(Stage::Publish, move |world| {
+    stages.add_if(Stage::Publish, ever_had::<Position>, move |world| {
         publish_with(world, &mut kept);
         Ok(())
     });

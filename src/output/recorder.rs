@@ -25,7 +25,7 @@ use crate::fields::Fields;
 use crate::model::{Model, Product};
 use crate::scene::files::safe_name;
 use crate::setup::{self, Setup};
-use crate::stage::{Clock, Stage, Stages};
+use crate::stage::{Clock, Stage, Stages, ever_had};
 
 const EVENTS: &str = "events.csv";
 const MOVIE: &str = "movie.gif";
@@ -161,7 +161,7 @@ pub fn take_up(world: &mut World, path: &Path, lengths: &BTreeMap<String, u64>) 
 }
 
 pub fn register(stages: &mut Stages) {
-    stages.add(Stage::Record, |world| {
+    stages.add_if(Stage::Record, ever_had::<Recorder>, |world| {
         if !world.contains_resource::<Recorder>() {
             return Ok(());
         }

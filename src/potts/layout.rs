@@ -8,7 +8,7 @@ use rand::RngExt;
 use super::kernel;
 use super::physics::Physics;
 use crate::crew::Crew;
-use crate::lattice::Lattice;
+use crate::lattice::{Lattice, Tally};
 use crate::lattice::border::{Border, Slab};
 use crate::lattice::label::FROZEN;
 use crate::random::{Purpose, Streams};
@@ -17,19 +17,19 @@ pub const UPKEEP_EVERY: u32 = 16;
 /// A turn of a slab must be worth its synchronisation.
 const LEAST_DRAWS_A_TURN: usize = 600;
 const MOST_SLABS: usize = 256;
-const LEAST_ALTERNATIONS: u32 = 4;
+const LEAST_ALTERNATIONS: u32 = 2;
 /// Layers by which a cell can grow before the layout is renewed.
 const ROOM_TO_GROW: i32 = 4;
 
 /// What the largest cells ask of the layout.
 struct Demand {
     layers: i32,
-    /// A cell's unlike pairs over the size of their neighbourhood: half the attempts that involve it in a step.
-    activity: f64,
+    /// The alternations that the most demanding cell needs, when it lies on a seam.
+    alternations: f64,
 }
 
 pub fn upkeep(lattice: &mut Lattice, physics: &Physics, crew: &Crew, serial: bool, streams: Streams) {
-    let demand = tighten_boxes(lattice, crew);
+    let demand = tighten_boxes(lattice, physics.metropolis.temperature(), crew);
     let by_layer = kernel::prune(lattice, physics, crew);
     let shift = streams.open(Purpose::Seams, 0, 0).random::<f64>();
     let planned = if serial { None } else { plan(&by_layer, &demand, lattice.grid.halo[0], shift) };
@@ -43,7 +43,7 @@ pub fn upkeep(lattice: &mut Lattice, physics: &Physics, crew: &Crew, serial: boo
     lattice.border = border;
 }
 
-fn tighten_boxes(lattice: &mut Lattice, crew: &Crew) -> Demand {
+fn tighten_boxes(lattice: &mut Lattice, temperature: f64, crew: &Crew) -> Demand {
     let mobile: Vec<_> = lattice.occupied().filter(|&slot| lattice.tenants[slot].label & FROZEN == 0).collect();
     let is_due = |slot: &&usize| {
         lattice.bounds[**slot].is_loose() || lattice.bounds[**slot].nearly_encircles(0, lattice.space())
@@ -53,8 +53,14 @@ fn tighten_boxes(lattice: &mut Lattice, crew: &Crew) -> Demand {
     });
     tightened.into_iter().flatten().for_each(|(slot, bounds)| lattice.bounds[slot] = bounds);
     let layers = mobile.iter().map(|&slot| lattice.bounds[slot].extent[lattice.grid.slab_axis()]).max().unwrap_or(0);
-    let perimeter = mobile.iter().map(|&slot| lattice.tallies[slot].perimeter).fold(0.0, f64::max);
-    Demand { layers, activity: perimeter / lattice.grid.perimeter.steps.len() as f64 }
+    let neighbours = lattice.grid.perimeter.steps.len() as f64;
+    // A seam lets only half of a cell move at a time, so its volume and perimeter terms hold it back unless the turns
+    // are short. A stiff cell gets about two attempts a turn; a soft one, which has more slack, gets more.
+    let needed = |cell: &Tally| {
+        let stiffness = (cell.volume_strength + neighbours * cell.perimeter_strength) / temperature;
+        cell.perimeter / neighbours * (0.4 * stiffness).min(1.0)
+    };
+    Demand { layers, alternations: mobile.iter().map(|&slot| needed(&lattice.tallies[slot])).fold(0.0, f64::max) }
 }
 
 /// As many slabs of equal work as are worth having, with the seams moved on by `shift` of a slab. `None` for one.
@@ -77,11 +83,10 @@ fn plan(by_layer: &[u32], demand: &Demand, halo: i32, shift: f64) -> Option<Bord
         let slabs = (0..count).map(|slab| Slab { first: first(slab) as i32, ..Slab::default() }).collect();
         let mut border = Border { slabs, outdated: false, ..Border::default() };
         let thinnest = (0..count).map(|slab| border.thickness(slab, layers)).min()?;
-        // A seam lets only half of a cell move at a time, which stalls it unless the turns are short. So a turn gives
-        // a cell about two attempts, or more where few cells lie on seams.
-        let on_seams = (f64::from(demand.layers) / f64::from(thinnest.max(1))).min(1.0);
+        // The fewer cells lie on seams, the less they weigh.
+let on_seams = (f64::from(demand.layers) / f64::from(thinnest.max(1))).min(1.0);
         border.alternations =
-            ((demand.activity * (2.0 * on_seams).min(1.0)).ceil() as u32).clamp(LEAST_ALTERNATIONS, 1024);
+            ((demand.alternations * (2.0 * on_seams).min(1.0)).ceil() as u32).clamp(LEAST_ALTERNATIONS, 1024);
         border.widest_allowed = thinnest - 2 * halo;
         (thinnest >= least_thickness && total / count / border.alternations as usize >= LEAST_DRAWS_A_TURN)
             .then_some(border)

@@ -3,7 +3,7 @@
 use rand::Rng;
 
 use super::lane::{BATCH, Batch, Lane};
-use super::{Arena, Census, Instructions};
+use super::{Arena, Census, Instructions, Portable, moore};
 use crate::lattice::Tally;
 use crate::lattice::bounds::Bounds;
 use crate::lattice::grid::{Site, beside};
@@ -83,6 +83,58 @@ impl Arena<'_> {
         unsafe { &*self.tallies.add(slot_of(label)) }
     }
 
+    /// Asks for all that the open draws of a batch will read first, so that their cache misses overlap.
+    #[inline(always)]
+    pub(super) unsafe fn prefetch_attempts<I: Instructions, const AXES: usize, const SHAPED: bool>(&self, batch: &Batch, mut open: u64) {
+        while open != 0 {
+            let draw = open.trailing_zeros() as usize % BATCH;
+            open &= open - 1;
+            let (target, source) = (batch.targets[draw] as Site, batch.sources[draw] as Site);
+            self.prefetch_around::<I, AXES, _>(self.labels, target);
+for site in [target, source] {
+                // SAFETY: as promised.
+                I::prefetch(self.tallies.wrapping_add(slot_of(unsafe { self.label(site) })));
+            }
+            if SHAPED && self.logarithms.is_some() {
+                I::prefetch(self.expiry.wrapping_add(source));
+I::prefetch(self.expiry.wrapping_add(target));
+            }
+        }
+    }
+
+    #[inline(always)]
+fn prefetch_around<I: Instructions, const AXES: usize, T>(&self, array: *const T, site: Site) {
+for z in if AXES == 2 { 0..1 } else { -1..2 } {
+for y in -1..2 {
+I::prefetch(array.wrapping_add(site).wrapping_offset(z * self.stride[2] as isize + y * self.stride[1] as isize));
+}}}
+
+#[inline(always)] unsafe fn write(&self, site: Site, label: Label, expiry: u32) {
+        // SAFETY: facts 1 and 3.
+        unsafe {
+            *self.labels.add(site) = label;
+            if self.logarithms.is_some() {
+                *self.expiry.add(site) = expiry;
+            }
+        }
+    }
+
+    /// Writes the mirror images of a site near an edge. Returns the draws that involve one.
+    #[inline(never)]
+    unsafe fn write_images(&self, site: Site, at: Point, label: Label, expiry: u32, batch: &Batch) -> u64 {
+        let mut touched = 0;
+        self.grid.for_each_image(at, |image| {
+            if image != site {
+                // SAFETY: an image is read only by the slabs that could read the site itself.
+                unsafe {
+                    self.write(image, label, expiry);
+                    touched |= Portable::involving(batch, image as u32);
+                }
+            }
+        });
+        touched
+    }
+
     #[inline(always)]
     unsafe fn trade<I: Instructions, const AXES: usize>(&self, offer: Offer, source: Site) -> Trade {
         // SAFETY: as promised.
@@ -93,7 +145,7 @@ impl Arena<'_> {
     }
 
     #[inline(always)]
-    unsafe fn terms_but_act<const SHAPED: bool>(&self, trade: &Trade) -> Terms {
+    unsafe fn terms_but_act<I: Instructions, const SHAPED: bool>(&self, trade: &Trade) -> Terms {
         // SAFETY: as promised.
         let (gainer, loser) = unsafe { (self.tally(trade.new), self.tally(trade.old)) };
         let Census { adhesion, gainer_pairs, loser_pairs } = trade.census;
@@ -104,7 +156,7 @@ impl Arena<'_> {
             volume: constraint::volume_change(gainer, loser),
             // Adding a negative zero changes no number, so the compiler drops it.
             perimeter: if SHAPED { perimeter() } else { -0.0 },
-            others: if self.terms.is_empty() {
+            others: if I::PLAIN || self.terms.is_empty() {
                 -0.0
             } else {
                 self.other_terms(trade.offer, trade.new, trade.old, [gainer.volume, loser.volume])
@@ -132,7 +184,7 @@ impl Arena<'_> {
     unsafe fn mean_activity<I: Instructions, const AXES: usize>(&self, site: Site, own: Label) -> f64 {
         // SAFETY: as promised.
         match (unsafe { I::activities::<AXES>(self, site, own) }, self.logarithms) {
-            (Some((sum, count)), Some(logarithms)) if self.physics.geometric => logarithms.mean(sum, count),
+            (Some((sum, count)), Some(logarithms)) if I::PLAIN || self.physics.geometric => logarithms.mean(sum, count),
             (Some((sum, count)), _) => f64::from(sum) / f64::from(count),
             (None, _) => 0.0,
         }
@@ -158,8 +210,8 @@ impl Arena<'_> {
     }
 
     #[inline(always)]
-    unsafe fn neighbours_are_listed<const AXES: usize>(&self, site: Site) -> bool {
-        if self.grid.copy.offsets.len() != if AXES == 2 { 8 } else { 26 } {
+    unsafe fn neighbours_are_listed<I: Instructions, const AXES: usize>(&self, site: Site) -> bool {
+        if !I::PLAIN && self.grid.copy.offsets.len() != moore(AXES) {
             // SAFETY: as promised.
             return self
                 .grid
@@ -174,7 +226,7 @@ impl Arena<'_> {
         for z in if AXES == 2 { 0..1 } else { -1..2 } {
             for y in -1..2 {
                 let row =
-                    site.wrapping_add_signed(z * self.grid.stride[2] as isize + y * self.grid.stride[1] as isize - 1);
+                    site.wrapping_add_signed(z * self.stride[2] as isize + y * self.stride[1] as isize - 1);
                 // SAFETY: as promised; the fourth byte is within the halo.
                 all &= unsafe { self.listed.add(row).cast::<u32>().read_unaligned() };
             }
@@ -197,15 +249,17 @@ impl Lane {
         // SAFETY: the caller runs this slab alone, and the target is one of its sites.
         unsafe {
             let trade = arena.trade::<I, AXES>(offer, source);
-            let mut terms = arena.terms_but_act::<SHAPED>(&trade);
+            let mut terms = arena.terms_but_act::<I, SHAPED>(&trade);
             if SHAPED && arena.logarithms.is_some() {
                 // The most that the Act term could give: nothing from medium, or from a geometric mean with a 0 in it.
-                let active = if arena.physics.geometric { arena.activity(source) > 0 } else { trade.new != MEDIUM };
+                let active = if I::PLAIN || arena.physics.geometric { arena.activity(source) > 0 } else { trade.new != MEDIUM };
                 let best = arena.act_scale(&trade) * (arena.highest_mean * -f64::from(u8::from(active)));
-                if terms.without_act() + best >= metropolis.ceiling(random) && arena.shortcuts {
+                if terms.without_act() + best >= metropolis.ceiling(random) && (I::PLAIN || arena.shortcuts) {
                     return 0;
                 }
-                terms.act = arena.act::<I, AXES>(&trade);
+                arena.prefetch_around::<I, AXES, _>(arena.expiry, source);
+arena.prefetch_around::<I, AXES, _>(arena.listed, offer.target);
+terms.act = arena.act::<I, AXES>(&trade);
             }
             if !metropolis.accepts(terms.total(), random) {
                 return 0;
@@ -231,7 +285,7 @@ impl Lane {
             if trade.new == trade.old {
                 return Terms::default();
             }
-            let mut terms = arena.terms_but_act::<true>(&trade);
+            let mut terms = arena.terms_but_act::<I, true>(&trade);
             terms.act = if arena.logarithms.is_some() { arena.act::<I, AXES>(&trade) } else { 0.0 };
             terms.allowed = can_trade(trade.new, trade.old)
                 && (!arena.tally(trade.old).connected || arena.stays_connected(offer.target, trade.old));
@@ -275,7 +329,10 @@ impl Lane {
         let at = arena.grid.point_in::<AXES>(site);
         // SAFETY: facts 1 to 3. Each pointer from `records` is used up before the lane is used again.
         unsafe {
-            let (_, bounds) = self.records(arena, trade.new);
+            // Read early, so that these cache misses overlap with the gainer's.
+let all_listed = arena.neighbours_are_listed::<I, AXES>(site);
+I::prefetch(arena.bounds.wrapping_add(slot_of(trade.old)));
+let (_, bounds) = self.records(arena, trade.new);
             let mut within = (*bounds).within::<AXES>(at, space);
             if !(*bounds).holds::<AXES>(within) {
                 let Some(stretched) = self.stretch(arena, trade.new, at) else {
@@ -299,25 +356,16 @@ impl Lane {
             (*loser).volume -= 1.0;
             (*loser).perimeter += f64::from(trade.census.loser_pairs);
 
-            let mut touched = 0;
-            let mut write = |image: Site| {
-                *arena.labels.add(image) = trade.new;
-                if arena.logarithms.is_some() {
-                    *arena.expiry.add(image) = expiry;
-                }
-                touched |= I::involving(batch, image as u32);
-            };
-            let near_edge = arena.grid.is_near_edge::<AXES>(at);
-            if near_edge {
-                arena.grid.for_each_image(at, write)
-            } else {
-                write(site)
-            }
-            self.counts.copies += 1;
+            arena.write(site, trade.new, expiry);
+let (mut touched, near_edge) = (I::involving(batch, site as u32), arena.grid.is_near_edge::<AXES>(at));
+if near_edge {
+touched |= arena.write_images(site, at, trade.new, expiry, batch);
+}
+self.counts.copies += 1;
             if arena.keeps_journal {
                 self.journal.push(site as u32);
             }
-            if !arena.neighbours_are_listed::<AXES>(site) {
+            if !all_listed {
                 touched |= self.list_neighbours::<I, AXES>(arena, site, at, near_edge, batch);
             }
             touched
@@ -360,7 +408,8 @@ impl Lane {
         batch: &Batch,
     ) -> u64 {
         let (grid, mut touched) = (arena.grid, 0);
-        for (steps, offsets) in grid.copy.steps.chunks(32).zip(grid.copy.offsets.chunks(32)) {
+        let count = if I::PLAIN { moore(AXES) } else { grid.copy.steps.len() };
+for (steps, offsets) in grid.copy.steps[..count].chunks(32).zip(grid.copy.offsets[..count].chunks(32)) {
             // SAFETY: facts 1 and 3.
             let is_listed = |offset: i32| u32::from(unsafe { *arena.listed.add(beside(site, offset)) });
             let mut missing = offsets.iter().rev().fold(0, |bits, &offset| bits << 1 | (is_listed(offset) ^ 1));

@@ -5,13 +5,13 @@
 use std::arch::x86_64::*;
 
 use super::lane::{BATCH, Batch};
-use super::{Arena, Census, Instructions, Portable};
+use super::{Arena, moore, Census, Instructions, Portable};
 use crate::lattice::grid::Site;
 use crate::lattice::label::{FROZEN, Label, MEDIUM, OUTSIDE, OWNER_MASK, owner_of};
 
-pub struct Avx2;
+pub struct Avx2<const PLAIN: bool>;
 
-super::entry_points!(Avx2, #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]);
+super::entry_points!(Avx2<false>, Avx2<true>, #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]);
 
 pub fn is_available() -> bool {
     is_x86_feature_detected!("avx2")
@@ -27,7 +27,7 @@ const fn registers(axes: usize) -> usize {
 /// One register of the values around a site, in the order of `physics::lane_step`.
 #[inline(always)]
 unsafe fn neighbours(arena: &Arena, centre: *const u32, register: usize) -> __m256i {
-    let [_, row, plane] = arena.grid.stride;
+    let [_, row, plane] = arena.stride;
     // SAFETY: each load lies within the neighbouring rows, or a few sites along them.
     unsafe {
         let middle = match register {
@@ -80,13 +80,21 @@ unsafe fn barred(a: __m256i, b: __m256i) -> __m256i {
     unsafe { _mm256_or_si256(_mm256_cmpeq_epi32(a, b), _mm256_or_si256(a, b)) }
 }
 
-impl Instructions for Avx2 {
+impl<const PLAIN: bool> Instructions for Avx2<PLAIN> {
+    const PLAIN: bool = PLAIN;
+
+    #[inline(always)]
+    fn prefetch<T>(address: *const T) {
+        // SAFETY: a prefetch never faults.
+        unsafe { _mm_prefetch::<_MM_HINT_T0>(address.cast()) }
+    }
+
     #[inline(always)]
     unsafe fn census<const AXES: usize>(arena: &Arena, site: Site, new: Label, old: Label) -> Census {
         let physics = arena.physics;
         // SAFETY: see the module; by fact 2 the table has a row for each owner, and a row has all 128 columns.
         unsafe {
-            let table = physics.adhesions.by_owner.as_ref().zip(physics.contact_lanes.as_ref());
+            let has_table = PLAIN || !(arena.adhesion_rows.is_null() || physics.contact_lanes.is_none());
             let (mut energy, mut like_new, mut like_old, mut outside) = (_mm256_setzero_si256(), 0, 0, 0);
             for register in 0..registers(AXES) {
                 let labels = neighbours(arena, arena.labels.add(site), register);
@@ -94,10 +102,9 @@ impl Instructions for Avx2 {
                 like_new |= bits(is_new) << (8 * register);
                 like_old |= bits(is_old) << (8 * register);
                 outside |= bits(_mm256_cmpeq_epi32(labels, splat(OUTSIDE))) << (8 * register);
-                let Some((rows, lanes)) = table else { continue };
-                let (new_row, old_row) =
-                    (rows.get_unchecked(owner_of(new)).as_ptr(), rows.get_unchecked(owner_of(old)).as_ptr());
-                let (with_new, with_old) = if physics.adhesions.has_few_owners() {
+                if !has_table { continue; }
+let (new_row, old_row) = (arena.adhesion_rows.add(owner_of(new)).cast::<i32>(), arena.adhesion_rows.add(owner_of(old)).cast::<i32>());
+let (with_new, with_old) = if PLAIN || physics.adhesions.has_few_owners() {
                     (
                         _mm256_permutevar8x32_epi32(load(new_row), labels),
                         _mm256_permutevar8x32_epi32(load(old_row), labels),
@@ -108,11 +115,16 @@ impl Instructions for Avx2 {
                 };
                 let change =
                     _mm256_sub_epi32(_mm256_andnot_si256(is_new, with_new), _mm256_andnot_si256(is_old, with_old));
-                energy = _mm256_add_epi32(energy, _mm256_and_si256(change, load(lanes[register].as_ptr())));
+                let in_contact = match &physics.contact_lanes {
+Some(lanes) if !PLAIN => _mm256_and_si256(change, load(lanes[register].as_ptr())),
+_ if register == 3 => _mm256_blend_epi32::<0xfc>(change, _mm256_setzero_si256()),
+_ => change,
+};
+energy = _mm256_add_epi32(energy, in_contact);
             }
             let adhesion =
-                if table.is_some() { 2 * i64::from(sum(energy)) } else { Portable::adhesion(arena, site, new, old) };
-            let (gainer_pairs, loser_pairs) = match physics.perimeter_bits {
+                if has_table { 2 * i64::from(sum(energy)) } else { Portable::adhesion(arena, site, new, old) };
+            let (gainer_pairs, loser_pairs) = match if PLAIN { Some((1 << moore(AXES)) - 1) } else { physics.perimeter_bits } {
                 Some(wanted) => {
                     let count = |found: u32| (found & wanted).count_ones() as i32;
                     (count(!outside) - 2 * count(like_new), 2 * count(like_old) - count(!outside))
@@ -125,11 +137,12 @@ impl Instructions for Avx2 {
 
     #[inline(always)]
     unsafe fn activities<const AXES: usize>(arena: &Arena, site: Site, own: Label) -> Option<(u32, u32)> {
-        let logarithms = arena.logarithms.filter(|_| arena.physics.geometric);
+        let logarithms = arena.logarithms.filter(|_| PLAIN || arena.physics.geometric);
         // SAFETY: see the module; no activity exceeds 65,535, the table's last index.
         unsafe {
             let (activity, zero) = (arena.activity(site), _mm256_setzero_si256());
-            let (mut activities, mut count, mut inactive) = ([zero; 4], 1, u32::from(activity == 0));
+            if activity == 0 && logarithms.is_some() { return None; }
+let (mut activities, mut count, mut inactive) = ([zero; 4], 1, 0);
             for (register, activities) in activities.iter_mut().enumerate().take(registers(AXES)) {
                 let mut same = _mm256_cmpeq_epi32(neighbours(arena, arena.labels.add(site), register), splat(own));
                 if register == 3 {
@@ -172,11 +185,11 @@ impl Instructions for Avx2 {
     }
 
     #[inline(always)]
-    unsafe fn screen(arena: &Arena, list: &[u32], words: &[u32; BATCH], dither: u32, batch: &mut Batch) -> u64 {
-        let (choices, offsets) = (arena.grid.copy.offsets.len(), arena.physics.copy_offsets.as_ptr());
+    unsafe fn draw<const AXES: usize>(arena: &Arena, list: &[u32], words: &[u32; BATCH], dither: u32, batch: &mut Batch) {
+        let (choices, offsets) = (if PLAIN { moore(AXES) } else { arena.grid.copy.offsets.len() }, arena.physics.copy_offsets.as_ptr());
         // SAFETY: see the module; `dither` is below the list's length, so each place is in the list.
         unsafe {
-            let (places, dither, mut closed) = (splat(list.len() as u32), _mm256_set1_epi64x(dither.into()), 0);
+            let (places, dither) = (splat(list.len() as u32), _mm256_set1_epi64x(dither.into()));
             for first in (0..BATCH).step_by(8) {
                 // As in the portable path, on the even and the odd lanes in turn.
                 let words = load(words.as_ptr().add(first));
@@ -193,17 +206,24 @@ impl Instructions for Avx2 {
                     _mm256_i32gather_epi32::<4>(offsets, neighbour)
                 };
                 let sources = _mm256_add_epi32(targets, apart);
-                let labels = arena.labels.cast_const().cast();
-                let barred =
-                    barred(_mm256_i32gather_epi32::<4>(labels, sources), _mm256_i32gather_epi32::<4>(labels, targets));
-                closed |= u64::from(bits(barred)) << first;
                 _mm256_store_si256(batch.targets.as_mut_ptr().add(first).cast(), targets);
                 _mm256_store_si256(batch.sources.as_mut_ptr().add(first).cast(), sources);
                 _mm256_store_si256(batch.neighbours.as_mut_ptr().add(first).cast(), neighbour);
             }
-            !closed
-        }
-    }
+            }}
+
+#[inline(always)]
+unsafe fn screen(arena: &Arena, batch: &Batch) -> u64 {
+let (labels, mut closed) = (arena.labels.cast_const().cast(), 0);
+for first in (0..BATCH).step_by(8) {
+// SAFETY: see the module; a batch holds sites and their neighbours.
+unsafe {
+let at_source = _mm256_i32gather_epi32::<4>(labels, load(batch.sources.as_ptr().add(first)));
+let at_target = _mm256_i32gather_epi32::<4>(labels, load(batch.targets.as_ptr().add(first)));
+closed |= bits(barred(at_source, at_target)) << first;
+}}
+(!closed).into()
+}
 
     #[inline(always)]
     unsafe fn involving(batch: &Batch, site: u32) -> u64 {

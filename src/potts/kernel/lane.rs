@@ -3,7 +3,7 @@
 //! A draw picks a place in the list and a neighbour, and uses up `1 / places` of a step, so each ordered pair of
 //! neighbours is tried 1/Z times a step. Most draws find two sites of one owner. They are screened out a batch at a
 //! time, without a branch; a copy that touches a later draw of its batch ends the batch. So the result is exactly that
-//! of taking the draws one by one.
+//! of taking the draws one by one. On a large lattice the two batches after this one are drawn too, only to prefetch.
 
 use rand::{Rng, RngExt};
 
@@ -19,7 +19,12 @@ use crate::random::{Purpose, Stream, Streams};
 /// One step, in the units of a lane's time.
 pub const STEP: i64 = 1 << 48;
 pub const BATCH: usize = 32;
-const WORDS: usize = 128;
+/// The generator makes this many words at a time.
+const BLOCK: usize = 64;
+/// A batch, the two after it, and room to refill.
+const WORDS: usize = 3 * BATCH + 2 * BLOCK;
+/// With no more places than this, prefetching only costs time.
+const FITS_THE_CACHE: usize = 2048;
 
 #[repr(align(32))]
 pub struct Batch {
@@ -38,8 +43,9 @@ pub struct Lane {
     pub widest_allowed: i32,
     time_left: i64,
     picks: Stream,
-    words: [u32; WORDS + BATCH],
-    next_word: usize,
+    words: [u32; WORDS],
+/// Those of the words that are made and not yet used.
+unused: std::ops::Range<usize>,
     /// The same for a whole step. It fills in below a word's 32 bits, which makes every place equally likely.
     dither: u32,
     pub thresholds: Stream,
@@ -68,8 +74,7 @@ impl Lane {
             widest_allowed: i32::MAX,
             time_left: 0,
             picks: streams.open(Purpose::Picks, slab as u32, 0),
-            words: [0; WORDS + BATCH],
-            next_word: WORDS + BATCH,
+            words: [0; WORDS], unused: 0..0,
             dither: thresholds.next_u32(),
             thresholds,
             outboxes: Default::default(),
@@ -113,13 +118,21 @@ impl Lane {
 
     #[inline(never)]
     fn refill(&mut self) {
-        let left = WORDS + BATCH - self.next_word;
-        self.words.copy_within(self.next_word.., BATCH - left);
-        self.picks.fill(&mut self.words[BATCH..]);
-        self.next_word = BATCH - left;
-    }
+        if self.unused.end + BLOCK > WORDS {
+self.words.copy_within(self.unused.clone(), 0);
+self.unused = 0..self.unused.len();
+}
+self.picks.fill(&mut self.words[self.unused.end..][..BLOCK]);
+self.unused.end += BLOCK;
+}
 
-    /// Lets `span` of time pass.
+/// The words of the batch that comes `ahead` after the next.
+#[inline(always)]
+fn words(&self, ahead: usize) -> &[u32; BATCH] {
+self.words[self.unused.start + ahead * BATCH..].first_chunk().expect("the words were made")
+}
+
+/// Lets `span` of time pass.
     ///
     /// # Safety
     /// No other thread may run this slab or a neighbour, and the processor must have the instructions.
@@ -128,8 +141,7 @@ impl Lane {
         if self.list.is_empty() {
             return;
         }
-        // A local copy cannot change behind a pointer, so its fields can stay in registers.
-        let arena = &{ *arena };
+        
         let mut batch = Batch { targets: [0; BATCH], sources: [0; BATCH], neighbours: [0; BATCH] };
         self.listed = self.list.len();
         self.time_left += span;
@@ -139,17 +151,23 @@ impl Lane {
             self.list.extend(blanks);
             let (tick, dither) = (STEP / places as i64, ((u64::from(self.dither) * places as u64) >> 32) as u32);
             let due = (self.time_left as u64).div_ceil(tick as u64) as usize;
-            let mut done = 0;
+            let (mut done, looks_ahead) = (0, places > FITS_THE_CACHE);
             while done < due && self.listed <= places {
-                if self.next_word > WORDS {
-                    self.refill();
-                }
-                let mut draws = (due - done).min(if arena.shortcuts { BATCH } else { 1 });
-                let words = self.words[self.next_word..].first_chunk().expect("a batch of words is left");
-                let mut waiting = u64::MAX >> (64 - draws);
-                // SAFETY: the list holds sites inside the lattice and blanks (fact 1).
-                let mut open = unsafe { I::screen(arena, &self.list, words, dither, &mut batch) } & waiting;
-                self.counts.attempts += u64::from(open.count_ones());
+                while self.unused.len() < if looks_ahead { 3 * BATCH } else { BATCH } { self.refill(); }
+                let mut draws = (due - done).min(if I::PLAIN || arena.shortcuts { BATCH } else { 1 });
+                let drawn = u64::MAX >> (64 - draws);
+// SAFETY: the list holds sites inside the lattice and blanks (fact 1).
+let mut open = drawn & unsafe {
+if looks_ahead {
+I::draw::<AXES>(arena, &self.list, self.words(1), dither, &mut batch);
+arena.prefetch_attempts::<I, AXES, SHAPED>(&batch, I::screen(arena, &batch));
+I::draw::<AXES>(arena, &self.list, self.words(2), dither, &mut batch);
+batch.targets.iter().chain(&batch.sources).for_each(|&site| I::prefetch(arena.labels.wrapping_add(site as usize)));
+}
+I::draw::<AXES>(arena, &self.list, self.words(0), dither, &mut batch);
+I::screen(arena, &batch)
+};
+self.counts.attempts += u64::from(open.count_ones());
                 while open != 0 {
                     let draw = open.trailing_zeros() as usize % BATCH;
                     open &= open - 1;
@@ -158,14 +176,13 @@ impl Lane {
                     // SAFETY: the target is one of this slab's sites, and the screen found that the two could trade.
                     let touched =
                         unsafe { self.attempt::<I, AXES, SHAPED>(arena, offer, batch.sources[draw] as usize, &batch) };
-                    waiting &= u64::MAX << 1 << draw;
-                    if touched & (waiting | 1 << 63) != 0 {
-                        self.counts.attempts -= u64::from(open.count_ones());
+                    if touched > 1 << draw && touched & (drawn | 1 << 63) & u64::MAX << 1 << draw != 0 {
+self.counts.attempts -= u64::from(open.count_ones());
                         draws = draw + 1;
                         break;
                     }
                 }
-                self.next_word += draws;
+                self.unused.start += draws;
                 done += draws;
             }
             self.time_left -= done as i64 * tick;

@@ -23,7 +23,7 @@ use self::lane::{Batch, Lane};
 use self::portable::Portable;
 use super::physics::Physics;
 use super::term::EnergyTerm;
-use super::{RARE_TERMS, SweepCounts, act, turns};
+use super::{RARE_TERMS, SweepCounts, act, adhesion, turns};
 use crate::crew::{Crew, lock};
 use crate::lattice::bounds::Bounds;
 use crate::lattice::grid::{Grid, Site};
@@ -55,6 +55,9 @@ static VECTORS: LazyLock<bool> = LazyLock::new(|| {
     return !switched_off && false;
 });
 
+/// The size of the Moore neighbourhood.
+const fn moore(axes: usize) -> usize { if axes == 2 { 8 } else { 26 } }
+
 /// What the neighbours of a target site say about a copy.
 #[derive(Clone, Copy)]
 struct Census {
@@ -69,14 +72,23 @@ struct Census {
 ///
 /// Every method needs `site` to lie inside the lattice and within the caller's reach (facts 1 and 3).
 trait Instructions {
+    /// Whether this variant is only for the commonest case, [`Arena::is_plain`], and can leave its tests out.
+    const PLAIN: bool = false;
+
+    /// Asks for the cache line at an address, which need not be valid.
+    #[inline(always)]
+    fn prefetch<T>(_address: *const T) {}
+
     unsafe fn census<const AXES: usize>(arena: &Arena, site: Site, new: Label, old: Label) -> Census;
     /// The sum of the activities, or of their logarithms, and their number; `None` for a geometric mean of 0.
     unsafe fn activities<const AXES: usize>(arena: &Arena, site: Site, own: Label) -> Option<(u32, u32)>;
     /// Whether any copy neighbour could trade with the site.
     unsafe fn is_border<const AXES: usize>(arena: &Arena, site: Site) -> bool;
-    /// Turns random words into draws from a border list, and sets a bit for each whose sites could trade.
-    unsafe fn screen(arena: &Arena, list: &[u32], words: &[u32; lane::BATCH], dither: u32, batch: &mut Batch) -> u64;
-    /// A bit for each draw whose source or target is this site.
+    /// Turns random words into draws from a border list.
+    unsafe fn draw<const AXES: usize>(arena: &Arena, list: &[u32], words: &[u32; lane::BATCH], dither: u32, batch: &mut Batch);
+    /// A bit for each draw whose sites could trade.
+    unsafe fn screen(arena: &Arena, batch: &Batch) -> u64;
+/// A bit for each draw whose source or target is this site.
     unsafe fn involving(batch: &Batch, site: u32) -> u64;
 }
 
@@ -93,6 +105,9 @@ struct Arena<'a> {
     physics: &'a Physics,
     terms: &'a [&'a dyn EnergyTerm],
     logarithms: Option<&'a act::Logarithms>,
+    /// Copies of what `grid` and `physics` hold, one load nearer.
+    stride: [usize; 3],
+    adhesion_rows: *const [i32; adhesion::OWNERS],
     now: u32,
     /// No mean activity is higher; 0 if no site is ever stamped.
     highest_mean: f64,
@@ -117,12 +132,24 @@ impl<'a> Arena<'a> {
             physics,
             terms,
             logarithms: (lattice.highest_activity > 0).then(|| &*act::LOGARITHMS),
-            now: lattice.now,
+            stride: lattice.grid.stride,
+    adhesion_rows: physics.adhesions.by_owner.as_ref().map_or(std::ptr::null(), Vec::as_ptr),
+    now: lattice.now,
             highest_mean: f64::from(lattice.highest_activity) * act::ROUNDING_ALLOWANCE,
             keeps_journal: lattice.journal.is_some(),
             shortcuts,
-            exclusive: PhantomData,
-        }
+            exclusive: PhantomData }
+    }
+
+    /// Moore neighbourhoods throughout, at most six kinds with their own adhesion, the geometric mean, no rare term.
+    fn is_plain(&self) -> bool {
+        let (space, adhesions) = (&self.grid.space, &self.physics.adhesions);
+        [space.copy_order, space.contact_order, space.perimeter_order] == [space.moore_order(); 3]
+            && adhesions.by_owner.is_some()
+            && adhesions.has_few_owners()
+            && self.physics.geometric
+            && self.terms.is_empty()
+            && self.shortcuts
     }
 }
 
@@ -136,11 +163,17 @@ struct Code {
 
 /// Defines `code(axes)` for an instruction set, compiling the shared loops with the given attributes.
 macro_rules! entry_points {
-    ($instructions:ty $(, #[$attribute:meta])?) => {
+    ($instructions:ty, $plain:ty $(, #[$attribute:meta])?) => {
         $(#[$attribute])?
         unsafe fn advance<const AXES: usize, const SHAPED: bool>(lane: &mut super::Lane, arena: &Arena, span: i64) {
             // SAFETY: the caller's promises are passed on.
-            unsafe { lane.advance::<$instructions, AXES, SHAPED>(arena, span) }
+            unsafe {
+                if <$plain>::PLAIN && arena.is_plain() {
+                    lane.advance::<$plain, AXES, SHAPED>(arena, span);
+                } else {
+                    lane.advance::<$instructions, AXES, SHAPED>(arena, span);
+                }
+            }
         }
 
         $(#[$attribute])?

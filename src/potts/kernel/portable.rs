@@ -7,7 +7,7 @@ use crate::lattice::label::{Label, MEDIUM, OUTSIDE, can_trade};
 
 pub struct Portable;
 
-super::entry_points!(Portable);
+super::entry_points!(Portable, Portable);
 
 /// The labels around a site.
 ///
@@ -86,24 +86,27 @@ impl Instructions for Portable {
     }
 
     #[inline(always)]
-    unsafe fn screen(arena: &Arena, list: &[u32], words: &[u32; BATCH], dither: u32, batch: &mut Batch) -> u64 {
-        let (offsets, mut open) = (&arena.grid.copy.offsets, 0);
-        for draw in (0..BATCH).rev() {
-            // The high half picks a place and the low half, which is what is left of the word, a neighbour.
+    unsafe fn draw<const AXES: usize>(arena: &Arena, list: &[u32], words: &[u32; BATCH], dither: u32, batch: &mut Batch) {
+let offsets = &arena.grid.copy.offsets;
+for draw in 0..BATCH {
+// The high half picks a place and the low half, which is what is left of the word, a neighbour.
             let pick = u64::from(words[draw]) * list.len() as u64 + u64::from(dither);
             let neighbour = (u64::from(pick as u32) * offsets.len() as u64) >> 32;
-            // SAFETY: `dither` is below the list's length, so both indices are in range; then fact 1.
+            // SAFETY: `dither` is below the list's length, so both indices are in range.
             unsafe {
                 let target = *list.get_unchecked((pick >> 32) as usize);
                 let source = target.wrapping_add_signed(*offsets.get_unchecked(neighbour as usize));
                 (batch.targets[draw], batch.sources[draw], batch.neighbours[draw]) = (target, source, neighbour as u32);
-                open = open << 1 | u64::from(can_trade(arena.label(source as usize), arena.label(target as usize)));
-            }
-        }
-        open
-    }
+                }}}
 
-    #[inline(always)]
+#[inline(always)]
+unsafe fn screen(arena: &Arena, batch: &Batch) -> u64 {
+// SAFETY: fact 1.
+let is_open = |draw: usize| unsafe { can_trade(arena.label(batch.sources[draw] as usize), arena.label(batch.targets[draw] as usize)) };
+(0..BATCH).rev().fold(0, |open, draw| open << 1 | u64::from(is_open(draw)))
+}
+
+#[inline(always)]
     unsafe fn involving(batch: &Batch, site: u32) -> u64 {
         let involves = |draw: usize| (batch.targets[draw] == site) | (batch.sources[draw] == site);
         // Usually only the copy's own draw does, which a plain count shows quickly.

@@ -89,9 +89,7 @@ impl<'a> Table<'a> {
         Ok(Table { file, text, separator, marks: [',', '.'].map(sure), header, rows })
     }
 
-    pub fn line(&self, row: &Row) -> usize {
-        self.text[..row.start].matches('\n').count() + 1
-    }
+    
 
     fn span(&self, row: &Row, column: usize) -> Range<usize> {
         let line = self.text[row.start..].lines().next().unwrap_or("");
