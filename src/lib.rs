@@ -28,6 +28,7 @@ mod crew;
 mod error;
 mod examples;
 mod fields;
+mod import;
 mod lattice;
 mod limits;
 mod model;
@@ -39,8 +40,12 @@ mod scene;
 mod setup;
 mod simulation;
 mod stage;
+#[doc(hidden)]
+pub mod sweep;
 mod tissue;
 mod vector;
+#[cfg(feature = "viewer")]
+mod viewer;
 mod world;
 
 pub use {bevy_app, bevy_ecs};

@@ -60,7 +60,6 @@ pub struct Clock {
     pub(crate) stopped: bool,
     pub(crate) failure: Option<Error>,
     pub(crate) seconds: [f64; Stage::ALL.len()],
-    
 }
 
 impl Clock {
@@ -125,7 +124,12 @@ impl Stages {
     }
 
     /// Work that costs nothing unless it is `needed`, which may depend only on the model and on [`ever_had`].
-    pub(crate) fn add_if(&mut self, stage: Stage, needed: Needed, run: impl FnMut(&mut World) -> Result<()> + Send + Sync + 'static) {
+    pub(crate) fn add_if(
+        &mut self,
+        stage: Stage,
+        needed: Needed,
+        run: impl FnMut(&mut World) -> Result<()> + Send + Sync + 'static,
+    ) {
         self.works[stage as usize].push(Work { run: Box::new(run), needed, is_on: true });
     }
 
@@ -138,7 +142,8 @@ impl Stages {
             schedule.configure_sets(pair[0].before(pair[1]));
         }
         for stage in Stage::ALL {
-            schedule.add_systems((move |world: &mut World| run_stages(world, std::slice::from_ref(stage))).in_set(*stage));
+            schedule
+                .add_systems((move |world: &mut World| run_stages(world, std::slice::from_ref(stage))).in_set(*stage));
         }
     }
 
@@ -153,7 +158,8 @@ impl Stages {
 /// Runs the schedule. With none of a host's systems in it, its stages are simply called in turn: on a small scene the
 /// executor would take a tenth of the step.
 pub(crate) fn run_step(world: &mut World) {
-    if world.resource::<Schedules>().get(Step).is_none_or(|schedule| schedule.graph().systems.len() > Stage::ALL.len()) {
+    if world.resource::<Schedules>().get(Step).is_none_or(|schedule| schedule.graph().systems.len() > Stage::ALL.len())
+    {
         return world.run_schedule(Step);
     }
     world.check_change_ticks();

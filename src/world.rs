@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-
 use bevy_ecs::prelude::*;
 
 use crate::behaviour::events::EventLog;
@@ -152,7 +151,7 @@ pub fn step(world: &mut World) -> Result<()> {
     }
     if clock.failure.is_none() {
         clock.step += 1;
-world.resource_mut::<EventLog>().recent.clear();
+        world.resource_mut::<EventLog>().recent.clear();
         stage::run_step(world);
     }
     world.resource::<Clock>().failure.clone().map_or(Ok(()), Err)

@@ -14,10 +14,10 @@ use bevy_ecs::prelude::*;
 
 use self::events::EventKind;
 use crate::cells::Roster;
+use crate::cells::behaviours::{Death, Division, Growth, Transitions};
 use crate::cells::sample::{self, Pending};
 use crate::error::Result;
 use crate::setup;
-use crate::cells::behaviours::{Death, Division, Growth, Transitions};
 use crate::stage::{Cached, Clock, Stage, Stages, ever_had, failure};
 
 pub fn register(stages: &mut Stages) {
@@ -27,8 +27,9 @@ pub fn register(stages: &mut Stages) {
         Ok(())
     });
     let (mut lifecycle, mut dividing) = (lifecycle::Lifecycle::default(), Cached::default());
-    let has_lifecycle = |world: &World| ever_had::<Growth>(world) || ever_had::<Death>(world) || ever_had::<Transitions>(world);
-stages.add_if(Stage::Lifecycle, has_lifecycle, move |world| lifecycle.step(world));
+    let has_lifecycle =
+        |world: &World| ever_had::<Growth>(world) || ever_had::<Death>(world) || ever_had::<Transitions>(world);
+    stages.add_if(Stage::Lifecycle, has_lifecycle, move |world| lifecycle.step(world));
     stages.add_if(Stage::Division, ever_had::<Division>, move |world| division::divide_those_due(world, &mut dividing));
     stages.add_if(Stage::Timeline, |world| !setup::model(world).timeline.is_empty(), timeline::act);
     stages.add(Stage::Sample, sample_pending);
@@ -52,7 +53,6 @@ pub fn sample_pending(world: &mut World) -> Result<()> {
 }
 
 pub fn test_stop(world: &mut World) -> Result<()> {
-    
     let model = setup::model(world);
     let Some(stop) = &model.stop else { return Ok(()) };
     let holds = signals::Surroundings::of(world).holds(stop, None).map_err(|cause| failure(world, cause))?;

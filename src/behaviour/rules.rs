@@ -32,7 +32,7 @@ pub fn are_any(world: &World) -> bool {
 
 pub fn apply_to_all(world: &mut World) -> Result<()> {
     let model = &world.resource::<Setup>().model;
-let lattice = world.resource::<Lattice>();
+    let lattice = world.resource::<Lattice>();
     let cells: Vec<Entity> = lattice.occupied().map(|slot| lattice.tenants[slot].entity).collect();
     if has_formula_rates(model) {
         let rates = model
@@ -75,7 +75,7 @@ pub fn apply(world: &mut World, cells: &[Entity]) -> Result<()> {
         for rule in &model.kinds[senses.cell.kind_index()].rules {
             let now = behaviours::read_or_default(senses.entity, rule.parameter);
             let effective = rule.effective(|signal| senses.read(signal));
-            
+
             if effective != now.effective {
                 let blame = |cause| {
                     format!("the rule kinds.{}.rules.{} leaves the range: {cause}", senses.cell.kind(), rule.written_at)

@@ -277,7 +277,11 @@ impl Parameters {
     }
 
     pub fn fit(&self, names: &Names) -> bool {
-        self.0.iter().all(|(group, values)| values.entries().iter().all(|entry| group.key(entry.0).fits(names)))
+        self.each().all(|(parameter, _)| parameter.fits(names))
+    }
+
+    pub fn each(&self) -> impl Iterator<Item = (Parameter, Value)> + '_ {
+        self.0.iter().flat_map(|(group, values)| values.entries().iter().map(|&(key, value)| (group.key(key), value)))
     }
 }
 

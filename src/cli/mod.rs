@@ -1,7 +1,9 @@
 //! The command line. It is in the library so that the Python package can offer the same command.
 
 mod explain;
+mod import;
 mod run;
+mod sweep;
 
 use std::ffi::OsString;
 use std::io::{Read, Write};
@@ -44,6 +46,12 @@ enum Command {
         #[arg(long)]
         json: bool,
     },
+    /// Run a grid or a table of settings, with replicates, on all cores
+    Sweep(sweep::Arguments),
+    /// Convert a model of CompuCell3D, PhysiCell or Artistoo, and list all that is left out
+    Import(import::Arguments),
+    /// Watch a scene in a window (needs the cargo feature `viewer`)
+    View(SceneArguments),
     /// List the bundled scenes, or print one
     Examples {
         /// The scene to print
@@ -130,6 +138,16 @@ fn execute(command: Command) -> Result<u8> {
     match command {
         Command::Run(arguments) => return run::run(&arguments),
         Command::Resume(arguments) => return run::resume(&arguments),
+        Command::Sweep(arguments) => return sweep::sweep(&arguments),
+        Command::Import(arguments) => import::import(&arguments)?,
+        #[cfg(feature = "viewer")]
+        Command::View(arguments) => {
+            crate::viewer::view(&arguments.scene.display().to_string(), move || arguments.load())?
+        }
+        #[cfg(not(feature = "viewer"))]
+        Command::View(_) => {
+            return Err(Error::Input("this build has no viewer: build it with `--features viewer`".into()));
+        }
         Command::Check(arguments) => {
             let scene = arguments.load()?;
             let summary = scene.check()?;

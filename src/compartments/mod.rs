@@ -332,5 +332,5 @@ pub fn follow_model(world: &mut World, old: &Model, new: &Model) {
 pub fn register(stages: &mut Stages) {
     let mut solver = Solver::default();
     let has_processes = |world: &World| !setup::model(world).chemistry.processes.is_empty();
-stages.add_if(Stage::Chemistry, has_processes, move |world| solver.step(world));
+    stages.add_if(Stage::Chemistry, has_processes, move |world| solver.step(world));
 }

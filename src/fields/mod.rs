@@ -113,7 +113,7 @@ struct Inputs<'w, 's> {
 pub(crate) fn register(stages: &mut Stages) {
     let (mut state, mut workspace) = (None, Workspace::default());
     let has_fields = |world: &World| !world.resource::<Setup>().model.fields.is_empty();
-stages.add_if(Stage::Fields, has_fields, move |world| {
+    stages.add_if(Stage::Fields, has_fields, move |world| {
         let state: &mut SystemState<Inputs> = state.get_or_insert_with(|| SystemState::new(world));
         step_fields(state.get_mut(world).expect("a simulation's resources are never removed"), &mut workspace)
     });

@@ -127,4 +127,3 @@ impl Grid {
 pub fn beside(site: Site, offset: i32) -> Site {
     site.wrapping_add_signed(offset as isize)
 }
-

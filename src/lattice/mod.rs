@@ -12,9 +12,9 @@ pub mod survey;
 
 use bevy_ecs::prelude::*;
 
+use self::array::Array;
 use self::border::Border;
 use self::bounds::Bounds;
-use self::array::Array;
 use self::grid::{Grid, Site};
 use self::label::{Label, OUTSIDE, Slot, slot_of};
 use crate::model::space::{Point, Space};

@@ -7,8 +7,8 @@ use super::scenery::{Colour, Key, Panel, Scenery, along, mix};
 const FRAME: Colour = [34, 40, 52];
 const INK: Colour = [214, 220, 230];
 const MARGIN: usize = 8;
-const LINE: usize = 16;
-const LETTER: usize = 8;
+pub const LINE: usize = 16;
+pub const LETTER: usize = 8;
 const LEAST_WIDTH: usize = 360;
 
 /// A picture of the tissue, as in a run's `frames`.
@@ -24,7 +24,7 @@ pub struct Picture {
 }
 
 /// At most three digits that matter.
-fn brief(number: f64) -> String {
+pub fn brief(number: f64) -> String {
     let rounded: f64 = format!("{number:.2e}").parse().unwrap_or(number);
     if rounded == 0.0 || (1e-3..1e6).contains(&rounded.abs()) { rounded.to_string() } else { format!("{rounded:e}") }
 }
@@ -70,7 +70,7 @@ impl Picture {
         picture
     }
 
-    fn fill(&mut self, [left, top]: [usize; 2], [width, height]: [usize; 2], colour: Colour) {
+    pub(crate) fn fill(&mut self, [left, top]: [usize; 2], [width, height]: [usize; 2], colour: Colour) {
         for row in self.pixels.chunks_mut(self.width).skip(top).take(height) {
             row.iter_mut().skip(left).take(width).for_each(|pixel| *pixel = colour);
         }

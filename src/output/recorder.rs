@@ -162,12 +162,12 @@ pub fn take_up(world: &mut World, path: &Path, lengths: &BTreeMap<String, u64>) 
 
 pub fn register(stages: &mut Stages) {
     stages.add_if(Stage::Record, ever_had::<Recorder>, |world| {
-        if !world.contains_resource::<Recorder>() {
-            return Ok(());
-        }
+        let Some(events) = &world.resource::<EventLog>().unrecorded else { return Ok(()) };
         let (outputs, step) = (&world.resource::<Setup>().model.outputs, world.resource::<Clock>().step);
-        let has_events = world.resource::<EventLog>().unrecorded.as_ref().is_some_and(|events| !events.is_empty());
-        if !(has_events || outputs.is_listed(step) || outputs.intervals.iter().any(|on| step.is_multiple_of(on.1))) {
+        if events.is_empty()
+            && !outputs.is_listed(step)
+            && !outputs.intervals.iter().any(|on| step.is_multiple_of(on.1))
+        {
             return Ok(());
         }
         world.resource_scope(|world, mut recorder: Mut<Recorder>| {

@@ -21,6 +21,9 @@ pub struct Section {
     /// Where it lies along the third.
     pub depth: i32,
     pub every: usize,
+    /// Its first site along each of the two axes, and how many it shows.
+    pub from: [usize; 2],
+    pub size: [usize; 2],
 }
 
 impl Section {
@@ -33,16 +36,19 @@ impl Section {
     /// Through the middle, thinned to at most `largest` sites a side.
     pub fn middle(axes: [usize; 2], size: Point, largest: usize) -> Section {
         let every = size.iter().map(|&n| (n as usize).div_ceil(largest)).max().unwrap_or(1);
-        Section { axes, depth: size[Self::normal(axes)] / 2, every }
-    }
-
-    pub fn size(&self, lattice: Point) -> [usize; 2] {
-        self.axes.map(|axis| (lattice[axis] as usize).div_ceil(self.every))
+        Section {
+            axes,
+            depth: size[Self::normal(axes)] / 2,
+            every,
+            from: [0; 2],
+            size: axes.map(|axis| (size[axis] as usize).div_ceil(every)),
+        }
     }
 
     pub fn point(&self, column: usize, row: usize) -> Point {
         let mut at = [self.depth; 3];
-        (at[self.axes[0]], at[self.axes[1]]) = ((column * self.every) as i32, (row * self.every) as i32);
+        (at[self.axes[0]], at[self.axes[1]]) =
+            ((self.from[0] + column * self.every) as i32, (self.from[1] + row * self.every) as i32);
         at
     }
 }
@@ -138,7 +144,7 @@ impl Scenery {
             )
         };
         let panel = |section: &Section| {
-            let (size, names) = (section.size(lattice.size()), crate::model::space::AXIS_NAMES);
+            let (size, names) = (section.size, crate::model::space::AXIS_NAMES);
             let title = if model.space.axes == 2 {
                 String::new()
             } else {

@@ -8,9 +8,9 @@ use rand::RngExt;
 use super::kernel;
 use super::physics::Physics;
 use crate::crew::Crew;
-use crate::lattice::{Lattice, Tally};
 use crate::lattice::border::{Border, Slab};
 use crate::lattice::label::FROZEN;
+use crate::lattice::{Lattice, Tally};
 use crate::random::{Purpose, Streams};
 
 pub const UPKEEP_EVERY: u32 = 16;
@@ -38,7 +38,7 @@ pub fn upkeep(lattice: &mut Lattice, physics: &Physics, crew: &Crew, serial: boo
     if former.len() == 1 && border.slabs.len() == 1 {
         border.slabs = former;
     } else {
-        deal_out(&former, &mut border, lattice, crew);
+        deal_out(former, &mut border, lattice, crew);
     }
     lattice.border = border;
 }
@@ -84,7 +84,7 @@ fn plan(by_layer: &[u32], demand: &Demand, halo: i32, shift: f64) -> Option<Bord
         let mut border = Border { slabs, outdated: false, ..Border::default() };
         let thinnest = (0..count).map(|slab| border.thickness(slab, layers)).min()?;
         // The fewer cells lie on seams, the less they weigh.
-let on_seams = (f64::from(demand.layers) / f64::from(thinnest.max(1))).min(1.0);
+        let on_seams = (f64::from(demand.layers) / f64::from(thinnest.max(1))).min(1.0);
         border.alternations =
             ((demand.alternations * (2.0 * on_seams).min(1.0)).ceil() as u32).clamp(LEAST_ALTERNATIONS, 1024);
         border.widest_allowed = thinnest - 2 * halo;
@@ -93,10 +93,10 @@ let on_seams = (f64::from(demand.layers) / f64::from(thinnest.max(1))).min(1.0);
     })
 }
 
-fn deal_out(former: &[Slab], border: &mut Border, lattice: &Lattice, crew: &Crew) {
+fn deal_out(former: Vec<Slab>, border: &mut Border, lattice: &Lattice, crew: &Crew) {
     let (grid, axis, count) = (&lattice.grid, lattice.grid.slab_axis(), border.slabs.len());
     let slab_of_layer: Vec<u16> = (0..lattice.size()[axis]).map(|layer| border.slab_of(layer) as u16).collect();
-    let dealt = crew.map(former.iter(), |slab| {
+    let mut dealt = crew.map(former.into_iter(), |slab| {
         let mut piles = vec![Vec::new(); count];
         slab.sites
             .iter()
@@ -106,6 +106,6 @@ fn deal_out(former: &[Slab], border: &mut Border, lattice: &Lattice, crew: &Crew
     for (index, slab) in border.slabs.iter_mut().enumerate() {
         let length: usize = dealt.iter().map(|piles| piles[index].len()).sum();
         slab.sites.reserve(length + length / 2);
-        dealt.iter().for_each(|piles| slab.sites.extend_from_slice(&piles[index]));
+        dealt.iter_mut().for_each(|piles| slab.sites.extend(std::mem::take(&mut piles[index])));
     }
 }

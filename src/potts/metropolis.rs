@@ -26,9 +26,11 @@ impl Metropolis {
         Metropolis { temperature, bounds: std::array::from_fn(bound) }
     }
 
-    pub fn temperature(&self) -> f64 { self.temperature }
+    pub fn temperature(&self) -> f64 {
+        self.temperature
+    }
 
-/// No change from this up is accepted with this draw.
+    /// No change from this up is accepted with this draw.
     #[inline(always)]
     pub fn ceiling(&self, random: u32) -> f64 {
         self.bounds[(random >> (32 - BUCKET_BITS)) as usize]

@@ -44,8 +44,6 @@ pub struct Physics {
     pub shaped: bool,
     /// From source to target, for each copy neighbour as the source.
     pub directions: Vec<[f64; 3]>,
-    /// The copy neighbourhood's offsets, padded for whole registers.
-    pub copy_offsets: [i32; 80],
     pub contact_lanes: Option<[[i32; 8]; 4]>,
     pub perimeter_bits: Option<u32>,
     pub copy_bits: Option<u32>,
@@ -70,7 +68,6 @@ impl Physics {
             geometric: model.act_mean == ActMean::Geometric,
             shaped: false,
             directions: grid.copy.steps.iter().map(direction).collect(),
-            copy_offsets: std::array::from_fn(|index| grid.copy.offsets.get(index).copied().unwrap_or(0)),
             contact_lanes: lanes(&grid.contact, grid),
             perimeter_bits: lanes(&grid.perimeter, grid).map(as_bits),
             copy_bits: lanes(&grid.copy, grid).map(as_bits),

@@ -17,6 +17,7 @@ use serde::{Deserialize, Serialize};
 use self::files::Files;
 use self::source::Source;
 pub use self::source::quoted;
+pub use self::syntax::MAP_FIELDS;
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::model::{Action, Model};
@@ -40,7 +41,6 @@ pub struct Scene {
 /// A scene with its files, as a checkpoint stores it.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Packed {
-    name: String,
     text: String,
     files: BTreeMap<String, Vec<u8>>,
 }
@@ -116,11 +116,15 @@ impl Scene {
 
     pub(crate) fn pack(&self) -> Packed {
         let files = self.files.loaded().map(|(name, bytes)| (name.to_string(), bytes.to_vec())).collect();
-        Packed { name: "scene.ron".into(), text: self.text().into(), files }
+        Packed { text: self.text().into(), files }
     }
 
     pub(crate) fn unpack(packed: Packed) -> Scene {
-        Scene { source: Source::new(&packed.name, &packed.text), files: Files::holding(packed.files) }
+        Scene::with_files("scene.ron", &packed.text, packed.files)
+    }
+
+    pub(crate) fn with_files(name: &str, text: &str, files: BTreeMap<String, Vec<u8>>) -> Scene {
+        Scene { source: Source::new(name, text), files: Files::holding(files) }
     }
 
     /// Another text over the same files.

@@ -69,6 +69,13 @@ impl Node {
         self.start..self.start + line.trim_end().len()
     }
 
+    /// What the value says, without comments or layout.
+    pub fn gist(&self, text: &str) -> String {
+        let Some((open, _)) = self.bracket else { return text[self.value.clone()].into() };
+        let inside: Vec<_> = self.children.iter().map(|child| format!("{}:{}", child.key, child.gist(text))).collect();
+        format!("{}({})", text[self.value.start..open].trim(), inside.join(","))
+    }
+
     pub fn repeated_keys(&self, text: &str, flaws: &mut Vec<Flaw>) {
         let mut seen = HashSet::new();
         for child in &self.children {

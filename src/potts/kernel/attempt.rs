@@ -3,7 +3,7 @@
 use rand::Rng;
 
 use super::lane::{BATCH, Batch, Lane};
-use super::{Arena, Census, Instructions, Portable, moore};
+use super::{Arena, Census, Instructions, moore};
 use crate::lattice::Tally;
 use crate::lattice::bounds::Bounds;
 use crate::lattice::grid::{Site, beside};
@@ -12,7 +12,7 @@ use crate::model::space::{Point, plus};
 use crate::potts::term::CopyAttempt;
 use crate::potts::{RARE_TERMS, adhesion, connected, constraint};
 
-/// In a mask of touched draws: the list has outgrown its places, so every later draw has changed.
+/// In a mask of touched draws: any later draw may have changed.
 const ALL_DRAWS: u64 = u64::MAX;
 
 #[derive(Clone, Copy, Debug)]
@@ -85,31 +85,40 @@ impl Arena<'_> {
 
     /// Asks for all that the open draws of a batch will read first, so that their cache misses overlap.
     #[inline(always)]
-    pub(super) unsafe fn prefetch_attempts<I: Instructions, const AXES: usize, const SHAPED: bool>(&self, batch: &Batch, mut open: u64) {
+    pub(super) unsafe fn prefetch_attempts<I: Instructions, const AXES: usize, const SHAPED: bool>(
+        &self,
+        batch: &Batch,
+        mut open: u64,
+    ) {
         while open != 0 {
             let draw = open.trailing_zeros() as usize % BATCH;
             open &= open - 1;
             let (target, source) = (batch.targets[draw] as Site, batch.sources[draw] as Site);
             self.prefetch_around::<I, AXES, _>(self.labels, target);
-for site in [target, source] {
+            for site in [target, source] {
                 // SAFETY: as promised.
                 I::prefetch(self.tallies.wrapping_add(slot_of(unsafe { self.label(site) })));
             }
             if SHAPED && self.logarithms.is_some() {
                 I::prefetch(self.expiry.wrapping_add(source));
-I::prefetch(self.expiry.wrapping_add(target));
+                I::prefetch(self.expiry.wrapping_add(target));
             }
         }
     }
 
     #[inline(always)]
-fn prefetch_around<I: Instructions, const AXES: usize, T>(&self, array: *const T, site: Site) {
-for z in if AXES == 2 { 0..1 } else { -1..2 } {
-for y in -1..2 {
-I::prefetch(array.wrapping_add(site).wrapping_offset(z * self.stride[2] as isize + y * self.stride[1] as isize));
-}}}
+    fn prefetch_around<I: Instructions, const AXES: usize, T>(&self, array: *const T, site: Site) {
+        for z in if AXES == 2 { 0..1 } else { -1..2 } {
+            for y in -1..2 {
+                I::prefetch(
+                    array.wrapping_add(site).wrapping_offset(z * self.stride[2] as isize + y * self.stride[1] as isize),
+                );
+            }
+        }
+    }
 
-#[inline(always)] unsafe fn write(&self, site: Site, label: Label, expiry: u32) {
+    #[inline(always)]
+    unsafe fn write(&self, site: Site, label: Label, expiry: u32) {
         // SAFETY: facts 1 and 3.
         unsafe {
             *self.labels.add(site) = label;
@@ -119,20 +128,16 @@ I::prefetch(array.wrapping_add(site).wrapping_offset(z * self.stride[2] as isize
         }
     }
 
-    /// Writes the mirror images of a site near an edge. Returns the draws that involve one.
+    /// Writes the mirror images of a site near an edge. Returns how many there are, and the last.
     #[inline(never)]
-    unsafe fn write_images(&self, site: Site, at: Point, label: Label, expiry: u32, batch: &Batch) -> u64 {
-        let mut touched = 0;
+    unsafe fn write_images(&self, site: Site, at: Point, label: Label, expiry: u32) -> (u32, Site) {
+        let mut images = (0, site);
         self.grid.for_each_image(at, |image| {
-            if image != site {
-                // SAFETY: an image is read only by the slabs that could read the site itself.
-                unsafe {
-                    self.write(image, label, expiry);
-                    touched |= Portable::involving(batch, image as u32);
-                }
-            }
+            // SAFETY: an image is read only by the slabs that could read the site itself.
+            unsafe { self.write(image, label, expiry) };
+            images = if image == site { images } else { (images.0 + 1, image) };
         });
-        touched
+        images
     }
 
     #[inline(always)]
@@ -225,8 +230,7 @@ I::prefetch(array.wrapping_add(site).wrapping_offset(z * self.stride[2] as isize
         let mut all = three;
         for z in if AXES == 2 { 0..1 } else { -1..2 } {
             for y in -1..2 {
-                let row =
-                    site.wrapping_add_signed(z * self.stride[2] as isize + y * self.stride[1] as isize - 1);
+                let row = site.wrapping_add_signed(z * self.stride[2] as isize + y * self.stride[1] as isize - 1);
                 // SAFETY: as promised; the fourth byte is within the halo.
                 all &= unsafe { self.listed.add(row).cast::<u32>().read_unaligned() };
             }
@@ -236,7 +240,7 @@ I::prefetch(array.wrapping_add(site).wrapping_offset(z * self.stride[2] as isize
 }
 
 impl Lane {
-    /// Tries a copy between two sites that can trade. Returns the draws of the batch that a copy has made stale.
+    /// Tries a copy between two sites of different owners. Returns the draws of the batch that a copy has made stale.
     #[inline(always)]
     pub(super) unsafe fn attempt<I: Instructions, const AXES: usize, const SHAPED: bool>(
         &mut self,
@@ -245,21 +249,26 @@ impl Lane {
         source: Site,
         batch: &Batch,
     ) -> u64 {
-        let (random, metropolis) = (self.thresholds.next_u32(), &arena.physics.metropolis);
         // SAFETY: the caller runs this slab alone, and the target is one of its sites.
         unsafe {
+            if (arena.label(source) | arena.label(offer.target)) & FROZEN != 0 {
+                self.counts.attempts -= 1;
+                return 0;
+            }
+            let (random, metropolis) = (self.thresholds.next_u32(), &arena.physics.metropolis);
             let trade = arena.trade::<I, AXES>(offer, source);
             let mut terms = arena.terms_but_act::<I, SHAPED>(&trade);
             if SHAPED && arena.logarithms.is_some() {
                 // The most that the Act term could give: nothing from medium, or from a geometric mean with a 0 in it.
-                let active = if I::PLAIN || arena.physics.geometric { arena.activity(source) > 0 } else { trade.new != MEDIUM };
+                let active =
+                    if I::PLAIN || arena.physics.geometric { arena.activity(source) > 0 } else { trade.new != MEDIUM };
                 let best = arena.act_scale(&trade) * (arena.highest_mean * -f64::from(u8::from(active)));
                 if terms.without_act() + best >= metropolis.ceiling(random) && (I::PLAIN || arena.shortcuts) {
                     return 0;
                 }
                 arena.prefetch_around::<I, AXES, _>(arena.expiry, source);
-arena.prefetch_around::<I, AXES, _>(arena.listed, offer.target);
-terms.act = arena.act::<I, AXES>(&trade);
+                arena.prefetch_around::<I, AXES, _>(arena.listed, offer.target);
+                terms.act = arena.act::<I, AXES>(&trade);
             }
             if !metropolis.accepts(terms.total(), random) {
                 return 0;
@@ -330,9 +339,9 @@ terms.act = arena.act::<I, AXES>(&trade);
         // SAFETY: facts 1 to 3. Each pointer from `records` is used up before the lane is used again.
         unsafe {
             // Read early, so that these cache misses overlap with the gainer's.
-let all_listed = arena.neighbours_are_listed::<I, AXES>(site);
-I::prefetch(arena.bounds.wrapping_add(slot_of(trade.old)));
-let (_, bounds) = self.records(arena, trade.new);
+            let all_listed = arena.neighbours_are_listed::<I, AXES>(site);
+            I::prefetch(arena.bounds.wrapping_add(slot_of(trade.old)));
+            let (_, bounds) = self.records(arena, trade.new);
             let mut within = (*bounds).within::<AXES>(at, space);
             if !(*bounds).holds::<AXES>(within) {
                 let Some(stretched) = self.stretch(arena, trade.new, at) else {
@@ -357,16 +366,17 @@ let (_, bounds) = self.records(arena, trade.new);
             (*loser).perimeter += f64::from(trade.census.loser_pairs);
 
             arena.write(site, trade.new, expiry);
-let (mut touched, near_edge) = (I::involving(batch, site as u32), arena.grid.is_near_edge::<AXES>(at));
-if near_edge {
-touched |= arena.write_images(site, at, trade.new, expiry, batch);
-}
-self.counts.copies += 1;
+            let (mut touched, near_edge) = (I::involving(batch, site as u32), arena.grid.is_near_edge::<AXES>(at));
+            if near_edge {
+                let (images, image) = arena.write_images(site, at, trade.new, expiry);
+                touched |= if images > 1 { ALL_DRAWS } else { I::involving(batch, image as u32) };
+            }
+            self.counts.copies += 1;
             if arena.keeps_journal {
                 self.journal.push(site as u32);
             }
             if !all_listed {
-                touched |= self.list_neighbours::<I, AXES>(arena, site, at, near_edge, batch);
+                touched |= self.list_neighbours::<I, AXES>(arena, trade, at, near_edge, batch);
             }
             touched
         }
@@ -402,14 +412,14 @@ self.counts.copies += 1;
     unsafe fn list_neighbours<I: Instructions, const AXES: usize>(
         &mut self,
         arena: &Arena,
-        site: Site,
+        trade: &Trade,
         at: Point,
         near_edge: bool,
         batch: &Batch,
     ) -> u64 {
-        let (grid, mut touched) = (arena.grid, 0);
+        let (grid, site, mut touched) = (arena.grid, trade.offer.target, 0);
         let count = if I::PLAIN { moore(AXES) } else { grid.copy.steps.len() };
-for (steps, offsets) in grid.copy.steps[..count].chunks(32).zip(grid.copy.offsets[..count].chunks(32)) {
+        for (steps, offsets) in grid.copy.steps[..count].chunks(32).zip(grid.copy.offsets[..count].chunks(32)) {
             // SAFETY: facts 1 and 3.
             let is_listed = |offset: i32| u32::from(unsafe { *arena.listed.add(beside(site, offset)) });
             let mut missing = offsets.iter().rev().fold(0, |bits, &offset| bits << 1 | (is_listed(offset) ^ 1));
@@ -417,13 +427,16 @@ for (steps, offsets) in grid.copy.steps[..count].chunks(32).zip(grid.copy.offset
                 let index = missing.trailing_zeros() as usize;
                 missing &= missing - 1;
                 let (mut there, mut neighbour) = (plus(at, steps[index]), beside(site, offsets[index]));
-                // SAFETY: facts 1 and 3. Beyond a closed edge the label is frozen, so any other site wraps.
+                // SAFETY: facts 1 and 3. A site of the loser is not beyond a closed edge.
                 unsafe {
-                    if arena.label(neighbour) & FROZEN != 0 {
+                    // Any other neighbour is frozen, or could trade with the site before and is listed.
+                    if arena.label(neighbour) != trade.old {
                         continue;
                     }
                     if near_edge {
-                        there = grid.space.wrap(there).unwrap_or(at);
+                        for (c, size) in there.iter_mut().zip(grid.space.size).take(AXES) {
+                            *c += size * (i32::from(*c < 0) - i32::from(*c >= size));
+                        }
                         neighbour = grid.site(there);
                     }
                     if std::mem::replace(&mut *arena.listed.add(neighbour), 1) == 1 {

@@ -5,7 +5,7 @@
 use std::arch::x86_64::*;
 
 use super::lane::{BATCH, Batch};
-use super::{Arena, moore, Census, Instructions, Portable};
+use super::{Arena, Census, Instructions, Portable, moore};
 use crate::lattice::grid::Site;
 use crate::lattice::label::{FROZEN, Label, MEDIUM, OUTSIDE, OWNER_MASK, owner_of};
 
@@ -55,6 +55,13 @@ unsafe fn load<T>(from: *const T) -> __m256i {
     unsafe { _mm256_loadu_si256(from.cast()) }
 }
 
+/// The high halves of the 64-bit products of the even lanes and of the odd ones, back in their lanes.
+#[inline(always)]
+unsafe fn high_halves(even: __m256i, odd: __m256i) -> __m256i {
+    // SAFETY: the instructions are available.
+    unsafe { _mm256_blend_epi32::<0xaa>(_mm256_srli_epi64::<32>(even), odd) }
+}
+
 /// The top bit of each lane.
 #[inline(always)]
 unsafe fn bits(lanes: __m256i) -> u32 {
@@ -102,9 +109,14 @@ impl<const PLAIN: bool> Instructions for Avx2<PLAIN> {
                 like_new |= bits(is_new) << (8 * register);
                 like_old |= bits(is_old) << (8 * register);
                 outside |= bits(_mm256_cmpeq_epi32(labels, splat(OUTSIDE))) << (8 * register);
-                if !has_table { continue; }
-let (new_row, old_row) = (arena.adhesion_rows.add(owner_of(new)).cast::<i32>(), arena.adhesion_rows.add(owner_of(old)).cast::<i32>());
-let (with_new, with_old) = if PLAIN || physics.adhesions.has_few_owners() {
+                if !has_table {
+                    continue;
+                }
+                let (new_row, old_row) = (
+                    arena.adhesion_rows.add(owner_of(new)).cast::<i32>(),
+                    arena.adhesion_rows.add(owner_of(old)).cast::<i32>(),
+                );
+                let (with_new, with_old) = if PLAIN || physics.adhesions.has_few_owners() {
                     (
                         _mm256_permutevar8x32_epi32(load(new_row), labels),
                         _mm256_permutevar8x32_epi32(load(old_row), labels),
@@ -116,21 +128,22 @@ let (with_new, with_old) = if PLAIN || physics.adhesions.has_few_owners() {
                 let change =
                     _mm256_sub_epi32(_mm256_andnot_si256(is_new, with_new), _mm256_andnot_si256(is_old, with_old));
                 let in_contact = match &physics.contact_lanes {
-Some(lanes) if !PLAIN => _mm256_and_si256(change, load(lanes[register].as_ptr())),
-_ if register == 3 => _mm256_blend_epi32::<0xfc>(change, _mm256_setzero_si256()),
-_ => change,
-};
-energy = _mm256_add_epi32(energy, in_contact);
+                    Some(lanes) if !PLAIN => _mm256_and_si256(change, load(lanes[register].as_ptr())),
+                    _ if register == 3 => _mm256_blend_epi32::<0xfc>(change, _mm256_setzero_si256()),
+                    _ => change,
+                };
+                energy = _mm256_add_epi32(energy, in_contact);
             }
             let adhesion =
                 if has_table { 2 * i64::from(sum(energy)) } else { Portable::adhesion(arena, site, new, old) };
-            let (gainer_pairs, loser_pairs) = match if PLAIN { Some((1 << moore(AXES)) - 1) } else { physics.perimeter_bits } {
-                Some(wanted) => {
-                    let count = |found: u32| (found & wanted).count_ones() as i32;
-                    (count(!outside) - 2 * count(like_new), 2 * count(like_old) - count(!outside))
-                }
-                None => Portable::pairs(arena, site, new, old),
-            };
+            let (gainer_pairs, loser_pairs) =
+                match if PLAIN { Some((1 << moore(AXES)) - 1) } else { physics.perimeter_bits } {
+                    Some(wanted) => {
+                        let count = |found: u32| (found & wanted).count_ones() as i32;
+                        (count(!outside) - 2 * count(like_new), 2 * count(like_old) - count(!outside))
+                    }
+                    None => Portable::pairs(arena, site, new, old),
+                };
             Census { adhesion, gainer_pairs, loser_pairs }
         }
     }
@@ -141,8 +154,10 @@ energy = _mm256_add_epi32(energy, in_contact);
         // SAFETY: see the module; no activity exceeds 65,535, the table's last index.
         unsafe {
             let (activity, zero) = (arena.activity(site), _mm256_setzero_si256());
-            if activity == 0 && logarithms.is_some() { return None; }
-let (mut activities, mut count, mut inactive) = ([zero; 4], 1, 0);
+            if activity == 0 && logarithms.is_some() {
+                return None;
+            }
+            let (mut activities, mut count, mut inactive) = ([zero; 4], 1, 0);
             for (register, activities) in activities.iter_mut().enumerate().take(registers(AXES)) {
                 let mut same = _mm256_cmpeq_epi32(neighbours(arena, arena.labels.add(site), register), splat(own));
                 if register == 3 {
@@ -156,18 +171,21 @@ let (mut activities, mut count, mut inactive) = ([zero; 4], 1, 0);
             }
             let mut total = zero;
             let Some(table) = logarithms else {
-                activities[..registers(AXES)]
-                    .iter()
-                    .for_each(|&activities| total = _mm256_add_epi32(total, activities));
+                for &activities in &activities[..registers(AXES)] {
+                    total = _mm256_add_epi32(total, activities);
+                }
                 return (own != MEDIUM).then_some((activity + sum(total) as u32, count));
             };
             if inactive != 0 {
                 return None;
             }
-            for &activities in &activities[..registers(AXES)] {
-                total = _mm256_add_epi32(total, _mm256_i32gather_epi32::<4>(table.of_activity.as_ptr(), activities));
+            // Plain loads: on processors with microcode against Downfall, a gather takes twice as long.
+            let lanes = std::mem::transmute::<[__m256i; 4], [u32; 32]>(activities);
+            let mut logarithm = table.of_activity[activity as u16 as usize];
+            for &activity in &std::hint::black_box(&lanes[..8 * registers(AXES)])[..moore(AXES)] {
+                logarithm += table.of_activity[activity as u16 as usize];
             }
-            Some(((table.of_activity[activity as u16 as usize] + sum(total)) as u32, count))
+            Some((logarithm as u32, count))
         }
     }
 
@@ -185,45 +203,22 @@ let (mut activities, mut count, mut inactive) = ([zero; 4], 1, 0);
     }
 
     #[inline(always)]
-    unsafe fn draw<const AXES: usize>(arena: &Arena, list: &[u32], words: &[u32; BATCH], dither: u32, batch: &mut Batch) {
-        let (choices, offsets) = (if PLAIN { moore(AXES) } else { arena.grid.copy.offsets.len() }, arena.physics.copy_offsets.as_ptr());
-        // SAFETY: see the module; `dither` is below the list's length, so each place is in the list.
+    unsafe fn draw(words: &[u32; BATCH], places: u32, dither: u32, neighbours: u32, batch: &mut Batch) {
+        // SAFETY: see the module.
         unsafe {
-            let (places, dither) = (splat(list.len() as u32), _mm256_set1_epi64x(dither.into()));
+            let dither = _mm256_set1_epi64x(dither.into());
             for first in (0..BATCH).step_by(8) {
                 // As in the portable path, on the even and the odd lanes in turn.
                 let words = load(words.as_ptr().add(first));
-                let even = _mm256_add_epi64(_mm256_mul_epu32(words, places), dither);
-                let odd = _mm256_add_epi64(_mm256_mul_epu32(_mm256_srli_epi64::<32>(words), places), dither);
-                let place = _mm256_blend_epi32::<0xaa>(_mm256_srli_epi64::<32>(even), odd);
-                let (even, odd) =
-                    (_mm256_mul_epu32(even, splat(choices as u32)), _mm256_mul_epu32(odd, splat(choices as u32)));
-                let neighbour = _mm256_blend_epi32::<0xaa>(_mm256_srli_epi64::<32>(even), odd);
-                let targets = _mm256_i32gather_epi32::<4>(list.as_ptr().cast(), place);
-                let apart = if choices <= 8 {
-                    _mm256_permutevar8x32_epi32(load(offsets), neighbour)
-                } else {
-                    _mm256_i32gather_epi32::<4>(offsets, neighbour)
-                };
-                let sources = _mm256_add_epi32(targets, apart);
-                _mm256_store_si256(batch.targets.as_mut_ptr().add(first).cast(), targets);
-                _mm256_store_si256(batch.sources.as_mut_ptr().add(first).cast(), sources);
+                let even = _mm256_add_epi64(_mm256_mul_epu32(words, splat(places)), dither);
+                let odd = _mm256_add_epi64(_mm256_mul_epu32(_mm256_srli_epi64::<32>(words), splat(places)), dither);
+                let neighbour =
+                    high_halves(_mm256_mul_epu32(even, splat(neighbours)), _mm256_mul_epu32(odd, splat(neighbours)));
+                _mm256_store_si256(batch.targets.as_mut_ptr().add(first).cast(), high_halves(even, odd));
                 _mm256_store_si256(batch.neighbours.as_mut_ptr().add(first).cast(), neighbour);
             }
-            }}
-
-#[inline(always)]
-unsafe fn screen(arena: &Arena, batch: &Batch) -> u64 {
-let (labels, mut closed) = (arena.labels.cast_const().cast(), 0);
-for first in (0..BATCH).step_by(8) {
-// SAFETY: see the module; a batch holds sites and their neighbours.
-unsafe {
-let at_source = _mm256_i32gather_epi32::<4>(labels, load(batch.sources.as_ptr().add(first)));
-let at_target = _mm256_i32gather_epi32::<4>(labels, load(batch.targets.as_ptr().add(first)));
-closed |= bits(barred(at_source, at_target)) << first;
-}}
-(!closed).into()
-}
+        }
+    }
 
     #[inline(always)]
     unsafe fn involving(batch: &Batch, site: u32) -> u64 {

@@ -3,12 +3,12 @@
 //! A draw picks a place in the list and a neighbour, and uses up `1 / places` of a step, so each ordered pair of
 //! neighbours is tried 1/Z times a step. Most draws find two sites of one owner. They are screened out a batch at a
 //! time, without a branch; a copy that touches a later draw of its batch ends the batch. So the result is exactly that
-//! of taking the draws one by one. On a large lattice the two batches after this one are drawn too, only to prefetch.
+//! of taking the draws one by one. On a large lattice the next batch is drawn too, only to prefetch.
 
 use rand::{Rng, RngExt};
 
 use super::attempt::Offer;
-use super::{Arena, Instructions};
+use super::{Arena, Instructions, moore};
 use crate::lattice::bounds::Bounds;
 use crate::lattice::grid::BLANKS;
 use crate::lattice::label::Slot;
@@ -21,8 +21,8 @@ pub const STEP: i64 = 1 << 48;
 pub const BATCH: usize = 32;
 /// The generator makes this many words at a time.
 const BLOCK: usize = 64;
-/// A batch, the two after it, and room to refill.
-const WORDS: usize = 3 * BATCH + 2 * BLOCK;
+/// A batch, the next, and room to refill.
+const WORDS: usize = 2 * BATCH + 4 * BLOCK;
 /// With no more places than this, prefetching only costs time.
 const FITS_THE_CACHE: usize = 2048;
 
@@ -44,8 +44,8 @@ pub struct Lane {
     time_left: i64,
     picks: Stream,
     words: [u32; WORDS],
-/// Those of the words that are made and not yet used.
-unused: std::ops::Range<usize>,
+    /// Those of the words that are made and not yet used.
+    unused: std::ops::Range<usize>,
     /// The same for a whole step. It fills in below a word's 32 bits, which makes every place equally likely.
     dither: u32,
     pub thresholds: Stream,
@@ -74,7 +74,8 @@ impl Lane {
             widest_allowed: i32::MAX,
             time_left: 0,
             picks: streams.open(Purpose::Picks, slab as u32, 0),
-            words: [0; WORDS], unused: 0..0,
+            words: [0; WORDS],
+            unused: 0..0,
             dither: thresholds.next_u32(),
             thresholds,
             outboxes: Default::default(),
@@ -119,20 +120,62 @@ impl Lane {
     #[inline(never)]
     fn refill(&mut self) {
         if self.unused.end + BLOCK > WORDS {
-self.words.copy_within(self.unused.clone(), 0);
-self.unused = 0..self.unused.len();
-}
-self.picks.fill(&mut self.words[self.unused.end..][..BLOCK]);
-self.unused.end += BLOCK;
-}
+            self.words.copy_within(self.unused.clone(), 0);
+            self.unused = 0..self.unused.len();
+        }
+        self.picks.fill(&mut self.words[self.unused.end..][..BLOCK]);
+        self.unused.end += BLOCK;
+    }
 
-/// The words of the batch that comes `ahead` after the next.
-#[inline(always)]
-fn words(&self, ahead: usize) -> &[u32; BATCH] {
-self.words[self.unused.start + ahead * BATCH..].first_chunk().expect("the words were made")
-}
+    /// The words of the batch that comes `ahead` after the next.
+    #[inline(always)]
+    fn words(&self, ahead: usize) -> &[u32; BATCH] {
+        self.words[self.unused.start + ahead * BATCH..].first_chunk().expect("the words were made")
+    }
 
-/// Lets `span` of time pass.
+    #[inline(always)]
+    unsafe fn draw<I: Instructions, const AXES: usize>(
+        &self,
+        arena: &Arena,
+        ahead: usize,
+        dither: u32,
+        batch: &mut Batch,
+    ) {
+        let neighbours = if I::PLAIN { moore(AXES) } else { arena.grid.copy.offsets.len() };
+        // SAFETY: the caller has the instructions.
+        unsafe { I::draw(self.words(ahead), self.list.len() as u32, dither, neighbours as u32, batch) }
+    }
+
+    /// The target and the source of a fresh draw.
+    #[inline(always)]
+    unsafe fn sites(&self, arena: &Arena, batch: &Batch, draw: usize) -> (u32, u32) {
+        // SAFETY: the dither is below the list's length, so a draw's place and neighbour are both in range.
+        let (target, offset) = unsafe {
+            (
+                *self.list.get_unchecked(batch.targets[draw] as usize),
+                *arena.grid.copy.offsets.get_unchecked(batch.neighbours[draw] as usize),
+            )
+        };
+        (target, target.wrapping_add_signed(offset))
+    }
+
+    /// Fills the batch, and sets a bit for each draw whose sites have different owners. Plain loads beat gathers here.
+    #[inline(always)]
+    unsafe fn screen<I: Instructions, const AXES: usize>(&self, arena: &Arena, dither: u32, batch: &mut Batch) -> u64 {
+        let mut open = 0_u64;
+        // SAFETY: the list holds sites inside the lattice and blanks (fact 1).
+        unsafe {
+            self.draw::<I, AXES>(arena, 0, dither, batch);
+            for draw in (0..BATCH).rev() {
+                let (target, source) = self.sites(arena, batch, draw);
+                (batch.targets[draw], batch.sources[draw]) = (target, source);
+                open = 2 * open + u64::from(arena.label(target as usize) != arena.label(source as usize));
+            }
+        }
+        open
+    }
+
+    /// Lets `span` of time pass.
     ///
     /// # Safety
     /// No other thread may run this slab or a neighbour, and the processor must have the instructions.
@@ -141,7 +184,7 @@ self.words[self.unused.start + ahead * BATCH..].first_chunk().expect("the words 
         if self.list.is_empty() {
             return;
         }
-        
+
         let mut batch = Batch { targets: [0; BATCH], sources: [0; BATCH], neighbours: [0; BATCH] };
         self.listed = self.list.len();
         self.time_left += span;
@@ -153,31 +196,38 @@ self.words[self.unused.start + ahead * BATCH..].first_chunk().expect("the words 
             let due = (self.time_left as u64).div_ceil(tick as u64) as usize;
             let (mut done, looks_ahead) = (0, places > FITS_THE_CACHE);
             while done < due && self.listed <= places {
-                while self.unused.len() < if looks_ahead { 3 * BATCH } else { BATCH } { self.refill(); }
+                while self.unused.len() < if looks_ahead { 2 * BATCH } else { BATCH } {
+                    self.refill();
+                }
                 let mut draws = (due - done).min(if I::PLAIN || arena.shortcuts { BATCH } else { 1 });
                 let drawn = u64::MAX >> (64 - draws);
-// SAFETY: the list holds sites inside the lattice and blanks (fact 1).
-let mut open = drawn & unsafe {
-if looks_ahead {
-I::draw::<AXES>(arena, &self.list, self.words(1), dither, &mut batch);
-arena.prefetch_attempts::<I, AXES, SHAPED>(&batch, I::screen(arena, &batch));
-I::draw::<AXES>(arena, &self.list, self.words(2), dither, &mut batch);
-batch.targets.iter().chain(&batch.sources).for_each(|&site| I::prefetch(arena.labels.wrapping_add(site as usize)));
-}
-I::draw::<AXES>(arena, &self.list, self.words(0), dither, &mut batch);
-I::screen(arena, &batch)
-};
-self.counts.attempts += u64::from(open.count_ones());
+                // SAFETY: the list holds sites inside the lattice and blanks (fact 1).
+                let mut open = unsafe {
+                    if looks_ahead {
+                        self.draw::<I, AXES>(arena, 1, dither, &mut batch);
+                        for draw in 0..BATCH {
+                            let (target, source) = self.sites(arena, &batch, draw);
+                            I::prefetch(arena.labels.wrapping_add(target as usize));
+                            I::prefetch(arena.labels.wrapping_add(source as usize));
+                        }
+                    }
+                    let open = drawn & self.screen::<I, AXES>(arena, dither, &mut batch);
+                    if looks_ahead {
+                        arena.prefetch_attempts::<I, AXES, SHAPED>(&batch, open);
+                    }
+                    open
+                };
+                self.counts.attempts += u64::from(open.count_ones());
                 while open != 0 {
                     let draw = open.trailing_zeros() as usize % BATCH;
                     open &= open - 1;
                     let offer =
                         Offer { target: batch.targets[draw] as usize, neighbour: batch.neighbours[draw] as usize };
-                    // SAFETY: the target is one of this slab's sites, and the screen found that the two could trade.
+                    // SAFETY: the target is one of this slab's sites, and the source is its neighbour.
                     let touched =
                         unsafe { self.attempt::<I, AXES, SHAPED>(arena, offer, batch.sources[draw] as usize, &batch) };
                     if touched > 1 << draw && touched & (drawn | 1 << 63) & u64::MAX << 1 << draw != 0 {
-self.counts.attempts -= u64::from(open.count_ones());
+                        self.counts.attempts -= u64::from(open.count_ones());
                         draws = draw + 1;
                         break;
                     }

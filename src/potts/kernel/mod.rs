@@ -56,7 +56,9 @@ static VECTORS: LazyLock<bool> = LazyLock::new(|| {
 });
 
 /// The size of the Moore neighbourhood.
-const fn moore(axes: usize) -> usize { if axes == 2 { 8 } else { 26 } }
+const fn moore(axes: usize) -> usize {
+    if axes == 2 { 8 } else { 26 }
+}
 
 /// What the neighbours of a target site say about a copy.
 #[derive(Clone, Copy)]
@@ -84,11 +86,9 @@ trait Instructions {
     unsafe fn activities<const AXES: usize>(arena: &Arena, site: Site, own: Label) -> Option<(u32, u32)>;
     /// Whether any copy neighbour could trade with the site.
     unsafe fn is_border<const AXES: usize>(arena: &Arena, site: Site) -> bool;
-    /// Turns random words into draws from a border list.
-    unsafe fn draw<const AXES: usize>(arena: &Arena, list: &[u32], words: &[u32; lane::BATCH], dither: u32, batch: &mut Batch);
-    /// A bit for each draw whose sites could trade.
-    unsafe fn screen(arena: &Arena, batch: &Batch) -> u64;
-/// A bit for each draw whose source or target is this site.
+    /// Turns random words into places of a list, left in the batch's `targets`, and neighbours.
+    unsafe fn draw(words: &[u32; lane::BATCH], places: u32, dither: u32, neighbours: u32, batch: &mut Batch);
+    /// A bit for each draw whose source or target is this site.
     unsafe fn involving(batch: &Batch, site: u32) -> u64;
 }
 
@@ -133,12 +133,13 @@ impl<'a> Arena<'a> {
             terms,
             logarithms: (lattice.highest_activity > 0).then(|| &*act::LOGARITHMS),
             stride: lattice.grid.stride,
-    adhesion_rows: physics.adhesions.by_owner.as_ref().map_or(std::ptr::null(), Vec::as_ptr),
-    now: lattice.now,
+            adhesion_rows: physics.adhesions.by_owner.as_ref().map_or(std::ptr::null(), Vec::as_ptr),
+            now: lattice.now,
             highest_mean: f64::from(lattice.highest_activity) * act::ROUNDING_ALLOWANCE,
             keeps_journal: lattice.journal.is_some(),
             shortcuts,
-            exclusive: PhantomData }
+            exclusive: PhantomData,
+        }
     }
 
     /// Moore neighbourhoods throughout, at most six kinds with their own adhesion, the geometric mean, no rare term.

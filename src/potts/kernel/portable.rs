@@ -86,27 +86,16 @@ impl Instructions for Portable {
     }
 
     #[inline(always)]
-    unsafe fn draw<const AXES: usize>(arena: &Arena, list: &[u32], words: &[u32; BATCH], dither: u32, batch: &mut Batch) {
-let offsets = &arena.grid.copy.offsets;
-for draw in 0..BATCH {
-// The high half picks a place and the low half, which is what is left of the word, a neighbour.
-            let pick = u64::from(words[draw]) * list.len() as u64 + u64::from(dither);
-            let neighbour = (u64::from(pick as u32) * offsets.len() as u64) >> 32;
-            // SAFETY: `dither` is below the list's length, so both indices are in range.
-            unsafe {
-                let target = *list.get_unchecked((pick >> 32) as usize);
-                let source = target.wrapping_add_signed(*offsets.get_unchecked(neighbour as usize));
-                (batch.targets[draw], batch.sources[draw], batch.neighbours[draw]) = (target, source, neighbour as u32);
-                }}}
+    unsafe fn draw(words: &[u32; BATCH], places: u32, dither: u32, neighbours: u32, batch: &mut Batch) {
+        for (draw, &word) in words.iter().enumerate() {
+            // The high half picks a place and the low half, which is what is left of the word, a neighbour.
+            let pick = u64::from(word) * u64::from(places) + u64::from(dither);
+            batch.targets[draw] = (pick >> 32) as u32;
+            batch.neighbours[draw] = ((u64::from(pick as u32) * u64::from(neighbours)) >> 32) as u32;
+        }
+    }
 
-#[inline(always)]
-unsafe fn screen(arena: &Arena, batch: &Batch) -> u64 {
-// SAFETY: fact 1.
-let is_open = |draw: usize| unsafe { can_trade(arena.label(batch.sources[draw] as usize), arena.label(batch.targets[draw] as usize)) };
-(0..BATCH).rev().fold(0, |open, draw| open << 1 | u64::from(is_open(draw)))
-}
-
-#[inline(always)]
+    #[inline(always)]
     unsafe fn involving(batch: &Batch, site: u32) -> u64 {
         let involves = |draw: usize| (batch.targets[draw] == site) | (batch.sources[draw] == site);
         // Usually only the copy's own draw does, which a plain count shows quickly.

@@ -8,14 +8,20 @@ use crate::model::placement::{ListedCell, Listing, Region};
 use crate::model::space::{AXIS_NAMES, Space};
 use crate::scene::report;
 
+pub fn words(line: &str) -> Vec<&str> {
+    let content = line.split('#').next().unwrap_or("");
+    content.split(|c: char| c.is_whitespace() || ",;".contains(c)).filter(|word| !word.is_empty()).collect()
+}
+
+pub fn announces_clusters(words: &[&str]) -> bool {
+    words.len() == 2 && words[1].eq_ignore_ascii_case("clusters")
+}
+
 pub fn read(file: &str, text: &str, space: &Space, names: &Names) -> Result<Listing, String> {
     let mut reader = Reader { space, names, clusters: false, listing: Listing::default(), cell_of_id: HashMap::new() };
     let (mut start, mut mistakes) = (0, Vec::new());
     for line in text.split_inclusive('\n') {
-        let content = line.split('#').next().unwrap_or("");
-        let words: Vec<&str> =
-            content.split(|c: char| c.is_whitespace() || ",;".contains(c)).filter(|w| !w.is_empty()).collect();
-        if let Err(cause) = reader.line(&words) {
+        if let Err(cause) = reader.line(&words(line)) {
             mistakes.push(report::at(file, text, start..start + line.trim_end().len(), &cause));
             if mistakes.len() > report::MOST_SHOWN {
                 break;
@@ -44,7 +50,7 @@ fn whole(word: &str) -> Result<i64, String> {
 
 impl Reader<'_> {
     fn line(&mut self, words: &[&str]) -> Result<(), String> {
-        if words.len() == 2 && words[1].eq_ignore_ascii_case("clusters") {
+        if announces_clusters(words) {
             self.clusters = true;
             return Ok(());
         }

@@ -17,8 +17,10 @@ pub struct Table<'a> {
     marks: [bool; 2],
 }
 
+#[derive(Clone)]
 pub struct Row {
-    start: usize,
+    /// Where it starts in the text.
+    pub start: usize,
     fields: csv::StringRecord,
 }
 
@@ -32,6 +34,10 @@ impl Row {
     pub fn text(&self, column: usize) -> &str {
         let field = self.get(column);
         field.strip_prefix('\'').filter(|rest| rest.starts_with(['=', '+', '-', '@'])).unwrap_or(field)
+    }
+
+    pub fn is_comment(&self) -> bool {
+        self.get(0).starts_with('#') || self.get(0).starts_with("//")
     }
 
     pub fn width(&self) -> usize {
@@ -64,13 +70,21 @@ fn rows(text: &str, separator: u8) -> impl Iterator<Item = Row> + '_ {
     reader.into_records().flatten().map(placed).filter(|row| row.width() > 0)
 }
 
-fn is_comment(row: &Row) -> bool {
-    row.get(0).starts_with('#') || row.get(0).starts_with("//")
-}
-
 impl<'a> Table<'a> {
     /// Reads from the first row that `is_header` accepts. `wanted` describes that row, for when there is none.
     pub fn read(file: &'a str, text: &'a str, wanted: &str, is_header: impl Fn(&Row) -> bool) -> Result<Self, String> {
+        let mut table = Self::read_headless(file, text, wanted, is_header)?;
+        table.rows.retain(|row| !row.fields().eq(table.header.fields()));
+        Ok(table)
+    }
+
+    /// The same, but the first row is also among the `rows`.
+    pub fn read_headless(
+        file: &'a str,
+        text: &'a str,
+        wanted: &str,
+        is_header: impl Fn(&Row) -> bool,
+    ) -> Result<Self, String> {
         let candidates = [b',', b';', b'\t', b'|'].into_iter().filter_map(|separator| {
             let (skipped, header) =
                 rows(text, separator).take(TITLE_ROWS).enumerate().find(|(_, row)| is_header(row))?;
@@ -81,15 +95,13 @@ impl<'a> Table<'a> {
         };
         let mut all = rows(text, separator).skip(skipped);
         let header = all.next().expect("it was found above");
-        let rows: Vec<Row> = all.filter(|row| !is_comment(row) && !row.fields().eq(header.fields())).collect();
+        let rows: Vec<Row> = [header.clone()].into_iter().chain(all.filter(|row| !row.is_comment())).collect();
         let decimal = |mark: char, field: &str| field.contains(mark) && field.replace(mark, ".").parse::<f64>().is_ok();
         let sure = |mark: char| {
             rows.iter().flat_map(Row::fields).any(|field| decimal(mark, field) && !could_be_grouped(field))
         };
         Ok(Table { file, text, separator, marks: [',', '.'].map(sure), header, rows })
     }
-
-    
 
     fn span(&self, row: &Row, column: usize) -> Range<usize> {
         let line = self.text[row.start..].lines().next().unwrap_or("");

@@ -1,0 +1,61 @@
+"""Python values as RON."""
+
+import json
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from . import _native
+
+_MAPS = frozenset(_native.map_fields())
+#: The fields whose values are bare names, such as `Weights`.
+_NAMES = frozenset({"periodic", "sweep", "act_mean", "fate_mode", "cut", "effect"})
+#: The fields whose values are variants, such as `Box(...)`; a string there is RON as it stands.
+_VARIANTS = frozenset({"cells", "law", "rules", "flows", "actions"})
+
+
+@dataclass(frozen=True)
+class Ron:
+    """RON text that is used as it stands."""
+
+    text: str
+
+
+def ron(variant: str, /, **fields: object) -> Ron:
+    """A variant with fields: `ron("Scatter", kind="cell", count=5)`. Write `from_` for the field `from`."""
+    return Ron(variant + to_ron(fields, ""))
+
+
+def to_ron(value: object, field: str) -> str:
+    """`field` is the name under which the value stands, which decides what a dict or a string becomes."""
+    if isinstance(value, np.generic | np.ndarray):
+        value = value.tolist()
+    if isinstance(value, os.PathLike):
+        value = os.fspath(value)
+    if isinstance(value, Ron):
+        return value.text
+    if isinstance(value, bool):
+        return str(value).lower()
+    if value is None or isinstance(value, int | float):
+        return repr(value).replace("nan", "NaN")
+    if isinstance(value, str):
+        return value if field in _NAMES | _VARIANTS else json.dumps(value, ensure_ascii=False)
+    if isinstance(value, Mapping):
+        if field in _MAPS:
+            return "{" + ", ".join(f"{to_ron(key, '')}: {to_ron(item, '')}" for key, item in value.items()) + "}"
+        named = ((str(key).removesuffix("_"), item) for key, item in value.items())
+        return "(" + ", ".join(f"{key}: {to_ron(item, key)}" for key, item in named) + ")"
+    if isinstance(value, Iterable):
+        return "[" + ", ".join(to_ron(item, field) for item in value) + "]"
+    raise TypeError(f"a scene cannot hold a {type(value).__name__}")
+
+
+def at_path(path: str, value: object) -> str:
+    """The RON for a value at a path of the scene."""
+    field = ""
+    for key in path.split("."):
+        # The key of a map is a user's name, and an index stands for its list.
+        field = "" if field in _MAPS else field if key.isdigit() else key
+    return to_ron(value, field)

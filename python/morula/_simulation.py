@@ -1,0 +1,195 @@
+"""Simulations."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _native
+from ._ron import Ron, at_path, to_ron
+from ._scene import Scene, as_scene
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_OPTIONAL_IDS = {"parent", "other", "cell"}
+
+
+class Simulation:
+    """A running scene. Arrays are copies, indexed `[y, x]` or `[z, y, x]`; lists over cells go by id.
+
+    `overrides` maps paths of the scene to values. `threads` changes no result; 0 is one for each core.
+    """
+
+    def __init__(
+        self,
+        scene: Scene | str | os.PathLike[str],
+        overrides: Mapping[str, object] | None = None,
+        *,
+        seed: int | None = None,
+        threads: int = 0,
+    ) -> None:
+        scene = as_scene(scene)
+        for path, value in {**(overrides or {}), **({} if seed is None else {"seed": seed})}.items():
+            scene.set(path, value)
+        self._native = _native.Simulation(scene._native, threads)
+
+    @classmethod
+    def resume(cls, checkpoint: bytes | str | os.PathLike[str], *, threads: int = 0) -> Simulation:
+        """Goes on from a checkpoint: its bytes, or its file."""
+        simulation = cls.__new__(cls)
+        if isinstance(checkpoint, bytes):
+            simulation._native = _native.Simulation.from_checkpoint(checkpoint, threads)
+        else:
+            simulation._native = _native.Simulation.resume(checkpoint, threads)
+        return simulation
+
+    def step(self, steps: int = 1) -> None:
+        """Computes steps, also past the scene's last. Other threads run meanwhile, and Ctrl-C stops between two."""
+        self._native.step(steps)
+
+    def run(self) -> Simulation:
+        """Steps until the scene's `steps` are done or its `stop` holds, and closes any recording."""
+        self._native.run()
+        return self
+
+    @property
+    def time(self) -> int:
+        """The number of steps done."""
+        return self._native.time()
+
+    @property
+    def finished(self) -> bool:
+        """Whether the scene's `steps` are done or its `stop` holds."""
+        return self._native.finished()
+
+    @property
+    def scene(self) -> Scene:
+        """A copy of the scene, with its seed and every change made since the start."""
+        return Scene._of(self._native.scene())
+
+    def state_hash(self) -> str:
+        """A digest of the whole simulated state."""
+        return self._native.state_hash()
+
+    def lattice(self) -> NDArray[np.uint32]:
+        """The id of each site's cell; 0 is the medium."""
+        return self._native.lattice().reshape(self._native.shape())
+
+    def activity(self) -> NDArray[np.uint32]:
+        """Each site's activity."""
+        return self._native.activity().reshape(self._native.shape())
+
+    def field(self, name: str) -> NDArray[np.float64]:
+        """A field's concentrations."""
+        return self._native.field(name).reshape(self._native.shape())
+
+    def select(self, kind: str | None = None, when: str | None = None) -> NDArray[np.uint32]:
+        """The ids of the cells of a kind, or of any, for which a formula holds."""
+        return self._native.select(kind, when)
+
+    def values(self, name: str) -> NDArray[np.float64]:
+        """Each cell's value of a parameter (the effective one), a signal or a formula."""
+        return self._native.values(name)
+
+    def table(self, name: str) -> pd.DataFrame:
+        """The present rows of `cells`, `populations`, `contacts`, `touching`, `compartments` or `events`."""
+        import pandas as pd  # slow to import, and the command line does not need it
+
+        columns, rows = self._native.table(name)
+        frame = pd.DataFrame(rows, columns=columns)
+        gaps = [column for column in columns if column in _OPTIONAL_IDS and frame[column].isna().any()]
+        return frame.astype(dict.fromkeys(gaps, "Int64"))
+
+    def cells(self, *columns: str) -> pd.DataFrame:
+        """The table `cells`, with these parameters, signals or formulas as further columns."""
+        frame = self.table("cells")
+        for name in columns:
+            frame[name] = self.values(name)
+        return frame
+
+    def events(self) -> pd.DataFrame:
+        """What has happened since the last step began."""
+        return self.table("events")
+
+    def tree(self) -> str:
+        """The compartment tree, drawn as text."""
+        return self._native.tree()
+
+    def png(self, colour_by: str | None = None) -> bytes:
+        """A picture, coloured by `kind`, `cell`, `activity`, a parameter or a signal."""
+        return self._native.png(colour_by)
+
+    def set(self, path: str, value: object) -> None:
+        """Changes the scene at a path. A kind's parameter is also set in its living cells."""
+        self._native.set(path, at_path(path, value))
+
+    def set_parameter(self, path: str, values: ArrayLike, cells: Iterable[int] | None = None) -> None:
+        """Sets a parameter's base value in the cells with these ids, or in all: one value, or one for each."""
+        ids = [int(cell) for cell in (self.select() if cells is None else cells)]
+        self._native.set_parameter(path, ids, _spread(values, [len(ids)]).tolist())
+
+    def set_field(self, name: str, values: ArrayLike) -> None:
+        """Sets a field to one value, or to an array of the lattice's shape."""
+        self._native.set_field(name, _spread(values, self._native.shape()))
+
+    def relabel(self, to: str | Mapping[str, float], *, kind: str | None = None, when: str | None = None) -> int:
+        """Changes the chosen cells into a kind, or into kinds drawn by weight. Returns how many were chosen."""
+        return self._native.relabel(kind, when, [(to, 1.0)] if isinstance(to, str) else list(to.items()))
+
+    def remove(self, cells: Iterable[int] | None = None, *, kind: str | None = None, when: str | None = None) -> int:
+        """Removes the cells with these ids, or else the chosen ones. Returns their number."""
+        if cells is not None and (kind or when):
+            raise _native.InputError("give either the cells' ids, or `kind` and `when`")
+        ids = sorted({int(cell) for cell in (self.select(kind, when) if cells is None else cells)})
+        self._native.remove(ids)
+        return len(ids)
+
+    def place(self, *placements: str | Ron) -> list[int]:
+        """Carries out placements, each as RON text or from `ron`. Returns the new cells' ids."""
+        return self._native.place(to_ron(placements, "cells"))
+
+    def divide(self, cell: int) -> int:
+        """Divides a cell now. Returns the new cell's id."""
+        return self._native.divide(cell)
+
+    def dose(self, into: str, species: str, amount: float) -> None:
+        """Adds an amount to a fixed compartment, or shares it by volume between the cells or organelles of a name."""
+        self._native.dose(into, species, amount)
+
+    def record(self, folder: str | os.PathLike[str], *, force: bool = False) -> Simulation:
+        """Writes the scene's outputs into a folder from now on. `force` replaces an earlier run there."""
+        self._native.record(folder, force)
+        return self
+
+    def finish_recording(self) -> None:
+        """Writes the last step's outputs and closes the folder. `run` does this by itself."""
+        self._native.finish_recording()
+
+    def checkpoint(self) -> bytes:
+        """The bytes of a checkpoint."""
+        return self._native.checkpoint()
+
+    def save_checkpoint(self, path: str | os.PathLike[str]) -> None:
+        """Writes a checkpoint file, which `morula resume` also reads."""
+        self._native.save_checkpoint(path)
+
+    def __reduce__(self) -> tuple[Callable[[bytes], Simulation], tuple[bytes]]:
+        return Simulation.resume, (self.checkpoint(),)
+
+    def __repr__(self) -> str:
+        return f"<Simulation at step {self.time} with {len(self.select())} cells>"
+
+    def _repr_png_(self) -> bytes:
+        return self.png()
+
+
+def _spread(values: ArrayLike, shape: Sequence[int]) -> NDArray[np.float64]:
+    array = np.asarray(values, dtype=np.float64)
+    if array.shape not in ((), tuple(shape)):
+        raise _native.InputError(f"expected one value or the shape {tuple(shape)}, not {array.shape}")
+    return np.array(np.broadcast_to(array, shape), order="C").reshape(-1)

@@ -1,0 +1,122 @@
+//! Converting other tools' models into scenes. Whatever is left out or changed is listed, with its line.
+
+mod artistoo;
+mod boxes;
+mod compucell;
+mod draft;
+mod physicell;
+mod xml;
+
+use std::path::{Path, PathBuf};
+
+use self::draft::Draft;
+use self::xml::Xml;
+use crate::error::{Error, Result};
+use crate::limits;
+use crate::scene::{Scene, files, report};
+
+/// Microns to a site and minutes to a step, for a model in physical units.
+#[derive(Clone, Copy, Default)]
+pub struct Scale {
+    pub site_size: Option<f64>,
+    pub step_time: Option<f64>,
+}
+
+pub struct Imported {
+    pub scene: String,
+    /// To be written beside the scene.
+    pub files: Vec<(String, Vec<u8>)>,
+    /// What was left out, changed or chosen.
+    pub notes: String,
+}
+
+/// A file that is being imported.
+pub struct Source {
+    path: PathBuf,
+    name: String,
+    text: String,
+}
+
+impl Source {
+    fn read(path: &Path) -> Result<Source, String> {
+        Ok(Source {
+            path: path.into(),
+            name: path.display().to_string(),
+            text: files::decode(&files::read(path, limits::DATA_BYTES)?),
+        })
+    }
+
+    /// A file that this one names. Tools resolve such names from the project's folder, which is often the one above.
+    fn beside(&self, name: &str) -> Result<Source, String> {
+        let (folder, name) = (self.path.parent().unwrap_or(Path::new("")), PathBuf::from(name.replace('\\', "/")));
+        let places = [
+            folder.join(&name),
+            folder.join("..").join(&name),
+            folder.join(name.file_name().unwrap_or_default()),
+            name.clone(),
+        ];
+        let missing =
+            || format!("`{}` is not in this file's folder, the one above or the working directory", name.display());
+        Source::read(places.iter().find(|place| place.is_file()).ok_or_else(missing)?)
+    }
+
+    /// `file:line`.
+    fn place(&self, offset: usize) -> String {
+        let line =
+            self.text.as_bytes()[..offset.min(self.text.len())].iter().filter(|&&byte| byte == b'\n').count() + 1;
+        format!("{}:{line}", self.path.file_name().unwrap_or_default().display())
+    }
+
+    fn refusal(&self, offset: usize, message: &str) -> String {
+        report::at(&self.name, &self.text, offset..self.text.len(), message)
+    }
+}
+
+/// `stem` is the scene file's name without its extension; the files beside it are named after it.
+pub fn import(path: &Path, stem: &str, scale: Scale) -> Result<Imported> {
+    let source = Source::read(path).map_err(Error::Input)?;
+    let mut draft = Draft::new(stem);
+    let tool = convert(&source, scale, &mut draft).map_err(Error::Input)?;
+    let (notes, name) = (draft.notes(), path.file_name().unwrap_or_default().display().to_string());
+    let scene = draft.scene(&format!("Imported from {name}, {tool}.\n\n{notes}"));
+    Scene::with_files("the converted scene", &scene, draft.files.iter().cloned().collect())
+        .check()
+        .map_err(|error| Error::Input(format!("{} does not convert to a valid scene:\n{error}", source.name)))?;
+    Ok(Imported { scene, files: draft.files, notes })
+}
+
+fn convert(source: &Source, scale: Scale, draft: &mut Draft) -> Result<&'static str, String> {
+    let in_sites =
+        || match scale {
+            Scale { site_size: None, step_time: None } => Ok(()),
+            _ => Err("--site-size and --step-time are for PhysiCell models; this one is in sites and steps already"
+                .to_string()),
+        };
+    let extension = source.path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    if source.text.contains("field_size") && !["xml", "cc3d"].contains(&extension.as_str()) {
+        return in_sites().and_then(|()| artistoo::convert(source, draft)).map(|()| "an Artistoo model");
+    }
+    if source.text.trim_start().starts_with('<') {
+        let xml = Xml::parse(source)?;
+        return match xml.root().tag().to_lowercase().as_str() {
+            "compucell3d" => in_sites().and_then(|()| compucell::convert(&xml, draft)).map(|()| "a CompuCell3D model"),
+            "simulation" => {
+                in_sites().and_then(|()| compucell::convert_project(&xml, draft)).map(|()| "a CompuCell3D project")
+            }
+            "physicell_settings" => physicell::convert(&xml, scale, draft).map(|()| "a PhysiCell model"),
+            _ => {
+                Err(xml.root().refusal("expected the root element `CompuCell3D`, `Simulation` or `PhysiCell_settings`"))
+            }
+        };
+    }
+    if ["pif", "piff"].contains(&extension.as_str()) || boxes::looks_like_pif(&source.text) {
+        return in_sites().and_then(|()| boxes::convert_alone(source, draft)).map(|()| "a PIF file");
+    }
+    let hint = match extension.as_str() {
+        "csv" => "import a PhysiCell model by its settings XML, which names its CSV files",
+        _ => {
+            "expected CompuCell3D XML or a .cc3d project (unzipped), a PIF file, PhysiCell settings, or an Artistoo configuration"
+        }
+    };
+    Err(source.refusal(0, &format!("this is no model that can be imported: {hint}")))
+}

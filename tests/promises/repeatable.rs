@@ -1,0 +1,69 @@
+//! A scene and a seed fix every output byte, however the run is computed or interrupted.
+
+use morula::prelude::*;
+
+use crate::support::*;
+
+#[test]
+fn threads_instructions_pixels_and_a_resume_change_no_byte() {
+    for size in ["[40, 36]", "[14, 13, 12]"] {
+        let desk = Desk::with(&[("s.ron", &busy(size))]);
+        desk.expect(0, "run s.ron --out base --threads 1");
+        assert!(
+            ["division", "death", "transition", "placed"]
+                .iter()
+                .all(|event| desk.read("base/events.csv").contains(event))
+        );
+        desk.expect(0, "run s.ron --out threads --threads 5 --pixel-entities");
+        assert!(desk.command("run s.ron --out portable").env("MORULA_SIMD", "off").output().unwrap().status.success());
+        desk.expect(0, "run s.ron --out resumed --steps 33");
+        desk.expect(0, "resume resumed/checkpoint.bin --steps 60");
+        desk.expect(0, "resume resumed");
+        desk.expect(0, "run base/scene.ron --out again");
+        ["threads", "portable", "resumed", "again"].into_iter().for_each(|other| desk.assert_same("base", other));
+        desk.expect(0, "run s.ron --out other --seed 4");
+        assert_ne!(desk.read("base/cells.csv"), desk.read("other/cells.csv"));
+    }
+}
+
+#[test]
+fn an_unseeded_run_records_its_seed() {
+    let mut first = finished(
+        &busy("[30, 30]").replace("seed: 3,", "").replace("count: 5", "count: 2").replace("steps: 60", "steps: 9"),
+    );
+    assert_eq!(finished(first.scene().text()).state_hash(), first.state_hash());
+    let before = first.state_hash();
+    first.step().unwrap();
+    assert_ne!(first.state_hash(), before);
+}
+
+#[cfg(unix)]
+#[test]
+fn after_ctrl_c_or_a_kill_a_resume_leaves_what_an_unbroken_run_does() {
+    let scene = morula::example("amoeboid")
+        .unwrap()
+        .replace("seed: 1,", "seed: 1, outputs: (cells: 7, frames: 9000, checkpoint: 500),");
+    let desk = Desk::with(&[("s.ron", &scene)]);
+    for (signal, status) in [("INT", Some(130)), ("KILL", None)] {
+        let mut run = desk.command(&format!("run s.ron --steps 2000000000 --quiet --out {signal}")).spawn().unwrap();
+        while std::fs::metadata(desk.path(signal).join("cells.csv")).map_or(0, |file| file.len()) < 5_000 {
+            std::thread::sleep(std::time::Duration::from_millis(2));
+        }
+        std::process::Command::new("sh").args(["-c", &format!("kill -{signal} {}", run.id())]).status().unwrap();
+        assert_eq!(run.wait().unwrap().code(), status);
+        let steps =
+            Simulation::resume(desk.path(signal).join("checkpoint.bin"), Options::default()).unwrap().clock().step()
+                + 100;
+        desk.expect(0, &format!("resume {signal}/checkpoint.bin --steps {steps}"));
+        desk.expect(0, &format!("run s.ron --out whole --force --steps {steps}"));
+        let _ = std::fs::remove_file(desk.path(signal).join("checkpoint.bin.part"));
+        desk.assert_same("whole", signal);
+    }
+}
+
+#[test]
+fn a_checkpoint_of_format_1_opens_whole() {
+    let mut simulation = Simulation::resume(in_project("tests/data/checkpoint-1.bin"), Options::default()).unwrap();
+    assert_eq!((simulation.clock().step(), simulation.state_hash().as_str()), (30, "8b0673dc765e8a87ee51254c0e3c542d"));
+    simulation.advance(10).unwrap();
+}
