@@ -90,3 +90,8 @@ pub mod prelude {
         Options, Pace, Perimeter, Playback, Scene, Simulation, Stage, Step, Tissue, TissueCommands, Volume,
     };
 }
+
+/// Runs the manual's Rust snippets as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/embedding.md")]
+struct Manual;

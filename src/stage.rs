@@ -184,6 +184,7 @@ fn run_stages(world: &mut World, stages: &[Stage]) {
             continue;
         }
         outcome = works.try_for_each(|work| (work.run)(world));
+        // The timeline is the one stage that can change the model.
         if stage == Stage::Timeline {
             revision = world.resource::<Setup>().revision;
         }

@@ -101,7 +101,10 @@ impl Sweep {
     /// A run's own scene.
     pub fn scene_of(&self, run: &Run) -> Result<Scene> {
         let mut scene = self.scene.clone();
-        self.settings[run.setting].iter().try_for_each(|(path, value)| scene.set(path, value).map(drop))?;
+        // By path, so that the text is the same in whatever order they were given.
+        std::collections::BTreeSet::from_iter(&self.settings[run.setting])
+            .into_iter()
+            .try_for_each(|(path, value)| scene.set(path, value).map(drop))?;
         scene.set("seed", run.seed)?;
         Ok(scene)
     }

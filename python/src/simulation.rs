@@ -13,6 +13,7 @@ use crate::{InputError, Raise, Scene};
 /// How long Python goes without a chance to see Ctrl-C.
 const SLICE: Duration = Duration::from_millis(50);
 
+type Row = Vec<Py<PyAny>>;
 type Array<'py, T> = Bound<'py, PyArray1<T>>;
 
 #[pyclass(module = "morula._native")]
@@ -122,7 +123,7 @@ impl Simulation {
         Ok(self.0.select(kind, when).raise()?.into_pyarray(py))
     }
 
-    fn table(&self, py: Python<'_>, name: &str) -> PyResult<(Vec<String>, Vec<Vec<Py<PyAny>>>)> {
+    fn table(&self, py: Python<'_>, name: &str) -> PyResult<(Vec<String>, Vec<Row>)> {
         let convert = |datum: &Datum| match datum {
             Datum::Whole(whole) => whole.into_py_any(py),
             Datum::Number(number) => number.into_py_any(py),

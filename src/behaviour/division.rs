@@ -11,8 +11,8 @@ use crate::cells::{self, Cell, Identity, Roster};
 use crate::compartments::contents::Contents;
 use crate::error::Result;
 use crate::lattice::Lattice;
-use crate::model::KindIndex;
 use crate::model::parameter::pair_of;
+use crate::model::{KindIndex, Model};
 use crate::random::{Purpose, happens, weighted};
 use crate::setup;
 use crate::stage::{Cached, failure};
@@ -68,22 +68,7 @@ pub fn divide(world: &mut World, mother: Entity) -> Result<u32> {
     let track = world.resource_mut::<Roster>().next_track();
     let renewed =
         Identity { born: newborn.born, generation: former.generation + 1, track, parent_track: former.track, ..former };
-    if let Ok((mut cell, volume, mut perimeter, grows)) =
-        world
-            .entity_mut(mother)
-            .get_components_mut::<(&mut Cell, Option<&mut Volume>, Option<&mut Perimeter>, Has<Growth>)>()
-    {
-        cell.identity = renewed;
-        if let Some(mut volume) = volume.filter(|_| grows) {
-            lifecycle::resize(
-                &model,
-                former.kind.into(),
-                volume.target.base / 2.0,
-                &mut volume,
-                perimeter.as_deref_mut(),
-            );
-        }
-    }
+    renew(&mut world.entity_mut(mother), renewed, &model);
     let parameters = Parameters::of_cell(world.entity(mother));
     let daughter = cells::spawn(
         world,
@@ -110,4 +95,14 @@ pub fn divide(world: &mut World, mother: Entity) -> Result<u32> {
     let former_kind = Some(before.kind.clone());
     CellEvent { kind, other: Some(newborn.id), other_kind: Some(other_kind), former_kind, ..before }.announce(world);
     Ok(newborn.id)
+}
+
+/// Gives the mother her new identity and, if she grows, half her target. The daughter is then a copy of her.
+fn renew(mother: &mut EntityWorldMut, identity: Identity, model: &Model) {
+    mother.get_mut::<Cell>().into_iter().for_each(|mut cell| cell.identity = identity);
+    if let Some(mut volume) = mother.get::<Volume>().filter(|_| mother.contains::<Growth>()).cloned() {
+        let half = volume.target.base / 2.0;
+        lifecycle::resize(model, identity.kind.into(), half, &mut volume, mother.get_mut::<Perimeter>().as_deref_mut());
+        mother.insert(volume);
+    }
 }

@@ -139,7 +139,10 @@ impl Contents {
             |(index, part): (usize, &Part)| part.parent.is_none_or(|parent| parent < index) && sound(&part.amounts);
         sound(&self.amounts)
             && self.organelles.iter().enumerate().all(placed)
-            && own_shares(self.organelles.iter().map(|part| (part.parent, part.share))).iter().all(|&share| share > 0.0)
+            && self.organelles.iter().all(|part| {
+                let siblings = self.organelles.iter().filter(|other| other.parent == part.parent);
+                part.share > 0.0 && siblings.map(|sibling| sibling.share).sum::<f64>() < 1.0 - 1e-12
+            })
     }
 
     /// Makes these a cell's contents, and the cell a compartment. Organelles that it has by name keep their entities.

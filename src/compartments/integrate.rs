@@ -162,7 +162,7 @@ impl Integrator {
             let mut change: Vec<f64> = start.iter().zip(&amounts).map(|(start, now)| start - now).collect();
             kinetic.rates(&amounts, &mut self.stages[0]);
             kinetic.apply(&self.stages[0], span, &mut change);
-            if let Some(matrix) = self.matrix.as_ref().filter(|_| iteration > 0) {
+            if let Some(matrix) = self.matrix.as_ref().filter(|_| iteration > 0 && !kinetic.is_linear()) {
                 // A fast process turns the rounding of an amount into a residual that no iteration can remove.
                 let beyond_rounding = change.iter().enumerate().map(|(pool, left)| {
                     (left.abs() - 1e-13 * matrix.weight(pool) * amounts[pool]).clamp(0.0, f64::MAX)
@@ -193,7 +193,8 @@ impl Integrator {
                 .iter_mut()
                 .zip(&change)
                 .for_each(|(amount, change)| *amount = (*amount + change).clamp(0.0, f64::MAX));
-            if kinetic.is_linear() {
+            // One iteration solves a linear network, but a very fast one needs a second to win back digits.
+            if kinetic.is_linear() && (iteration > 0 || (0..amounts.len()).all(|pool| matrix.weight(pool) < 1e3)) {
                 return Some((amounts, events, formed_at));
             }
         }

@@ -213,7 +213,9 @@ impl Parameter {
                 match self.key % chemotaxis::PER_FIELD {
                     chemotaxis::STRENGTH => format!("{field}.strength"),
                     chemotaxis::SATURATION => format!("{field}.saturation"),
-                    ..chemotaxis::LOSING => format!("{field}.gaining.{}", names.owner_name(key % 128)),
+                    chemotaxis::GAINING..chemotaxis::LOSING => {
+                        format!("{field}.gaining.{}", names.owner_name(key % 128))
+                    }
                     _ => format!("{field}.losing.{}", names.owner_name(key % 128)),
                 }
             }

@@ -43,7 +43,7 @@ impl<'a> Attraction<'a> {
                         *match key % PER_FIELD {
                             STRENGTH => &mut sense.strength,
                             SATURATION => &mut sense.saturation,
-                            key @ ..LOSING => &mut sense.weights[(key - GAINING) as usize][0],
+                            key @ GAINING..LOSING => &mut sense.weights[(key - GAINING) as usize][0],
                             key => &mut sense.weights[(key - LOSING) as usize][1],
                         } = value.effective;
                     }

@@ -71,7 +71,10 @@ impl Node {
 
     /// What the value says, without comments or layout.
     pub fn gist(&self, text: &str) -> String {
-        let Some((open, _)) = self.bracket else { return text[self.value.clone()].into() };
+        let Some((open, _)) = self.bracket else {
+            let written = &text[self.value.clone()];
+            return written.parse::<f64>().map_or(written.into(), |number| number.to_string());
+        };
         let inside: Vec<_> = self.children.iter().map(|child| format!("{}:{}", child.key, child.gist(text))).collect();
         format!("{}({})", text[self.value.start..open].trim(), inside.join(","))
     }

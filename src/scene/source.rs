@@ -44,7 +44,7 @@ impl Source {
     pub fn report(&self, (span, message): &Flaw) -> String {
         let mut span = span.clone();
         for Splice { inserted, removed, argument } in self.splices.iter().rev() {
-            if inserted.contains(&span.start) {
+            if inserted.contains(&span.start) || inserted.contains(&span.end.saturating_sub(1)) {
                 return report::at("--set", argument, 0..argument.len(), message);
             }
             let before =
@@ -134,7 +134,8 @@ impl Source {
 /// `key: value`, within the structs and maps that the rest of the path needs.
 fn entry(keys: &[String], in_map: bool, value: &str) -> Result<String, String> {
     let key = &keys[0];
-    if !in_map && !(key.starts_with(char::is_alphabetic) && key.chars().all(|c| c.is_alphanumeric() || c == '_')) {
+    let is_word = key.starts_with(char::is_alphabetic) && key.chars().all(|c| c.is_alphanumeric() || c == '_');
+    if !in_map && !is_word {
         return Err(format!("the scene has nothing here that holds `{key}`"));
     }
     let holds_map = !in_map && MAP_FIELDS.contains(&key.as_str());

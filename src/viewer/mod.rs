@@ -69,6 +69,7 @@ pub fn view(title: &str, load: impl Fn() -> Result<Scene> + Send + Sync + 'stati
     drop(std::panic::take_hook());
     ran.map(drop).map_err(|panic| {
         let cause = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        let cause = cause.map(|cause| if cause.contains("event loop") { "it cannot be opened" } else { cause });
         no_window(&format!("the display cannot be used ({})", cause.unwrap_or("no cause was given")))
     })
 }

@@ -20,7 +20,7 @@ fn a_mistake_is_shown_at_its_line_with_the_nearest_name() {
         ("temperature: 15", "temperature: \"hot\"", ["scene:1:", "number"]),
         ("temperature: 15,", "", ["scene:1:", "`temperature` is missing"]),
         ("Increases", "Increses", ["scene:8:", "`Increases`"]),
-        ("{\"stem\": 0.01}", "{\"stem\": 0.01, \"stem\": 1}", ["scene:9:", "twice"]),
+        ("{\"stem\": 0.04}", "{\"stem\": 0.04, \"stem\": 1}", ["scene:9:", "twice"]),
     ] {
         let message =
             Simulation::new(&Scene::from_text(&busy("[30, 30]").replacen(right, wrong, 1))).unwrap_err().to_string();

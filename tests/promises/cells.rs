@@ -119,6 +119,15 @@ fn division_halves_targets_and_follows_the_cut() {
 }
 
 #[test]
+fn a_timer_starts_again_in_both_halves() {
+    let mut simulation = start(&still("division: (min_age: 20)", r#"Box(kind: "a", from: [0, 0], size: [16, 16])"#));
+    for (steps, generation) in [(19, 0), (1, 1), (19, 1), (1, 2), (20, 3)] {
+        simulation.advance(steps).unwrap();
+        assert_eq!(simulation.values("generation").unwrap(), vec![f64::from(generation); 1 << generation]);
+    }
+}
+
+#[test]
 fn death_and_transitions_compete() {
     let scene = still(r#"death: (rate: 0.2), transitions: {"B b": 0.6}"#, r#"Grid(kinds: {"a": 1}, side: 1)"#)
         .replace("[30, 20]", "[100, 100]");

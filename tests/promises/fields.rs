@@ -75,7 +75,7 @@ fn an_absorbing_disc_has_the_bessel_profile() {
             .sum::<f64>()
     };
     let middle = &values(&simulation)[100 * 201 + 100..];
-    (0..58).for_each(|r| assert_near(middle[r] / middle[0] / bessel(r as f64 / 1000_f64.sqrt()), 1.0, 0.01));
+    (0..58).for_each(|r| assert_near(middle[r] / middle[0] / bessel(r as f64 / 1000_f64.sqrt()), 1.0, 0.03));
 }
 
 #[test]

@@ -23,6 +23,13 @@ fn every_scene_is_bundled_opens_with_a_comment_and_runs() {
     }
 }
 
+#[test]
+fn every_published_scene_runs() {
+    for entry in std::fs::read_dir(in_project("scenes/published")).unwrap() {
+        start(&std::fs::read_to_string(entry.unwrap().path()).unwrap()).advance(3).unwrap();
+    }
+}
+
 /// A page's whole scenes are saved as `scene.ron` in turn, and its `morula` commands are run, cut short, as they come.
 #[test]
 fn the_manuals_scenes_and_commands_work() {

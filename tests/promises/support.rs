@@ -18,7 +18,7 @@ pub fn busy(size: &str) -> String {
             chemotaxis: {{"food": (strength: 20)}}, organelles: [(name: "core", share: 0.2)],
             distributions: [(parameter: "adhesion.mature", law: Uniform(min: 1, max: 5), redraw: true)],
             rules: [Hill(parameter: "division.rate", signal: "free_surface", effect: Increases, saturation: 1, half_max: 0.3, power: 2)]),
-        "mature": (adhesion: {{"*": 3}}, volume: (target: 16, strength: 8), death: (rate: 0.03), transitions: {{"stem": 0.01}}),
+        "mature": (adhesion: {{"*": 3}}, volume: (target: 16, strength: 8), death: (rate: 0.03), transitions: {{"stem": 0.04}}),
     }},
     cells: [Scatter(kind: "stem", count: 5)],
     chemistry: (species: ["food", "fuel"],

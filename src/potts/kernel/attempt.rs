@@ -218,13 +218,8 @@ impl Arena<'_> {
     unsafe fn neighbours_are_listed<I: Instructions, const AXES: usize>(&self, site: Site) -> bool {
         if !I::PLAIN && self.grid.copy.offsets.len() != moore(AXES) {
             // SAFETY: as promised.
-            return self
-                .grid
-                .copy
-                .offsets
-                .iter()
-                .fold(1, |all, &offset| all & unsafe { *self.listed.add(beside(site, offset)) })
-                == 1;
+            let is_listed = |offset: i32| unsafe { *self.listed.add(beside(site, offset)) };
+            return self.grid.copy.offsets.iter().fold(1, |all, &offset| all & is_listed(offset)) == 1;
         }
         let three = u32::from_ne_bytes([1, 1, 1, 0]);
         let mut all = three;

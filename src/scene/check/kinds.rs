@@ -168,7 +168,7 @@ impl Checker<'_> {
     fn colour(&mut self, path: &str, written: &syntax::Kind, index: usize) -> [u8; 3] {
         // Past the palette's end its colours come again, a little changed.
         let usual =
-            if written.frozen { 0x6b7280 } else { PALETTE[index % 10] ^ (0x150b1d * (index / 10) as u32 & 0x3f3f3f) };
+            if written.frozen { 0x6b7280 } else { PALETTE[index % 10] ^ ((0x150b1d * (index / 10) as u32) & 0x3f3f3f) };
         let parsed = written.colour.as_ref().and_then(|text| {
             let digits = text
                 .strip_prefix('#')

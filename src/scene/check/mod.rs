@@ -288,9 +288,6 @@ impl Checker<'_> {
         let mut setting = |name: &str, value: f64| self.number(&format!("{path}.{name}"), value, Range::NOT_NEGATIVE);
         let (diffusion, decay) = (setting("diffusion", field.diffusion), setting("decay", field.decay));
         let (initial, edge) = (setting("initial", field.initial), field.edge.map(|edge| setting("edge", edge)));
-        if edge.is_some() && space.periodic[..space.axes].iter().all(|&periodic| periodic) {
-            self.flag(&format!("{path}.edge"), "`edge` has nothing to hold: every axis is periodic");
-        }
         let path = format!("{path}.gradient");
         let gradient = field.gradient.as_ref().map_or([0.0; 3], |gradient| self.vector(&path, gradient));
         let rises = [0, 1, 2].map(|axis| gradient[axis] * f64::from(space.size[axis] - 1));

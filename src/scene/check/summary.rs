@@ -13,7 +13,7 @@ pub fn memory(model: &Model) -> u64 {
     let chemistry = compartments * 100 * (model.names.species.len() + model.chemistry.processes.len());
     // The fields' solvers share their work arrays.
     let fields = if model.fields.is_empty() { 0 } else { 8 * (model.fields.len() + 14) };
-    (padded * (12 + fields) as f64 + (cells * (500 + chemistry)) as f64) as u64 + (8 << 20)
+    (padded * (12 + fields) as f64 + (cells * (500 + chemistry)) as f64 + 8e6) as u64
 }
 
 pub fn in_units(bytes: u64) -> String {

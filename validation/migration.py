@@ -1,0 +1,64 @@
+"""Single cells: Wortel et al. 2021, and Niculescu et al. 2015."""
+
+import numpy as np
+from common import Array, each, row, start, with_error
+from matplotlib.axes import Axes
+
+#: Steps between samples.
+EVERY = 5
+#: For a scene and an `act.max`: `act.strength`, with the authors' speed and persistence.
+WORTEL = {
+    ("2d", 30): [(50, 0.0361, 11), (100, 0.0503, 37), (200, 0.0879, 66), (300, 0.1274, 101), (1000, 0.2264, 167)],
+    ("2d", 50): [(50, 0.0449, 30), (100, 0.0772, 130), (150, 0.1171, 456), (200, 0.1384, 1289)],
+    ("2d", 80): [(30, 0.0392, 16), (50, 0.0625, 188), (100, 0.0986, 3442)],
+    ("channel", 30): [(100, 0.0609, 38), (200, 0.1012, 98), (1000, 0.2847, 542), (1200, 0.3522, 1349)],
+    ("3d", 30): [(40, 0.0189, 24), (45, 0.0302, 45), (50, 0.1225, 540), (60, 0.1678, 2035)],
+}
+
+
+def persistence(moves: Array) -> float:
+    """The lag at which the autocovariance of the moves, smoothed over a fifth of the lag, is half that at lag 1."""
+    power = np.abs(np.fft.rfft(moves, 2 * len(moves), axis=0)) ** 2
+    covariance = np.fft.irfft(power.sum(axis=1))[: len(moves) // 2] / (len(moves) - np.arange(len(moves) // 2))
+    smoothed = (covariance[lag - lag // 10 : lag + lag // 10 + 1].mean() for lag in range(1, len(covariance)))
+    return EVERY * next((lag for lag, value in enumerate(smoothed, 1) if value < covariance[1] / 2), len(covariance))
+
+
+def crawl(case: tuple[str, int, int, int, int]) -> Array:
+    """Speed, persistence, and the mean angle between the long axis and the motion over 50 steps."""
+    scene, most, strength, steps, seed = case
+    cell = start(scene, seed, {"kinds.cell.act": {"max": most, "strength": strength}})
+    size, index = np.array([*cell.lattice().shape[::-1], 1][:3]), list(cell.select()).index(cell.select("cell")[0])
+    cell.step(500)
+    track, axes = [], []
+    for sample in range(steps // EVERY):
+        cell.step(EVERY)
+        track.append([cell.values(f"centre.{axis}")[index] for axis in "xyz"])
+        if sample % 10 == 5:
+            axes.append([cell.values(f"axis.{axis}")[index] for axis in "xyz"])
+    moves = (np.diff(track, axis=0) + size / 2) % size - size / 2
+    strides = np.diff(moves.cumsum(axis=0)[::10], axis=0)
+    cosines = np.abs((strides * axes[: len(strides)]).sum(axis=1)) / np.linalg.norm(strides, axis=1)
+    angle = np.degrees(np.arccos(cosines.clip(0, 1))).mean()
+    return np.array([np.linalg.norm(moves, axis=1).mean() / EVERY, persistence(moves), angle])
+
+
+def wortel(plot: Axes, effort: int) -> None:
+    for (where, most), published in WORTEL.items():
+        runs, steps = (2 * effort, 15_000) if where == "3d" else (4 * effort, 50_000)
+        means = []
+        for strength, speed, lag in published:
+            ours = each(crawl, [(f"published/wortel-{where}", most, strength, steps, seed) for seed in range(runs)])
+            row(where, most, strength, with_error(ours[:, 0], 4), speed, with_error(ours[:, 1], 0), lag)
+            means.append(ours.mean(axis=0)[:2])
+        (line,) = plot.semilogy(*np.transpose(means), label=f"{where}, max {most}")
+        plot.semilogy(*np.transpose(published)[1:], "o", color=line.get_color())
+    plot.set(title="Wortel et al. 2021", xlabel="speed (sites per step)", ylabel="persistence (steps)")
+
+
+def niculescu(plot: Axes, effort: int) -> None:
+    for name, most, strength in [("no Act", 20, 0), ("amoeboid", 20, 200), ("gliding", 80, 200)]:
+        ours = each(crawl, [("amoeboid", most, strength, 30_000, seed) for seed in range(6 * effort)])
+        row(name, with_error(ours[:, 0], 3), with_error(ours[:, 1], 0), with_error(ours[:, 2], 1))
+        plot.semilogy(ours[:, 2], ours[:, 1], "x", label=name)
+    plot.set(title="Niculescu et al. 2015", xlabel="long axis to motion (degrees)", ylabel="persistence (steps)")
