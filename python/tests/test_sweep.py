@@ -18,7 +18,9 @@ VARY = {"temperature": [5, 10.5], "kinds.a.custom.end": [10, 1e9]}
 
 def contents(folder):
     files = {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
-    return {name: {**json.loads(data), "seconds": 0} if name.endswith(".json") else data for name, data in files.items()}
+    return {
+        name: {**json.loads(data), "seconds": 0} if name.endswith(".json") else data for name, data in files.items()
+    }
 
 
 def test_a_cluster_that_loses_a_worker_gives_the_local_results(tmp_path):

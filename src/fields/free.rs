@@ -10,6 +10,9 @@ const MOST_SUBSTEPS: f64 = 8.0;
 pub const MOST_OUTFLOW: f64 = 0.9;
 
 pub fn step(values: &mut Vec<f64>, spare: &mut Vec<f64>, shape: Shape, diffusion: f64, decay: f64, crew: &Crew) {
+    if values.iter().all(|&value| value == 0.0) {
+        return;
+    }
     let substeps = (2.0 * shape.axes as f64 * diffusion / MOST_OUTFLOW).ceil().max(1.0);
     if substeps > MOST_SUBSTEPS {
         return (0..shape.axes)
@@ -37,8 +40,16 @@ fn blend<const N: usize>(out: &mut [f64], own: &[f64], others: [&[f64]; N], peri
     let (own, others) = (&own[..width], others.map(|row| &row[..width]));
     let mixed =
         |x: usize, along: f64| flushed(kept * own[x] + shared * others.iter().fold(along, |sum, row| sum + row[x]));
-    for x in 1..width - 1 {
-        out[x] = mixed(x, own[x - 1] + own[x + 1]);
+    // Slices of one length, so that the loop has no bounds checks and vectorises.
+    let inner = width.saturating_sub(2);
+    let (inside, left, middle, right) =
+        (&mut out[1..][..inner], &own[..inner], &own[1..][..inner], &own[width - inner..][..inner]);
+    for x in 0..inner {
+        let mut around = left[x] + right[x];
+        for row in others {
+            around += row[1..][..inner][x];
+        }
+        inside[x] = flushed(kept * middle[x] + shared * around);
     }
     let (first, last) = (own[0], own[width - 1]);
     let (before, after) = if periodic { (last, first) } else { (first, last) };

@@ -110,9 +110,11 @@ fn cycle(stencil: &Stencil, coarser: &[Stencil], levels: &mut [Level], crew: &Cr
     let smooth = |correction: &mut Vec<f64>, spare: &mut Vec<f64>| {
         let product = shape.fill_rows(spare, crew, |row, out| {
             stencil.apply(correction, row, out);
-            let [now, weight, wanted] =
-                [&*correction, relaxation, residual].map(|array| &shape.row(array, row)[..out.len()]);
-            (0..out.len()).for_each(|x| out[x] = now[x] + weight[x] * (wanted[x] - out[x]));
+            let (now, weight, wanted) =
+                (shape.row(correction, row), shape.row(relaxation, row), shape.row(residual, row));
+            for ((out, now), (weight, wanted)) in out.iter_mut().zip(now).zip(weight.iter().zip(wanted)) {
+                *out = now + weight * (wanted - *out);
+            }
             dot(out, wanted)
         });
         std::mem::swap(correction, spare);

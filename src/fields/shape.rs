@@ -41,6 +41,7 @@ impl Shape {
         [if at > 0 { row - stride } else { row + round }, if at < last { row + stride } else { row - round }]
     }
 
+    #[inline]
     pub fn row<'a>(&self, array: &'a [f64], row: usize) -> &'a [f64] {
         &array[row * self.width()..][..self.width()]
     }

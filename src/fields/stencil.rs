@@ -18,19 +18,24 @@ impl Stencil {
         let (shape, width) = (&self.shape, out.len());
         let [c, own, leak, along] =
             [values, &self.own, &self.leak, &self.faces[0]].map(|array| &shape.row(array, row)[..width]);
-        let at = |x: usize, before: usize, after: usize| {
-            (own[x] + leak[x]) * c[x] + along[before] * (c[x] - c[before]) + along[x] * (c[x] - c[after])
-        };
-        for (x, out) in out.iter_mut().enumerate().take(width - 1).skip(1) {
-            *out = at(x, x - 1, x + 1);
+        // Slices of one length, so that the loop has no bounds checks and vectorises.
+        let inner = width.saturating_sub(2);
+        let (before, middle, after) = (&c[..inner], &c[1..][..inner], &c[width - inner..][..inner]);
+        let (owns, leaks, left, right) =
+            (&own[1..][..inner], &leak[1..][..inner], &along[..inner], &along[1..][..inner]);
+        let inside = &mut out[1..][..inner];
+        for x in 0..inner {
+            inside[x] = (owns[x] + leaks[x]) * middle[x]
+                + left[x] * (middle[x] - before[x])
+                + right[x] * (middle[x] - after[x]);
         }
-        for x in [0, width - 1] {
-            out[x] = at(x, (x + width - 1) % width, (x + 1) % width);
+        for (x, before, after) in [(0, width - 1, 1.min(width - 1)), (width - 1, inner, 0)] {
+            out[x] = (own[x] + leak[x]) * c[x] + along[before] * (c[x] - c[before]) + along[x] * (c[x] - c[after]);
         }
         for axis in 1..shape.axes {
             let ([before, after], faces) = (shape.beside(row, axis), &self.faces[axis]);
-            let [below, above] = [before, after].map(|other| &shape.row(values, other)[..width]);
-            let [down, up] = [before, row].map(|other| &shape.row(faces, other)[..width]);
+            let (below, above) = (&shape.row(values, before)[..width], &shape.row(values, after)[..width]);
+            let (down, up, c) = (&shape.row(faces, before)[..width], &shape.row(faces, row)[..width], &c[..width]);
             for x in 0..width {
                 out[x] += down[x] * (c[x] - below[x]) + up[x] * (c[x] - above[x]);
             }

@@ -100,9 +100,11 @@ impl Workspace {
         for _ in 0..substeps {
             shape.fill_rows(&mut self.spare, crew, |row, out| {
                 self.stencil.apply(values, row, out);
-                let [now, weight, source] =
-                    [&*values, &self.weight, &self.source].map(|array| &shape.row(array, row)[..out.len()]);
-                (0..out.len()).for_each(|x| out[x] = flushed(now[x] + weight[x] * (source[x] - out[x])));
+                let (now, weight, source) =
+                    (shape.row(values, row), shape.row(&self.weight, row), shape.row(&self.source, row));
+                for ((out, now), (weight, source)) in out.iter_mut().zip(now).zip(weight.iter().zip(source)) {
+                    *out = flushed(now + weight * (source - *out));
+                }
                 0.0
             });
             std::mem::swap(values, &mut self.spare);

@@ -1,9 +1,9 @@
 //! The lists from which the sweep draws its targets: every site that could change owner, and some that lately could.
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 /// Whole layers of the lattice, from `first` up to the next slab's. The last slab goes on round to the first.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize)]
 pub struct Slab {
     pub first: i32,
     pub sites: Vec<u32>,
@@ -11,7 +11,7 @@ pub struct Slab {
     pub overdrawn: i64,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Deserialize)]
 pub struct Border {
     /// One, or an even number from four; in the order of their first layers.
     pub slabs: Vec<Slab>,

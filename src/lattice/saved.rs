@@ -1,6 +1,9 @@
 //! The lattice's part of a checkpoint. Cells are numbered by the order of their ids, since slots are not state.
 
-use serde::{Deserialize, Serialize};
+use std::rc::Rc;
+
+use serde::ser::SerializeSeq;
+use serde::{Deserialize, Serialize, Serializer};
 
 use super::Lattice;
 use super::border::Border;
@@ -8,7 +11,8 @@ use super::bounds::Bounds;
 use super::label::{FROZEN, OUTSIDE, slot_of};
 use crate::model::space::points;
 
-#[derive(Serialize, Deserialize)]
+/// What [`Lattice::save`] writes, field for field.
+#[derive(Deserialize)]
 pub struct SavedLattice {
     /// Runs of (cell's number or 0, length), in the order of an array indexed `[z, y, x]`.
     owners: Vec<(u32, u32)>,
@@ -23,36 +27,48 @@ fn expand(runs: &[(u32, u32)]) -> impl Iterator<Item = u32> + '_ {
     runs.iter().flat_map(|&(value, length)| std::iter::repeat_n(value, length as usize))
 }
 
+/// A list that is made while it is written, since a large lattice has no memory to spare for a copy.
+struct Streamed<F>(F);
+
+impl<F: Fn() -> I, I: Iterator<Item: Serialize>> Serialize for Streamed<F> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut list = serializer.serialize_seq(Some(self.0().count()))?;
+        self.0().try_for_each(|item| list.serialize_element(&item))?;
+        list.end()
+    }
+}
+
 impl Lattice {
-    fn runs(&self, array: &[u32], value: impl Fn(u32) -> u32) -> Vec<(u32, u32)> {
-        let mut runs: Vec<(u32, u32)> = Vec::new();
-        for same in self.grid.rows().flat_map(|row| array[row].chunk_by(|a, b| a == b)) {
-            match (runs.last_mut(), value(same[0])) {
-                (Some(last), value) if last.0 == value => last.1 += same.len() as u32,
-                (_, value) => runs.push((value, same.len() as u32)),
+    fn runs<'a>(&'a self, array: &'a [u32], value: impl Fn(u32) -> u32 + 'a) -> impl Iterator<Item = (u32, u32)> + 'a {
+        let in_rows = self.grid.rows().flat_map(move |row| array[row].chunk_by(|a, b| a == b));
+        let mut parts = in_rows.map(move |same| (value(same[0]), same.len() as u32)).peekable();
+        std::iter::from_fn(move || {
+            let mut run = parts.next()?;
+            while let Some(part) = parts.next_if(|part| part.0 == run.0) {
+                run.1 += part.1;
             }
-        }
-        runs
+            Some(run)
+        })
     }
 
-    pub(crate) fn save(&self) -> SavedLattice {
+    pub(crate) fn save(&self) -> impl Serialize + '_ {
         let (slots, mut numbers) = (self.occupied_by_id(), vec![0; self.tenants.len()]);
         (1..).zip(&slots).for_each(|(number, &slot)| numbers[slot] = number);
-        let mut border = self.border.clone();
-        for site in border.slabs.iter_mut().flat_map(|slab| &mut slab.sites) {
-            *site = self.space().raster(self.grid.point(*site as usize)) as u32;
-        }
-        let inactive = vec![(0, self.space().sites() as u32)];
-        SavedLattice {
-            owners: self.runs(&self.labels, |label| numbers[slot_of(label)]),
-            activities: if self.highest_activity == 0 {
-                inactive
-            } else {
-                self.runs(&self.expiry, |e| e.saturating_sub(self.now))
-            },
-            bounds: slots.iter().map(|&slot| self.bounds[slot]).collect(),
-            border,
-        }
+        let (slots, numbers): (Rc<[usize]>, Rc<[u32]>) = (slots.into(), numbers.into());
+        let owners = Streamed(move || {
+            let numbers = Rc::clone(&numbers);
+            self.runs(&self.labels, move |label| numbers[slot_of(label)])
+        });
+        let activities = Streamed(move || self.runs(&self.expiry, move |expiry| expiry.saturating_sub(self.now)));
+        let bounds = Streamed(move || {
+            let slots = Rc::clone(&slots);
+            (0..slots.len()).map(move |index| self.bounds[slots[index]])
+        });
+        let Border { slabs, alternations, widest_allowed, outdated } = &self.border;
+        let raster = move |&site: &u32| self.space().raster(self.grid.point(site as usize)) as u32;
+        let slabs =
+            slabs.iter().map(move |slab| (slab.first, Streamed(move || slab.sites.iter().map(raster)), slab.overdrawn));
+        (owners, activities, bounds, (slabs.collect::<Vec<_>>(), alternations, widest_allowed, outdated))
     }
 
     /// Fills an empty lattice whose cells have been admitted in the order of their ids. `None` if the parts do not

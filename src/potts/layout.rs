@@ -105,7 +105,7 @@ fn deal_out(former: Vec<Slab>, border: &mut Border, lattice: &Lattice, crew: &Cr
     });
     for (index, slab) in border.slabs.iter_mut().enumerate() {
         let length: usize = dealt.iter().map(|piles| piles[index].len()).sum();
-        slab.sites.reserve(length + length / 2);
+        slab.sites.reserve(length + length / 8);
         dealt.iter_mut().for_each(|piles| slab.sites.extend(std::mem::take(&mut piles[index])));
     }
 }

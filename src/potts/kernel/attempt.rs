@@ -208,9 +208,8 @@ impl Arena<'_> {
     unsafe fn stays_connected(&self, target: Site, own: Label) -> bool {
         let neighbours = self.grid.moore.steps.iter().zip(&self.grid.moore.offsets);
         // SAFETY: as promised.
-        let bits = neighbours.map(|([x, y, z], &offset)| {
-            u32::from(unsafe { self.label(beside(target, offset)) } == own) << (9 * z + 3 * y + x + 13)
-        });
+        let is_own = |offset: i32| u32::from(unsafe { self.label(beside(target, offset)) } == own);
+        let bits = neighbours.map(|([x, y, z], &offset)| is_own(offset) << (9 * z + 3 * y + x + 13));
         connected::is_one_group(bits.sum())
     }
 

@@ -37,7 +37,11 @@ impl Row {
     }
 
     pub fn is_comment(&self) -> bool {
-        self.get(0).starts_with('#') || self.get(0).starts_with("//")
+        // A spreadsheet's `#N/A` or `#DIV/0!` is a wrong value, not a comment.
+        let is_error = |rest: &str| {
+            !rest.is_empty() && self.width() > 1 && rest.chars().all(|c| c.is_ascii_uppercase() || "#/0!?".contains(c))
+        };
+        self.get(0).strip_prefix('#').is_some_and(|rest| !is_error(rest)) || self.get(0).starts_with("//")
     }
 
     pub fn width(&self) -> usize {
@@ -208,7 +212,14 @@ mod tests {
 
     #[test]
     fn doubtful_rows_are_refused_with_their_line() {
-        for text in ["x,y\n\n\"1,234\",2", "x;y\n0,5;1\n1.234;2", "x,y\n1,2\n1,5,2", "x,y\n1,2\n1,nan", "x,y\n1,2\n1"] {
+        for text in [
+            "x,y\n\n\"1,234\",2",
+            "x;y\n0,5;1\n1.234;2",
+            "x,y\n1,2\n1,5,2",
+            "x,y\n1,2\n1,nan",
+            "x,y\n1,2\n#N/A,2",
+            "x,y\n1,2\n1",
+        ] {
             assert!(numbers(text).unwrap_err().contains("t.csv:3:"), "{text}");
         }
     }
