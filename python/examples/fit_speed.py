@@ -1,8 +1,7 @@
 """Finds the Act strength at which a cell crawls at a measured speed, by bisection."""
 
-import numpy as np
-
 import morula
+import numpy as np
 
 #: Sites per step, from positions five steps apart.
 MEASURED = 0.08

@@ -50,7 +50,7 @@ def sweep(
             _run_on(client, missing, Path(out))
     finally:
         plan.write_table()
-    return pd.read_csv(Path(out) / "runs.csv", dtype={"folder": str, "steps": "Int64", "cells": "Int64"})
+    return pd.read_csv(Path(out) / "runs.csv", dtype={"folder": "str", "steps": "Int64", "cells": "Int64"})
 
 
 def _run_on(client: Client, runs: list[tuple[str, bytes]], out: Path) -> None:
