@@ -17,11 +17,16 @@ WORTEL = {
 
 
 def persistence(moves: Array) -> float:
-    """The lag at which the autocovariance of the moves, smoothed over a fifth of the lag, is half that at lag 1."""
+    """The lag at which the autocovariance of the moves, smoothed over a fifth of the lag, has halved."""
     power = np.abs(np.fft.rfft(moves, 2 * len(moves), axis=0)) ** 2
     covariance = np.fft.irfft(power.sum(axis=1))[: len(moves) // 2] / (len(moves) - np.arange(len(moves) // 2))
-    smoothed = (covariance[lag - lag // 10 : lag + lag // 10 + 1].mean() for lag in range(1, len(covariance)))
-    return EVERY * next((lag for lag, value in enumerate(smoothed, 1) if value < covariance[1] / 2), len(covariance))
+    half, before = covariance[0] / 2, covariance[0]
+    for lag in range(1, len(covariance)):
+        value = covariance[lag - lag // 10 : lag + lag // 10 + 1].mean()
+        if value < half:
+            return float(EVERY * (lag - (half - value) / (before - value)))
+        before = value
+    return EVERY * len(covariance)
 
 
 def crawl(case: tuple[str, int, int, int, int]) -> Array:
