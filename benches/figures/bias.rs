@@ -46,11 +46,11 @@ pub fn all() {
         ("kinds.light.drive", "[0, 20]"),
     ];
     let cases: [(&str, &[(&str, &str)], u32); 5] = [
-        ("act-sparse", &[], 56),
-        ("act-dense", &[("lattice.size", "[750, 750]")], 32),
-        ("sorting", &[], 10),
-        ("sorting", &[("lattice.size", "[128, 512]")], 40),
-        ("sorting", &driven, 40),
+        ("act-sparse", &[], 24),
+        ("act-dense", &[("lattice.size", "[750, 750]")], 10),
+        ("sorting", &[], 4),
+        ("sorting", &[("lattice.size", "[128, 512]")], 12),
+        ("sorting", &driven, 8),
     ];
     for (name, settings, seeds) in cases {
         let run = |sweep: &str, seed: u32| {
