@@ -32,12 +32,16 @@ pub struct Streams {
 impl Streams {
     /// `subject` is a cell's id or a slab; `detail` tells apart several streams of one subject.
     pub fn open(self, purpose: Purpose, subject: u32, detail: u64) -> Stream {
+        Stream::from_seed(self.key(purpose, subject, detail))
+    }
+
+    pub fn key(self, purpose: Purpose, subject: u32, detail: u64) -> [u8; 32] {
         let words = [self.seed, (purpose as u64) << 32 | u64::from(self.step), u64::from(subject), detail];
         let mut key = [0; 32];
         for (bytes, word) in key.chunks_exact_mut(8).zip(words) {
             bytes.copy_from_slice(&word.to_le_bytes());
         }
-        Stream::from_seed(key)
+        key
     }
 }
 
@@ -46,9 +50,37 @@ pub fn key_of(name: &str) -> u64 {
     xxhash_rust::xxh3::xxh3_64(name.as_bytes())
 }
 
-/// Whether an event of this rate happens within one step.
-pub fn happens(rate: f64, stream: &mut Stream) -> bool {
-    stream.random::<f64>() < -libm::expm1(-rate)
+/// Draws whether events happen to many cells. A stream for each cell would cost more than all else that it does, so
+/// the first byte of its draw, which nearly always decides, comes from a stream that it shares with neighbouring ids.
+pub struct Lottery {
+    streams: Streams,
+    purpose: Purpose,
+    /// The groups of ids that were met last, each with its bytes. What is kept here changes no draw.
+    kept: Vec<Option<(u32, [u8; 256])>>,
+}
+
+impl Lottery {
+    pub fn new(streams: Streams, purpose: Purpose, cells: usize) -> Lottery {
+        Lottery { streams, purpose, kept: vec![None; (cells / 64).next_power_of_two()] }
+    }
+
+    /// If an event of this rate happens to the cell within the step, a stream for what follows from it.
+    #[inline]
+    pub fn happens(&mut self, id: u32, rate: f64) -> Option<Stream> {
+        let (group, places) = (id / 256, self.kept.len());
+        let kept = &mut self.kept[group as usize & (places - 1)];
+        kept.take_if(|kept| kept.0 != group);
+        let (_, bytes) = kept.get_or_insert_with(|| {
+            let mut bytes = [0; 256];
+            self.streams.open(self.purpose, group, 1).fill(&mut bytes);
+            (group, bytes)
+        });
+        let least = f64::from(bytes[id as usize % 256]) / 256.0;
+        // The probability is below the rate.
+        (least < rate).then_some(())?;
+        let mut stream = self.streams.open(self.purpose, id, 0);
+        (stream.random::<f64>() / 256.0 < -libm::expm1(-rate) - least).then_some(stream)
+    }
 }
 
 /// Picks in proportion to the weights, with one draw. `None` if none is positive.
@@ -73,6 +105,25 @@ pub fn direction(axes: usize, stream: &mut Stream) -> [f64; 3] {
         let vector = [0, 1, 2].map(|axis| if axis < axes { stream.sample(StandardNormal) } else { 0.0 });
         if let Some(unit) = crate::vector::unit(vector) {
             return unit;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_lottery_has_the_probability_of_its_rate_in_any_order_of_cells() {
+        for rate in [1e-3, 0.2, 3.0_f64] {
+            let winners = |cells: usize, stride: u32| {
+                let mut lottery = Lottery::new(Streams { seed: 1, step: 7 }, Purpose::Lifecycle, cells);
+                let ids = (0..200_000).map(|index| index * stride % 200_000);
+                ids.filter(|&id| lottery.happens(id, rate).is_some()).collect::<std::collections::BTreeSet<_>>()
+            };
+            let (chance, found) = (1.0 - (-rate).exp(), winners(200_000, 1));
+            assert!((found.len() as f64 - 2e5 * chance).abs() < 4.0 * (2e5 * chance * (1.0 - chance)).sqrt());
+            assert_eq!(found, winners(1, 77));
         }
     }
 }

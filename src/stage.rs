@@ -1,10 +1,11 @@
 //! The schedule of one step, and its clock.
 
+use std::sync::LazyLock;
 use std::time::Instant;
 
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::{QueryData, QueryFilter};
-use bevy_ecs::schedule::{ScheduleLabel, SingleThreadedExecutor};
+use bevy_ecs::schedule::{InternedScheduleLabel, ScheduleLabel, SingleThreadedExecutor};
 
 use crate::error::{Error, Result};
 use crate::setup::Setup;
@@ -93,18 +94,22 @@ pub(crate) fn failure(world: &World, cause: String) -> Error {
     Error::Run { step: world.resource::<Clock>().step, cause }
 }
 
-type Needed = fn(&World) -> bool;
+type Test = fn(&World) -> bool;
 
 struct Work {
+    stage: Stage,
+    needed: Test,
+    /// Whether there is anything to do in this step, for work that seldom has: it is then not even timed.
+    due: Option<Test>,
     run: Box<dyn FnMut(&mut World) -> Result<()> + Send + Sync>,
-    needed: Needed,
-    is_on: bool,
 }
 
-/// The work of each stage. Within a stage it runs in the order of registration.
+/// The work of all stages, in their order and within a stage in the order of registration.
 #[derive(Default)]
 pub(crate) struct Stages {
-    works: [Vec<Work>; Stage::ALL.len()],
+    works: Vec<Work>,
+    /// A bit for each work that is needed.
+    needed: u64,
     /// The model's revision and the number of archetypes, when it was last asked what is needed.
     asked_at: Option<(u64, usize)>,
 }
@@ -127,10 +132,24 @@ impl Stages {
     pub(crate) fn add_if(
         &mut self,
         stage: Stage,
-        needed: Needed,
+        needed: Test,
         run: impl FnMut(&mut World) -> Result<()> + Send + Sync + 'static,
     ) {
-        self.works[stage as usize].push(Work { run: Box::new(run), needed, is_on: true });
+        self.insert(Work { stage, needed, due: None, run: Box::new(run) });
+    }
+
+    /// Work that, even if it is needed, is `due` only in some steps.
+    pub(crate) fn add_occasional(&mut self, stage: Stage, needed: Test, due: Test, run: fn(&mut World) -> Result<()>) {
+        self.insert(Work { stage, needed, due: Some(due), run: Box::new(run) });
+    }
+
+    fn insert(&mut self, work: Work) {
+        assert!(self.works.len() < 63);
+        self.works.insert(self.count_before(work.stage as usize + 1), work);
+    }
+
+    fn count_before(&self, stage: usize) -> usize {
+        self.works.partition_point(|work| (work.stage as usize) < stage)
     }
 
     /// Makes one system of each stage.
@@ -142,32 +161,34 @@ impl Stages {
             schedule.configure_sets(pair[0].before(pair[1]));
         }
         for stage in Stage::ALL {
-            schedule
-                .add_systems((move |world: &mut World| run_stages(world, std::slice::from_ref(stage))).in_set(*stage));
+            schedule.add_systems((move |world: &mut World| run_stages(world, Some(*stage))).in_set(*stage));
         }
     }
 
-    fn review(&mut self, world: &World, revision: u64) {
+    /// The first work that is needed, from this one on.
+    fn next_needed(&mut self, from: usize, world: &World, revision: u64) -> usize {
         let now = Some((revision, world.archetypes().len()));
         if std::mem::replace(&mut self.asked_at, now) != now {
-            self.works.iter_mut().flatten().for_each(|work| work.is_on = (work.needed)(world));
+            self.needed = self.works.iter().rev().fold(0, |bits, work| 2 * bits + u64::from((work.needed)(world)));
         }
+        from + (self.needed >> from).trailing_zeros() as usize
     }
 }
 
 /// Runs the schedule. With none of a host's systems in it, its stages are simply called in turn: on a small scene the
 /// executor would take a tenth of the step.
 pub(crate) fn run_step(world: &mut World) {
-    if world.resource::<Schedules>().get(Step).is_none_or(|schedule| schedule.graph().systems.len() > Stage::ALL.len())
+    static STEP: LazyLock<InternedScheduleLabel> = LazyLock::new(|| Step.intern());
+    if world.resource::<Schedules>().get(*STEP).is_none_or(|schedule| schedule.graph().systems.len() > Stage::ALL.len())
     {
         return world.run_schedule(Step);
     }
     world.check_change_ticks();
-    run_stages(world, Stage::ALL);
+    run_stages(world, None);
 }
 
-/// Times the stages, and skips them once one has failed.
-fn run_stages(world: &mut World, stages: &[Stage]) {
+/// Runs and times one stage, or all. Nothing runs once one has failed.
+fn run_stages(world: &mut World, only: Option<Stage>) {
     if world.resource::<Clock>().failure.is_some() {
         return;
     }
@@ -177,19 +198,23 @@ fn run_stages(world: &mut World, stages: &[Stage]) {
     };
     let (mut revision, mut mark) = (world.resource::<Setup>().revision, Instant::now());
     let (mut seconds, mut outcome) = ([0.0; Stage::ALL.len()], Ok(()));
-    for &stage in stages {
-        all.review(world, revision);
-        let mut works = all.works[stage as usize].iter_mut().filter(|work| work.is_on).peekable();
-        if works.peek().is_none() || outcome.is_err() {
+    let [mut next, end] =
+        only.map_or([0, all.works.len()], |stage| [0, 1].map(|n| all.count_before(stage as usize + n)));
+    while outcome.is_ok() {
+        next = all.next_needed(next, world, revision) + 1;
+        let Some(Work { stage, due, run, .. }) = all.works[..end].get_mut(next - 1) else { break };
+        if due.is_some_and(|due| !due(world)) {
             continue;
         }
-        outcome = works.try_for_each(|work| (work.run)(world));
-        // The timeline is the one stage that can change the model.
-        if stage == Stage::Timeline {
-            revision = world.resource::<Setup>().revision;
+        outcome = run(world);
+        // The timeline is the one stage that can change the model, and decay is quicker than a look at the clock.
+        match stage {
+            Stage::Timeline => revision = world.resource::<Setup>().revision,
+            Stage::ActivityDecay => continue,
+            _ => {}
         }
         let began = std::mem::replace(&mut mark, Instant::now());
-        seconds[stage as usize] = (mark - began).as_secs_f64();
+        seconds[*stage as usize] += (mark - began).as_secs_f64();
     }
     world.resource_mut::<Agenda>().0 = Some(all);
     let mut clock = world.resource_mut::<Clock>();

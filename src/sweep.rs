@@ -12,6 +12,7 @@ use crate::output::folder;
 use crate::output::tables::as_text;
 use crate::random::key_of;
 pub use crate::scene::MAP_FIELDS;
+use crate::scene::files;
 use crate::{Options, Scene, Simulation, Tissue, limits};
 
 const TABLE: &str = "runs.csv";
@@ -239,58 +240,6 @@ pub fn new_folder() -> Result<PathBuf> {
 
 /// A setting for each row of a CSV file whose header holds paths. An empty field leaves the scene's value.
 pub fn read_table(path: &Path) -> Result<Vec<Setting>> {
-    use crate::scene::files::{
-        self,
-        table::{Row, Table},
-    };
-    let (name, text) =
-        (path.display().to_string(), files::decode(&files::read(path, limits::SCENE_BYTES).map_err(Error::Input)?));
-    let roots = [
-        "lattice",
-        "neighbour_order",
-        "temperature",
-        "steps",
-        "stop",
-        "seed",
-        "sweep",
-        "constants",
-        "act_mean",
-        "fate_mode",
-        "fate_tolerance",
-        "kinds",
-        "cells",
-        "fields",
-        "chemistry",
-        "timeline",
-        "outputs",
-    ];
-    let root = |field: &str| {
-        roots.into_iter().find(|root| field.split('.').next().is_some_and(|first| first.eq_ignore_ascii_case(root)))
-    };
-    let table = Table::read(&name, &text, "a header of paths into the scene, such as `temperature`", |row| {
-        row.fields().any(|field| root(field).is_some())
-    });
-    let table = table.map_err(Error::Input)?;
-    let setting = |row: &Row| {
-        let mut setting = Setting::new();
-        for (column, path) in table
-            .header
-            .fields()
-            .enumerate()
-            .filter(|&(column, path)| !row.get(column).is_empty() && (column > 0 || !path.is_empty()))
-        {
-            let root = root(path).ok_or_else(|| {
-                table.report(&table.header, column, &crate::model::names::unknown("path", path, roots))
-            })?;
-            let is_number = row.get(column).chars().all(|c| c.is_ascii_digit() || "+-.,eE\u{2212}".contains(c));
-            let value = match row.get(column) {
-                _ if is_number => Digits(table.required(row, column)?).to_string(),
-                truth if ["true", "false"].contains(&truth.to_lowercase().as_str()) => truth.to_lowercase(),
-                other => other.into(),
-            };
-            setting.push((format!("{root}{}", &path[root.len()..]), value));
-        }
-        Ok(setting)
-    };
-    table.each(setting).map_err(Error::Input)
+    let bytes = files::read(path, limits::SCENE_BYTES).map_err(Error::Input)?;
+    files::settings::read(&path.display().to_string(), &files::decode(&bytes)).map_err(Error::Input)
 }

@@ -26,7 +26,7 @@ use crate::output::picture::Picture;
 use crate::output::scenery::Scenery;
 use crate::output::tables::{self, SAMPLED, Table};
 use crate::output::{folder, recorder};
-use crate::potts::term::{EnergyTerm, HostTerms};
+use crate::potts::term::{EnergyTerm, HasHostTerms, HostTerms};
 use crate::scene::Scene;
 use crate::setup::{self, Setup};
 use crate::stage::Clock;
@@ -198,6 +198,7 @@ pub trait Tissue: BorrowMut<World> + sealed::Sealed {
     /// Adds a term to the energy of every copy attempt.
     fn add_term(&mut self, term: impl EnergyTerm + 'static) {
         self.borrow_mut().resource_mut::<HostTerms>().0.push(Box::new(term));
+        self.borrow_mut().insert_resource(HasHostTerms);
     }
 
     /// Changes the scene at a path, to a RON value. A kind's parameter is also set in its living cells.

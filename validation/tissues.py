@@ -8,11 +8,20 @@ from matplotlib.path import Path
 
 #: For each case, the pair of kinds that is followed, and its share of unlike bonds by the paper's step.
 GLAZIER: dict[str, tuple[set[str], dict[int, float | None]]] = {
-    "sorting": ({"light", "dark"}, {1: 0.43, 10: 0.37, 100: 0.25, 1000: 0.14}),
+    "sorting": ({"light", "dark"}, {1: 0.43, 10: 0.37, 100: 0.25, 1000: 0.14, 10_000: 0.05}),
     "engulfment": ({"dark", "medium"}, {1: 0.03, 100: None, 1000: None}),
     "checkerboard": ({"light", "dark"}, {1: 0.58, 100: None, 2000: 0.82}),
 }
 CYCLE = 775
+BY_TARGET = morula.ron("Formula", parameter="division.min_volume", value="division.min_volume * volume / volume.target")
+#: The monolayer's cases, each with its settings and the reference's cycles.
+MONOLAYERS: dict[str, tuple[dict[str, object], str]] = {
+    "no inhibition": ({}, "13.6"),
+    "dividing by target area": ({"kinds.cell.rules": [BY_TARGET]}, ""),
+    "beta 0.94": ({"constants.beta": 0.94}, "about 27"),
+    "gamma 0.1": ({"constants.gamma": 0.1}, "over 60"),
+}
+COUNTS = [10, 100, 1000, 10_000]
 
 
 def shares(case: tuple[str, int]) -> Array:
@@ -31,7 +40,7 @@ def shares(case: tuple[str, int]) -> Array:
 
 def glazier(plot: Axes, effort: int) -> None:
     for name, (_, published) in GLAZIER.items():
-        ours = each(shares, [(name, seed) for seed in range(2 * effort)])
+        ours = each(shares, [(name, seed) for seed in range(6 * effort)])
         for (time, share), values in zip(published.items(), ours.T, strict=True):
             row(name, time, with_error(values, 3), share or "")
         (line,) = plot.semilogx(list(published), ours.mean(axis=0), label=name)
@@ -51,11 +60,22 @@ def compactness(case: tuple[float, int]) -> Array:
     return np.array([occupied.sum() / inside.sum()])
 
 
+def clusters(case: tuple[float, int]) -> Array:
+    """The number of clusters of touching cells, and the share of the cells that touch the medium."""
+    weight, seed = case
+    cells = start("vessels", seed, {"kinds.cell.chemotaxis.signal.gaining.cell": weight}).run()
+    pairs, cluster = cells.table("touching"), np.arange(cells.select().max() + 1)
+    for a, b in zip(pairs.cell_a, pairs.cell_b, strict=True):
+        cluster[cluster == cluster[a]] = cluster[b]
+    return np.array([len(np.unique(cluster[cells.select()])), cells.values("free_surface > 0").mean()])
+
+
 def merks(plot: Axes, effort: int) -> None:
     published, means = {0.0: 0.35, 1.0: 0.9}, []
     for weight, theirs in published.items():
-        ours = each(compactness, [(weight, seed) for seed in range(2 * effort)])
-        row(weight, with_error(ours[:, 0], 2), theirs)
+        ours = each(compactness, [(weight, seed) for seed in range(10 * effort)])
+        scattered = each(clusters, [(weight, seed) for seed in range(6 * effort)])
+        row(weight, with_error(ours[:, 0], 2), theirs, with_error(scattered[:, 0], 1), with_error(scattered[:, 1], 2))
         means.append(ours.mean())
     plot.plot(list(published), means, "x-", label="ours")
     plot.plot(list(published), list(published.values()), "oC0")
@@ -83,19 +103,21 @@ def relaxation(plot: Axes, effort: int) -> None:
     plot.set(title="OpenVT relaxation", xlabel="steps", ylabel="distance between the end cells")
 
 
-def cycles(seed: int) -> Array:
-    """When there are first 10, 100, 1,000 and 10,000 cells."""
-    cells, found = start("published/openvt-monolayer", seed), []
-    for count in (10, 100, 1000, 10_000):
+def cycles(case: tuple[str, int]) -> Array:
+    """When each of the counts is reached, and then the cells' mean area over their target."""
+    name, seed = case
+    cells, found = start("published/openvt-monolayer", seed, MONOLAYERS[name][0]), []
+    for count in COUNTS:
         while len(cells.select()) < count:
             cells.step(10)
-        found.append(cells.time / CYCLE)
+        found.append([cells.time / CYCLE, cells.values("volume / volume.target").mean()])
     return np.array(found)
 
 
 def monolayer(plot: Axes, effort: int) -> None:
-    ours = each(cycles, range(2 * effort))
-    row("cycles to 10,000 cells", with_error(ours[:, -1], 1), 13.6)
-    plot.semilogy(ours.mean(axis=0), [10, 100, 1000, 10_000], label="no inhibition")
+    for name, (_, theirs) in MONOLAYERS.items():
+        ours = each(cycles, [(name, seed) for seed in range(2 * effort)])
+        row(name, with_error(ours[:, -1, 0], 1), theirs, *(with_error(ours[:, count, 1], 2) for count in (1, 3)))
+        plot.semilogy(ours[:, :, 0].mean(axis=0), COUNTS, label=name)
     plot.semilogy(13.6, 10_000, "oC0")
     plot.set(title="OpenVT monolayer", xlabel="cycles", ylabel="cells")

@@ -13,7 +13,7 @@ use crate::error::Result;
 use crate::lattice::Lattice;
 use crate::model::parameter::pair_of;
 use crate::model::{KindIndex, Model};
-use crate::random::{Purpose, happens, weighted};
+use crate::random::{Lottery, Purpose, weighted};
 use crate::setup;
 use crate::stage::{Cached, failure};
 
@@ -28,12 +28,13 @@ pub fn divide_those_due(
     // A cell that has just changed kind is judged by its drawn and ruled values, not by its kind's bare ones.
     super::sample_pending(world)?;
     let (streams, lattice) = (setup::streams(world), world.resource::<Lattice>());
+    let mut lottery = Lottery::new(streams, Purpose::Division, lattice.tenants.len());
     let is_due = |(_, cell, division): &(Entity, &Cell, &Division)| {
         let rate = division.rate.effective;
         lattice.volume(cell.slot()) >= division.min_volume.effective.max(2.0)
             && f64::from(streams.step - cell.born()) >= division.min_age.effective
             && rate > 0.0
-            && (rate.is_infinite() || happens(rate, &mut streams.open(Purpose::Division, cell.id(), 0)))
+            && (rate.is_infinite() || lottery.happens(cell.id(), rate).is_some())
     };
     let mut due: Vec<_> = dividing.iter(world).filter(is_due).map(|(entity, cell, _)| (cell.id(), entity)).collect();
     due.sort_unstable();

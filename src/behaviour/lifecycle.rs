@@ -1,17 +1,16 @@
 //! The Lifecycle stage: growth, then death and changes of kind.
 
 use bevy_ecs::prelude::*;
-use smallvec::SmallVec;
 
 use super::events::EventKind;
 use super::lives;
-use crate::cells::Cell;
 use crate::cells::behaviours::{Death, Growth, Perimeter, Transitions, Volume};
 use crate::cells::value::Value;
+use crate::cells::{Cell, Roster};
 use crate::error::Result;
 use crate::model::parameter::{PERIMETER_TARGET, VOLUME_TARGET};
 use crate::model::{KindIndex, Model};
-use crate::random::{Purpose, happens, weighted};
+use crate::random::{Lottery, Purpose, weighted};
 use crate::setup;
 use crate::stage::Cached;
 
@@ -44,21 +43,16 @@ impl Lifecycle {
                 resize(&model, cell.kind_index(), target, &mut volume, perimeter.as_deref_mut());
             }
         }
+        let mut lottery = Lottery::new(streams, Purpose::Lifecycle, world.resource::<Roster>().living.len());
         let mut fates = Vec::new();
         for (entity, cell, (death, transitions)) in self.mortal.get(world).iter(world) {
-            let mut rates =
-                SmallVec::<[(Option<KindIndex>, f64); 8]>::from_iter(death.map(|death| (None, death.rate.effective)));
-            rates.extend(
-                transitions
-                    .iter()
-                    .flat_map(|rates| rates.0.effective())
-                    .map(|(kind, rate)| (Some(kind as KindIndex), rate)),
-            );
-            let total: f64 = rates.iter().map(|rate| rate.1).sum();
-            if total > 0.0 {
-                let mut stream = streams.open(Purpose::Lifecycle, cell.id(), 0);
-                let fate = happens(total, &mut stream).then(|| weighted(&rates, &mut stream)).flatten();
-                fates.extend(fate.map(|fate| (cell.id(), entity, fate)));
+            let changes = transitions.into_iter().flat_map(|rates| rates.0.effective());
+            let dying = death.map_or(0.0, |death| death.rate.effective);
+            let total = transitions.map_or(dying, |_| dying + changes.clone().map(|change| change.1).sum::<f64>());
+            if let Some(mut stream) = lottery.happens(cell.id(), total) {
+                let changes = changes.map(|(kind, rate)| (Some(kind as KindIndex), rate));
+                let rates = Vec::from_iter([(None, dying)].into_iter().chain(changes));
+                fates.extend(weighted(&rates, &mut stream).map(|fate| (cell.id(), entity, fate)));
             }
         }
         fates.sort_unstable_by_key(|fate| fate.0);

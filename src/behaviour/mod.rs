@@ -17,22 +17,29 @@ use crate::cells::Roster;
 use crate::cells::behaviours::{Death, Division, Growth, Transitions};
 use crate::cells::sample::{self, Pending};
 use crate::error::Result;
+use crate::lattice::Lattice;
 use crate::setup;
 use crate::stage::{Cached, Clock, Stage, Stages, ever_had, failure};
 
 pub fn register(stages: &mut Stages) {
     stages.add_if(Stage::Rules, rules::are_any, rules::apply_to_all);
-    stages.add(Stage::Sweep, |world| {
-        lives::bury_emptied(world, Some(EventKind::Lost));
-        Ok(())
-    });
+    let any_lost = |world: &World| !world.resource::<Lattice>().emptied.is_empty();
+    stages.add_occasional(
+        Stage::Sweep,
+        |_| true,
+        any_lost,
+        |world| {
+            lives::bury_emptied(world, Some(EventKind::Lost));
+            Ok(())
+        },
+    );
     let (mut lifecycle, mut dividing) = (lifecycle::Lifecycle::default(), Cached::default());
     let has_lifecycle =
         |world: &World| ever_had::<Growth>(world) || ever_had::<Death>(world) || ever_had::<Transitions>(world);
     stages.add_if(Stage::Lifecycle, has_lifecycle, move |world| lifecycle.step(world));
     stages.add_if(Stage::Division, ever_had::<Division>, move |world| division::divide_those_due(world, &mut dividing));
     stages.add_if(Stage::Timeline, |world| !setup::model(world).timeline.is_empty(), timeline::act);
-    stages.add(Stage::Sample, sample_pending);
+    stages.add_occasional(Stage::Sample, |_| true, |world| !world.resource::<Pending>().0.is_empty(), sample_pending);
     stages.add_if(Stage::Sample, |world| setup::model(world).stop.is_some(), test_stop);
 }
 

@@ -11,8 +11,8 @@ use crate::error::Result;
 use crate::lattice::Lattice;
 use crate::model::Model;
 use crate::model::chemistry::{Process, Rate};
-use crate::model::formula::Formula;
 use crate::model::parameter::{Parameter, Range};
+use crate::model::signal::Signal;
 use crate::setup::Setup;
 use crate::stage::failure;
 
@@ -74,7 +74,10 @@ pub fn apply(world: &mut World, cells: &[Entity]) -> Result<()> {
     let changes: Vec<(Entity, Parameter, Value)> = survey(world, cells, |senses, changes| {
         for rule in &model.kinds[senses.cell.kind_index()].rules {
             let now = behaviours::read_or_default(senses.entity, rule.parameter);
-            let effective = rule.effective(|signal| senses.read(signal));
+            let effective =
+                rule.effective(
+                    |signal| if signal == Signal::Base(rule.parameter) { now.base } else { senses.read(signal) },
+                );
 
             if effective != now.effective {
                 let blame = |cause| {
@@ -99,7 +102,7 @@ fn formula_rates(world: &World, process: &Process, cells: &[Entity]) -> Result<V
     let checked = |rate: f64| {
         Range::NOT_NEGATIVE.check(&formula.text, rate).map_err(|cause| format!("in {}, {cause}", process.title))
     };
-    if !needs_a_cell(formula) {
+    if !formula.needs_a_cell() {
         let rate = checked(formula.evaluate(|signal| around.read(signal))).map_err(|cause| failure(world, cause))?;
         return Ok(vec![rate; around.lattice.tenants.len()]);
     }
@@ -115,8 +118,4 @@ fn formula_rates(world: &World, process: &Process, cells: &[Entity]) -> Result<V
     let mut rates = vec![0.0; around.lattice.tenants.len()];
     found.into_iter().for_each(|(slot, rate)| rates[slot] = rate);
     Ok(rates)
-}
-
-fn needs_a_cell(formula: &Formula) -> bool {
-    formula.signals().any(crate::model::signal::Signal::needs_a_cell)
 }

@@ -68,7 +68,7 @@ impl Values {
         &self.0
     }
 
-    pub fn effective(&self) -> impl Iterator<Item = (u32, f64)> + '_ {
+    pub fn effective(&self) -> impl Iterator<Item = (u32, f64)> + Clone + '_ {
         self.0.iter().map(|&(key, value)| (key, value.effective))
     }
 }

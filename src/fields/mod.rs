@@ -39,9 +39,10 @@ pub struct Fields {
 impl Fields {
     pub(crate) fn new(model: &Model) -> Fields {
         let start = |spec: &crate::model::FieldSpec| {
-            points([0; 3], model.space.size)
-                .map(|at| (spec.initial + vector::dot(spec.gradient, at.map(f64::from))).max(0.0))
-                .collect()
+            let linear = |at: [i32; 3]| (spec.initial + vector::dot(spec.gradient, at.map(f64::from))).max(0.0);
+            let mut values: Vec<f64> = points([0; 3], model.space.size).map(linear).collect();
+            spec.listed.iter().for_each(|&(site, value)| values[site] = value);
+            values
         };
         let names = model.names.fields.iter().cloned().collect();
         Fields { names, arrays: model.fields.iter().map(start).collect(), net_sources: vec![0.0; model.fields.len()] }
@@ -139,14 +140,14 @@ fn step_fields(mut inputs: Inputs, workspace: &mut Workspace) -> Result<()> {
                 grounds[cell.slot()] = ground;
             }
         }
-        let is_free = grounds.is_empty() && spec.edge.is_none();
+        let is_free = grounds.is_empty() && spec.edges == [[None; 2]; 3];
         let before = model.names.species.contains(name).then(|| inputs.fields.total(field));
         let values = &mut inputs.fields.arrays[field];
         if is_free {
             free::step(values, &mut workspace.spare, shape, medium.diffusion, medium.loss, crew);
         } else {
             grounds.resize(lattice.tenants.len(), medium);
-            workspace.step(values, lattice, &grounds, spec.edge, crew);
+            workspace.step(values, lattice, &grounds, spec.edges, crew);
         }
         if before.is_some() || !is_free {
             let after = inputs.fields.total(field);

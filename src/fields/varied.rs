@@ -9,6 +9,7 @@ use crate::crew::Crew;
 use crate::lattice::Lattice;
 use crate::lattice::grid::beside;
 use crate::lattice::label::{OUTSIDE, slot_of};
+use crate::model::space::points;
 
 /// Beyond this many explicit substeps, the implicit solver is cheaper.
 const MOST_SUBSTEPS: u32 = 32;
@@ -58,15 +59,13 @@ impl Workspace {
         values: &mut Vec<f64>,
         lattice: &Lattice,
         grounds: &[Ground],
-        edge: Option<f64>,
+        edges: [[Option<f64>; 2]; 3],
         crew: &Crew,
     ) {
         let shape = Shape::of(lattice.space());
-        self.lay_faces(lattice, grounds, edge.is_some(), crew);
+        self.lay_faces(lattice, grounds, crew);
         paint(&mut self.source, lattice, grounds.iter().map(|ground| ground.secretion), crew);
-        if let Some(edge) = edge {
-            self.source.iter_mut().zip(&self.stencil.leak).for_each(|(source, leak)| *source += leak * edge);
-        }
+        self.hold_edges(lattice, grounds, edges);
         let loss = |ground: &Ground| ground.loss.min(1e100);
         let outflow = 2.0 * shape.axes as f64 * grounds.iter().fold(0.0, |most, ground| ground.diffusion.max(most));
         let most_loss = grounds.iter().fold(0.0, |most, ground| loss(ground).max(most));
@@ -111,7 +110,7 @@ impl Workspace {
         }
     }
 
-    fn lay_faces(&mut self, lattice: &Lattice, grounds: &[Ground], held: bool, crew: &Crew) {
+    fn lay_faces(&mut self, lattice: &Lattice, grounds: &[Ground], crew: &Crew) {
         let (shape, grid) = (Shape::of(lattice.space()), &lattice.grid);
         let diffusion = |label| grounds[slot_of(label)].diffusion;
         let shifted = |row: usize, offset: i32| &lattice.labels[beside(grid.row(row).start, offset)..][..shape.width()];
@@ -127,15 +126,22 @@ impl Workspace {
                 0.0
             });
         }
-        shape.fill_rows(&mut self.stencil.leak, crew, |row, out| {
-            out.fill(0.0);
-            for offset in
-                grid.stride[..shape.axes].iter().flat_map(|&stride| [stride as i32, -(stride as i32)]).filter(|_| held)
-            {
-                let pairs = out.iter_mut().zip(shifted(row, 0).iter().zip(shifted(row, offset)));
-                pairs.filter(|pair| *pair.1.1 == OUTSIDE).for_each(|(leak, (&own, _))| *leak += diffusion(own));
+    }
+
+    /// A held edge is a leak from the sites along it, and a source.
+    fn hold_edges(&mut self, lattice: &Lattice, grounds: &[Ground], edges: [[Option<f64>; 2]; 3]) {
+        let space = lattice.space();
+        self.stencil.leak.clear();
+        self.stencil.leak.resize(space.sites(), 0.0);
+        for (axis, side) in (0..3).flat_map(|axis| [(axis, 0), (axis, 1)]) {
+            let Some(value) = edges[axis][side] else { continue };
+            let (mut from, mut size) = ([0; 3], space.size);
+            (from[axis], size[axis]) = (side as i32 * (size[axis] - 1), 1);
+            for at in points(from, size) {
+                let diffusion = grounds[slot_of(lattice.labels[lattice.grid.site(at)])].diffusion;
+                self.stencil.leak[space.raster(at)] += diffusion;
+                self.source[space.raster(at)] += diffusion * value;
             }
-            0.0
-        });
+        }
     }
 }

@@ -68,7 +68,7 @@ pub fn attach(
         &space,
         &Names { kinds: draft.kinds.keys().cloned().collect(), ..Names::default() },
     )?;
-    let name = draft.attach("pif", text);
+    let name = draft.attach("cells", "pif", text);
     draft.cells.push(format!("Pif(path: {name})"));
     Ok(())
 }

@@ -5,6 +5,7 @@ use std::fmt::Write;
 use indexmap::IndexMap;
 
 use crate::model::parameter::Digits;
+use crate::model::space::AXIS_NAMES;
 use crate::scene::quoted;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -28,6 +29,7 @@ pub struct Draft {
     pub kinds: IndexMap<String, Kind>,
     pub cells: Vec<String>,
     pub fields: IndexMap<String, String>,
+    pub timeline: Vec<String>,
     pub outputs: Option<String>,
     pub files: Vec<(String, Vec<u8>)>,
     /// Each with the places that it is about.
@@ -48,6 +50,19 @@ pub fn map<'a>(entries: impl IntoIterator<Item = (&'a str, String)>) -> String {
         "{{{}}}",
         entries.into_iter().map(|(key, value)| format!("{}: {value}", quoted(key))).collect::<Vec<_>>().join(", ")
     )
+}
+
+/// A field's settings for the values at which its edges are held, given for the closed axes.
+pub fn held_edges(edges: &[Option<[Option<f64>; 2]>]) -> Option<String> {
+    let sides = |(axis, sides): (&'static str, [Option<f64>; 2])| [(axis, "min", sides[0]), (axis, "max", sides[1])];
+    let closed: Vec<_> =
+        AXIS_NAMES.into_iter().zip(edges).filter_map(|(axis, sides)| Some((axis, (*sides)?))).flat_map(sides).collect();
+    let usual = closed.first()?.2;
+    if closed.iter().all(|edge| edge.2 == usual) {
+        return Some(format!("edge: {}", number(usual?)));
+    }
+    let held = closed.iter().filter_map(|&(axis, side, value)| Some(format!("{axis}_{side}: {}", number(value?))));
+    Some(format!("edges: ({})", held.collect::<Vec<_>>().join(", ")))
 }
 
 /// Another tool's name as one that a scene allows.
@@ -121,9 +136,9 @@ impl Draft {
     }
 
     /// Adds a file to go beside the scene, and returns its name as a RON string.
-    pub fn attach(&mut self, extension: &str, text: String) -> String {
+    pub fn attach(&mut self, what: &str, extension: &str, text: String) -> String {
         let number = if self.files.is_empty() { String::new() } else { format!("-{}", self.files.len() + 1) };
-        let name = format!("{}-cells{number}.{extension}", self.stem);
+        let name = format!("{}-{what}{number}.{extension}", self.stem);
         self.files.push((name.clone(), text.into_bytes()));
         quoted(&name)
     }
@@ -160,6 +175,9 @@ impl Draft {
             )
         ));
         parts.push(format!("cells: {}", block("[]", self.cells.iter().cloned())));
+        parts.extend(
+            (!self.timeline.is_empty()).then(|| format!("timeline: {}", block("[]", self.timeline.iter().cloned()))),
+        );
         parts.extend(self.outputs.iter().map(|outputs| format!("outputs: {outputs}")));
         let comment: String =
             comment.split(['\n', '\r']).map(|line| format!("// {line}").trim_end().to_string() + "\n").collect();

@@ -35,15 +35,15 @@ pub struct Source {
     path: PathBuf,
     name: String,
     text: String,
+    /// Where each line ends.
+    line_ends: Vec<usize>,
 }
 
 impl Source {
     fn read(path: &Path) -> Result<Source, String> {
-        Ok(Source {
-            path: path.into(),
-            name: path.display().to_string(),
-            text: files::decode(&files::read(path, limits::DATA_BYTES)?),
-        })
+        let text = files::decode(&files::read(path, limits::DATA_BYTES)?);
+        let line_ends = text.match_indices('\n').map(|found| found.0).collect();
+        Ok(Source { path: path.into(), name: path.display().to_string(), text, line_ends })
     }
 
     /// A file that this one names. Tools resolve such names from the project's folder, which is often the one above.
@@ -62,8 +62,7 @@ impl Source {
 
     /// `file:line`.
     fn place(&self, offset: usize) -> String {
-        let line =
-            self.text.as_bytes()[..offset.min(self.text.len())].iter().filter(|&&byte| byte == b'\n').count() + 1;
+        let line = self.line_ends.partition_point(|&end| end < offset) + 1;
         format!("{}:{line}", self.path.file_name().unwrap_or_default().display())
     }
 
@@ -97,7 +96,8 @@ fn convert(source: &Source, scale: Scale, draft: &mut Draft) -> Result<&'static 
         return in_sites().and_then(|()| artistoo::convert(source, draft)).map(|()| "an Artistoo model");
     }
     if source.text.trim_start().starts_with('<') {
-        let xml = Xml::parse(source)?;
+        let text = xml::without_comments(&source.text);
+        let xml = Xml::parse(source, &text)?;
         return match xml.root().tag().to_lowercase().as_str() {
             "compucell3d" => in_sites().and_then(|()| compucell::convert(&xml, draft)).map(|()| "a CompuCell3D model"),
             "simulation" => {

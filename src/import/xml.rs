@@ -15,7 +15,7 @@ const LABELS: &[&str] = &["units", "description", "version", "revision", "id"];
 pub struct Xml<'a> {
     pub source: &'a Source,
     document: Document<'a>,
-    /// Blank lines before the declaration, which a parser would refuse.
+    /// Blank lines and comments before the declaration, which a parser would refuse.
     skipped: usize,
     /// Elements, and their attributes by lower-case name.
     read: RefCell<HashSet<(NodeId, String)>>,
@@ -39,15 +39,31 @@ fn too_deep(text: &str) -> Option<usize> {
     found.map(|tag| tag.0)
 }
 
+/// The text with spaces for its comments. PhysiCell's parser lets them hold `--`, which XML does not.
+pub fn without_comments(text: &str) -> String {
+    let (mut kept, mut rest) = (String::with_capacity(text.len()), text);
+    while let Some((before, (comment, after))) =
+        rest.split_once("<!--").and_then(|(before, open)| Some((before, open.split_once("-->")?)))
+    {
+        kept += before;
+        kept += "    ";
+        kept.extend(comment.bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }));
+        kept += "   ";
+        rest = after;
+    }
+    kept + rest
+}
+
 impl<'a> Xml<'a> {
-    pub fn parse(source: &'a Source) -> Result<Xml<'a>, String> {
+    /// `text` is the source's, [`without_comments`].
+    pub fn parse(source: &'a Source, text: &'a str) -> Result<Xml<'a>, String> {
         if source.text.len() as u64 > limits::SCENE_BYTES {
             return Err(format!("{} is larger than the limit of {} MiB", source.name, limits::SCENE_BYTES >> 20));
         }
-        if let Some(at) = too_deep(&source.text) {
+        if let Some(at) = too_deep(text) {
             return Err(source.refusal(at, "the elements are nested too deep"));
         }
-        let text = source.text.trim_start();
+        let text = text.trim_start();
         let skipped = source.text.len() - text.len();
         let document = Document::parse_with_options(
             text,

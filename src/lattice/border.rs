@@ -21,11 +21,19 @@ pub struct Border {
     pub widest_allowed: i32,
     /// The slabs must be laid out again before the next sweep.
     pub outdated: bool,
+    /// So many sites lie on a border that the lists are left empty, and targets are drawn from all sites.
+    pub crowded: bool,
 }
 
 impl Default for Border {
     fn default() -> Self {
-        Border { slabs: vec![Slab::default()], alternations: 1, widest_allowed: i32::MAX, outdated: true }
+        Border {
+            slabs: vec![Slab::default()],
+            alternations: 1,
+            widest_allowed: i32::MAX,
+            outdated: true,
+            crowded: true,
+        }
     }
 }
 

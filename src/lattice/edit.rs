@@ -56,7 +56,7 @@ impl Lattice {
             }
         });
         self.journal.iter_mut().for_each(|journal| journal.push(site as u32));
-        if thaws {
+        if thaws && !self.border.crowded {
             // Pairs with a frozen site were left out of the border lists.
             self.list_with_neighbours(site);
         }
@@ -95,22 +95,41 @@ impl Lattice {
         // The order of the border lists is state, and slots are not.
         cells.sort_unstable_by_key(|cell| self.tenants[cell.0].id);
         let middle = self.size().map(|n| f64::from(n) / 2.0);
-        let mut on_border = Vec::new();
+
         for (slot, before) in cells {
             let volume = self.tighten(slot, before.unwrap_or(middle));
             let perimeter = self.count_pairs(slot, |own, other| (other != own) & (other != OUTSIDE));
-            (self.tallies[slot].volume, self.tallies[slot].perimeter) = (volume, f64::from(perimeter));
+            (self.tallies[slot].volume, self.tallies[slot].perimeter) = (volume, perimeter);
             let own = self.tenants[slot].label;
             if volume == 0.0 {
                 self.emptied.push((slot, before.unwrap_or(middle)));
             } else if own & FROZEN == 0 {
                 self.border.notice_span(self.bounds[slot].extent[self.grid.slab_axis()]);
-                let trades =
-                    |site: Site| self.grid.copy.offsets.iter().any(|&o| can_trade(own, self.labels[beside(site, o)]));
-                self.for_each_site(slot, |site, _| on_border.extend(trades(site).then_some(site)));
-                on_border.drain(..).for_each(|site| self.list_trading_pairs(site));
+                self.list_border(slot);
             }
         }
+    }
+
+    /// Lists the sites on both sides of a cell's border.
+    fn list_border(&mut self, slot: Slot) {
+        if self.border.crowded {
+            return;
+        }
+        let (own, mut on_border) = (self.tenants[slot].label, Vec::new());
+        let trades = |site: Site| self.grid.copy.offsets.iter().any(|&o| can_trade(own, self.labels[beside(site, o)]));
+        self.for_each_site(slot, |site, _| on_border.extend(trades(site).then_some(site)));
+        on_border.into_iter().for_each(|site| self.list_trading_pairs(site));
+    }
+
+    /// Empties the border lists, or fills them again.
+    pub(crate) fn set_crowded(&mut self, crowded: bool) {
+        if std::mem::replace(&mut self.border.crowded, crowded) == crowded {
+            return;
+        }
+        for slab in &mut self.border.slabs {
+            std::mem::take(&mut slab.sites).into_iter().for_each(|site| self.listed[site as usize] = 0);
+        }
+        self.occupied_by_id().into_iter().for_each(|slot| self.list_border(slot));
     }
 
     /// Fits a cell's box to its sites, keeping its centroid near `wanted`. Returns their number.

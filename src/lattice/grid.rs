@@ -8,13 +8,12 @@ use crate::model::space::{Point, Space};
 /// An index into the packed arrays.
 pub type Site = usize;
 
-/// How many sites past the halo stand in for the unused end of a border list.
-pub const BLANKS: usize = 16;
-
 #[derive(Clone, Debug)]
 pub struct Neighbourhood {
     pub steps: Vec<Point>,
     pub offsets: Vec<i32>,
+    /// The furthest step along an axis.
+    pub reach: i32,
 }
 
 #[derive(Clone, Debug)]
@@ -28,8 +27,6 @@ pub struct Grid {
     pub contact: Neighbourhood,
     pub perimeter: Neighbourhood,
     pub moore: Neighbourhood,
-    /// The first of the [`BLANKS`].
-    pub blank: Site,
 }
 
 impl Grid {
@@ -42,7 +39,7 @@ impl Grid {
         let neighbourhood = |order: usize| {
             let steps = space.neighbourhood(order);
             let offset = |step: &Point| (0..space.axes).map(|axis| step[axis] * stride[axis] as i32).sum();
-            Neighbourhood { offsets: steps.iter().map(offset).collect(), steps }
+            Neighbourhood { offsets: steps.iter().map(offset).collect(), steps, reach: space.reach(order) }
         };
         Grid {
             space,
@@ -53,13 +50,16 @@ impl Grid {
             contact: neighbourhood(space.contact_order),
             perimeter: neighbourhood(space.perimeter_order),
             moore: neighbourhood(space.moore_order()),
-            blank: stride[2] * padded[2],
         }
     }
 
-    /// The arrays' length: the blanks have neighbours too, and vector loads may run a little over.
-    pub fn array_length(&self) -> usize {
-        self.blank + 2 * BLANKS + self.copy.offsets.iter().max().map_or(0, |&furthest| furthest as usize)
+    /// The number of sites, with the halo.
+    pub fn padded_sites(&self) -> usize {
+        self.stride[2] * (self.space.size[2] + 2 * self.halo[2]) as usize
+    }
+
+    pub fn offset(&self, step: Point) -> i32 {
+        (0..self.space.axes).map(|axis| step[axis] * self.stride[axis] as i32).sum()
     }
 
     /// The axis that slabs are stacked along: the one whose layers are contiguous.
@@ -91,7 +91,7 @@ impl Grid {
     #[inline(always)]
     pub fn is_near_edge<const AXES: usize>(&self, at: Point) -> bool {
         let halo = self.halo[0];
-        (0..AXES).fold(false, |near, axis| near | (at[axis] < halo) | (at[axis] >= self.space.size[axis] - halo))
+        (0..AXES).any(|axis| (at[axis] - halo) | (self.space.size[axis] - halo - 1 - at[axis]) < 0)
     }
 
     /// Visits a site and its mirror images.

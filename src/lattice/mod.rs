@@ -26,8 +26,8 @@ pub struct Tally {
     pub volume: f64,
     pub perimeter: f64,
     pub volume_target: f64,
-    pub volume_strength: f64,
     pub perimeter_target: f64,
+    pub volume_strength: f64,
     pub perimeter_strength: f64,
     /// `act.strength / act.max`, or 0 if either is.
     pub act_scale: f64,
@@ -77,16 +77,17 @@ pub struct Lattice {
 impl Lattice {
     pub(crate) fn new(space: Space) -> Lattice {
         let grid = Grid::new(space);
-        let length = grid.array_length();
+        // Vector loads may run a little over.
+        let length = grid.padded_sites() + 8;
         let mut labels = Array::zeroed(length);
         for axis in (0..space.axes).filter(|&axis| !space.periodic[axis]) {
             let (stride, halo) = (grid.stride[axis], grid.halo[axis] as usize * grid.stride[axis]);
-            for line in labels[..grid.blank].chunks_exact_mut(space.size[axis] as usize * stride + 2 * halo) {
+            for line in labels[..grid.padded_sites()].chunks_exact_mut(space.size[axis] as usize * stride + 2 * halo) {
                 line[..halo].fill(OUTSIDE);
                 line[space.size[axis] as usize * stride + halo..].fill(OUTSIDE);
             }
         }
-        labels[grid.blank..][..grid::BLANKS].fill(OUTSIDE);
+
         Lattice {
             grid,
             labels,

@@ -52,6 +52,8 @@ impl Pixels {
 /// About what one pixel entity takes.
 pub(crate) const BYTES_EACH: u64 = 120;
 
+const BATCH: usize = 32;
+
 fn state(lattice: &Lattice, site: Site) -> (Owner, Activity) {
     let tenant = lattice.tenant_of(lattice.labels[site]);
     (Owner((tenant.id != 0).then_some(tenant.entity)), Activity(lattice.expiry[site]))
@@ -73,7 +75,7 @@ pub(crate) fn spawn_pixels(world: &mut World) {
 type Published = (
     ResMut<'static, Lattice>,
     Res<'static, Pixels>,
-    Query<'static, 'static, (&'static mut Owner, &'static mut Activity)>,
+    Query<'static, 'static, (&'static Position, &'static mut Owner, &'static mut Activity)>,
 );
 
 pub(crate) fn register(stages: &mut Stages) {
@@ -96,17 +98,38 @@ fn publish_with(world: &mut World, kept: &mut Option<SystemState<Published>>) {
     let publisher = kept.get_or_insert_with(|| SystemState::new(world));
     let Ok((mut lattice, pixels, mut components)) = publisher.get_mut(world) else { return };
     let mut journal = lattice.journal.take().unwrap_or_default();
-    // Looking a batch up before writing it lets the cache misses overlap.
-    for sites in journal.chunks(32) {
-        let mut batch = [(Entity::PLACEHOLDER, (Owner(None), Activity(0))); 32];
-        for (entry, &site) in batch.iter_mut().zip(sites) {
-            *entry = (pixels.entities[site as usize], state(&lattice, site as usize));
-        }
-        for &(entity, (owner, activity)) in &batch[..sites.len()] {
-            if let Ok(mut pixel) = components.get_mut(entity) {
-                pixel.0.set_if_neq(owner);
-                *pixel.1 = activity;
+    let tables = components.contiguous_iter_mut().into_iter().flatten();
+    if let Some((positions, mut owners, mut activities)) = tables.max_by_key(|table| table.0.len()) {
+        // Pixels lie in their table as they were spawned, until a host moves some. Going there directly lets the cache
+        // misses of a batch overlap, which looking each entity up does not.
+        let (now, mut moved) = (owners.this_run_tick(), Vec::new());
+        for sites in journal.chunks(BATCH) {
+            let mut batch = [(0, false, (Owner(None), Activity(0))); BATCH];
+            for (entry, &site) in batch.iter_mut().zip(sites) {
+                let at = lattice.grid.point(site as usize);
+                let row = lattice.space().raster(at);
+                *entry = (row, positions.get(row) == Some(&Position(at)), state(&lattice, site as usize));
             }
+            for (&site, (row, is_in_place, (owner, activity))) in sites.iter().zip(batch) {
+                if !is_in_place {
+                    moved.push(site);
+                    continue;
+                }
+                let changed = std::mem::replace(&mut owners.bypass_change_detection()[row], owner) != owner;
+                let tick = &mut owners.changed_ticks_slice_mut()[row];
+                *tick = std::hint::select_unpredictable(changed, now, *tick);
+                activities.bypass_change_detection()[row] = activity;
+                activities.changed_ticks_slice_mut()[row] = now;
+            }
+        }
+        journal.clear();
+        journal.append(&mut moved);
+    }
+    for &site in &journal {
+        if let Ok((_, mut owner, mut activity)) = components.get_mut(pixels.entities[site as usize]) {
+            let now = state(&lattice, site as usize);
+            owner.set_if_neq(now.0);
+            *activity = now.1;
         }
     }
     journal.clear();

@@ -64,11 +64,11 @@ impl Lattice {
             let slots = Rc::clone(&slots);
             (0..slots.len()).map(move |index| self.bounds[slots[index]])
         });
-        let Border { slabs, alternations, widest_allowed, outdated } = &self.border;
+        let Border { slabs, alternations, widest_allowed, outdated, crowded } = &self.border;
         let raster = move |&site: &u32| self.space().raster(self.grid.point(site as usize)) as u32;
         let slabs =
             slabs.iter().map(move |slab| (slab.first, Streamed(move || slab.sites.iter().map(raster)), slab.overdrawn));
-        (owners, activities, bounds, (slabs.collect::<Vec<_>>(), alternations, widest_allowed, outdated))
+        (owners, activities, bounds, (slabs.collect::<Vec<_>>(), alternations, widest_allowed, outdated, crowded))
     }
 
     /// Fills an empty lattice whose cells have been admitted in the order of their ids. `None` if the parts do not
@@ -103,8 +103,7 @@ impl Lattice {
         }
         for slot in 1..self.tenants.len() {
             (self.volume(slot) > 0.0).then_some(())?;
-            self.tallies[slot].perimeter =
-                self.count_pairs(slot, |own, other| (other != own) & (other != OUTSIDE)).into();
+            self.tallies[slot].perimeter = self.count_pairs(slot, |own, other| (other != own) & (other != OUTSIDE));
         }
         self.restore_border(saved.border)
     }
@@ -118,7 +117,8 @@ impl Lattice {
             |slab: usize| border.thickness(slab, layers) - 2 * self.grid.halo[0] >= border.widest_allowed.max(4);
         let apart =
             count == 1 || (count.is_multiple_of(2) && (4..=1024).contains(&count) && placed && (0..count).all(thick));
-        (apart && placed && (1..=1024).contains(&border.alternations)).then_some(())?;
+        let unlisted = !border.crowded || border.slabs.iter().all(|slab| slab.sites.is_empty());
+        (apart && placed && unlisted && (1..=1024).contains(&border.alternations)).then_some(())?;
         for slab in 0..count {
             let mut sites = std::mem::take(&mut border.slabs[slab].sites);
             for site in &mut sites {

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use smallvec::SmallVec;
 
 use super::Lattice;
+use super::bounds::Bounds;
 use super::grid::{Site, beside};
 use super::label::{Label, MEDIUM, OUTSIDE, Slot, owner_of, slot_of};
 use crate::model::space::plus;
@@ -16,40 +17,62 @@ pub struct Moments {
     pub axes: [[f64; 3]; 3],
 }
 
+/// Rows are read this many sites at a time, which the compiler turns into vectors.
+const LANES: usize = 8;
+
+#[inline(always)]
+fn lanes(labels: &[Label], first: Site) -> &[Label; LANES] {
+    labels[first..first + LANES].try_into().expect("the length is right")
+}
+
 impl Lattice {
     /// How many pairs (own site, perimeter neighbour) `counts` accepts, given the two labels.
-    pub(crate) fn count_pairs(&self, slot: Slot, counts: impl Fn(Label, Label) -> bool) -> u32 {
-        let (own, mut pairs) = (self.tenants[slot].label, 0_u32);
-        self.for_each_row(slot, |first, _, labels| {
-            for &offset in &self.grid.perimeter.offsets {
-                let others = &self.labels[beside(first, offset)..][..labels.len()];
-                let found =
-                    labels.iter().zip(others).map(|(&label, &other)| u32::from((label == own) & counts(own, other)));
-                pairs = pairs.saturating_add(found.sum());
+    pub(crate) fn count_pairs(&self, slot: Slot, counts: impl Fn(Label, Label) -> bool) -> f64 {
+        let (own, labels, mut pairs) = (self.tenants[slot].label, &*self.labels, 0_u64);
+        self.for_each_row(slot, |first, _, row| {
+            for done in (0..row.len()).step_by(LANES) {
+                let mut found = [0_u32; LANES];
+                for &offset in &self.grid.perimeter.offsets {
+                    let others = lanes(labels, beside(first + done, offset));
+                    found.iter_mut().zip(others).for_each(|(found, &other)| *found += u32::from(counts(own, other)));
+                }
+                let of_own = row[done..].iter().zip(found).map(|(&label, found)| found * u32::from(label == own));
+                pairs += u64::from(of_own.sum::<u32>());
             }
         });
-        pairs
+        pairs as f64
     }
 
     /// The share of a cell's perimeter that faces medium.
     pub(crate) fn free_surface(&self, slot: Slot) -> f64 {
-        // Most cells of a tissue have no medium near them, which is much quicker to see than to count.
-        let reach = self.grid.perimeter.steps.iter().fold(0, |reach, step| step[0].max(reach));
-        let ([_, height, depth], flat) = (self.bounds[slot].extent, self.dimensions() == 2);
-        let around = |at: i32, extent: i32| if at == 0 { -reach } else { 0 }..=if at == extent - 1 { reach } else { 0 };
-        let mut near_medium = false;
-        self.for_each_row(slot, |first, [_, y, z], labels| {
-            for up in if flat { 0..=0 } else { around(z, depth) } {
-                for down in around(y, height) {
-                    let start =
-                        beside(first, up * self.grid.stride[2] as i32 + down * self.grid.stride[1] as i32 - reach);
-                    let row = &self.labels[start..][..labels.len() + 2 * reach as usize];
-                    near_medium |= row.iter().fold(false, |found, &label| found | (label == MEDIUM));
+        let free = if self.may_touch_medium(slot) { self.count_pairs(slot, |_, other| other == MEDIUM) } else { 0.0 };
+        free / self.tallies[slot].perimeter.max(1.0)
+    }
+
+    /// Most cells of a tissue have no medium near them, which is much quicker to see than to count.
+    fn may_touch_medium(&self, slot: Slot) -> bool {
+        let (Bounds { corner, extent, .. }, labels) = (self.bounds[slot], &*self.labels);
+        if (0..3).any(|axis| corner[axis] + extent[axis] > self.size()[axis]) {
+            return true;
+        }
+        let reach = self.grid.halo.map(|halo| halo.min(self.grid.perimeter.reach));
+        let first = self.grid.site([0, 1, 2].map(|axis| corner[axis] - reach[axis]));
+        let ([width, height, depth], [_, row, plane]) =
+            ([0, 1, 2].map(|axis| (extent[axis] + 2 * reach[axis]) as usize), self.grid.stride);
+        let mut found = [0_u32; LANES];
+        for z in 0..depth {
+            for x in (0..width).step_by(LANES) {
+                // The last lanes overlap those before, so as not to look further than the box.
+                let top = first + z * plane + x.min(width.saturating_sub(LANES));
+                for y in 0..height {
+                    found
+                        .iter_mut()
+                        .zip(lanes(labels, top + y * row))
+                        .for_each(|(found, &label)| *found |= if label == MEDIUM { u32::MAX } else { 0 });
                 }
             }
-        });
-        let free = if near_medium { self.count_pairs(slot, |_, other| other == MEDIUM) } else { 0 };
-        f64::from(free) / self.tallies[slot].perimeter.max(1.0)
+        }
+        found != [0; LANES]
     }
 
     /// The labels that a cell touches through these offsets, medium included, each with its number of pairs.

@@ -84,6 +84,10 @@ impl Formula {
         })
     }
 
+    pub fn needs_a_cell(&self) -> bool {
+        self.signals().any(Signal::needs_a_cell)
+    }
+
     pub fn evaluate(&self, read: impl Fn(Signal) -> f64) -> f64 {
         let mut below = SmallVec::<[f64; 8]>::new();
         let mut top = 0.0;

@@ -102,7 +102,10 @@ pub struct FieldSpec {
     pub decay: f64,
     pub initial: f64,
     pub gradient: [f64; 3],
-    pub edge: Option<f64>,
+    /// Sites that start otherwise, by their index in the array.
+    pub listed: Vec<(usize, f64)>,
+    /// The value at which each axis's low and high edge is held.
+    pub edges: [[Option<f64>; 2]; 3],
 }
 
 /// One entry of the timeline.

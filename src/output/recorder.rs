@@ -160,18 +160,16 @@ pub fn take_up(world: &mut World, path: &Path, lengths: &BTreeMap<String, u64>) 
     Ok(())
 }
 
+fn is_anything_due(world: &World) -> bool {
+    let Some(events) = &world.resource::<EventLog>().unrecorded else { return false };
+    let (outputs, step) = (&world.resource::<Setup>().model.outputs, world.resource::<Clock>().step);
+    !events.is_empty() || outputs.is_listed(step) || outputs.intervals.iter().any(|on| step.is_multiple_of(on.1))
+}
+
 pub fn register(stages: &mut Stages) {
-    stages.add_if(Stage::Record, ever_had::<Recorder>, |world| {
-        let Some(events) = &world.resource::<EventLog>().unrecorded else { return Ok(()) };
-        let (outputs, step) = (&world.resource::<Setup>().model.outputs, world.resource::<Clock>().step);
-        if events.is_empty()
-            && !outputs.is_listed(step)
-            && !outputs.intervals.iter().any(|on| step.is_multiple_of(on.1))
-        {
-            return Ok(());
-        }
+    stages.add_occasional(Stage::Record, ever_had::<Recorder>, is_anything_due, |world| {
         world.resource_scope(|world, mut recorder: Mut<Recorder>| {
-            let outputs = &setup::model(world).outputs;
+            let (outputs, step) = (&setup::model(world).outputs, world.resource::<Clock>().step);
             recorder.events(world)?;
             recorder.sample(world, |product| outputs.is_due(product, step))?;
             recorder.checkpoint(world, outputs.is_due(Product::Checkpoint, step), outputs.is_listed(step))

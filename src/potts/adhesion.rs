@@ -19,7 +19,7 @@ pub struct Adhesions {
     /// How a label gives its row.
     shift: u32,
     mask: Label,
-    /// J by the two owners in units of `2 * UNIT`, if cells are like their kinds and 26 differences fit an `i32`.
+    /// J by the two owners in units of `2 * UNIT`, if cells are like their kinds and a site's differences fit an `i32`.
     pub by_owner: Option<Vec<[i32; OWNERS]>>,
 }
 
@@ -37,7 +37,7 @@ impl Adhesions {
             kind.values_of(Group::Adhesion)
                 .for_each(|(owner, energy)| row[owner as usize] = fixed_point(owner, energy));
         }
-        let largest = i64::from(i32::MAX) / if model.space.axes == 2 { 16 } else { 52 };
+        let largest = i64::from(i32::MAX) / (2 * model.space.neighbourhood(model.space.contact_order).len() as i64);
         let halved = |a: usize, b: usize| table.between(a as Label, b as Label) / 2;
         let fits = (0..columns).all(|a| (0..columns).all(|b| halved(a, b).abs() <= largest));
         let symmetric =

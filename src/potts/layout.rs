@@ -3,19 +3,23 @@
 //! The layout depends on the simulated state alone, never on the number of threads. Slabs are thicker than any cell
 //! that can move, so two that run at once share no cell, and every counter that a copy reads is exact.
 
+use std::sync::Mutex;
+
 use rand::RngExt;
 
 use super::kernel;
 use super::physics::Physics;
-use crate::crew::Crew;
+use crate::crew::{Crew, lock};
 use crate::lattice::border::{Border, Slab};
 use crate::lattice::label::FROZEN;
 use crate::lattice::{Lattice, Tally};
 use crate::random::{Purpose, Streams};
 
-pub const UPKEEP_EVERY: u32 = 16;
+const UPKEEP_EVERY: u32 = 16;
 /// A turn of a slab must be worth its synchronisation.
 const LEAST_DRAWS_A_TURN: usize = 600;
+/// With more attempts a site than this, border lists cost more than the draws that they save.
+const CROWDED: f64 = 0.12;
 const MOST_SLABS: usize = 256;
 const LEAST_ALTERNATIONS: u32 = 2;
 /// Layers by which a cell can grow before the layout is renewed.
@@ -26,18 +30,50 @@ struct Demand {
     layers: i32,
     /// The alternations that the most demanding cell needs, when it lies on a seam.
     alternations: f64,
+    /// About how many attempts a step has.
+    attempts: f64,
 }
 
+/// How many draws a step makes in each layer. None if they are too few to be shared out anyway.
+fn draws_by_layer(lattice: &Lattice, crew: &Crew) -> Vec<u32> {
+    let (grid, axis) = (&lattice.grid, lattice.grid.slab_axis());
+    let layers = lattice.size()[axis] as usize;
+    if lattice.border.crowded {
+        return vec![(grid.space.sites() / layers) as u32; layers];
+    }
+    // The count takes time in proportion to the lattice, which one cell on a huge one cannot spare.
+    if lattice.border.slabs.iter().map(|slab| slab.sites.len()).sum::<usize>() < 4 * LEAST_DRAWS_A_TURN {
+        return Vec::new();
+    }
+    let totals = Mutex::new(vec![0; layers]);
+    crew.for_each(lattice.border.slabs.iter(), |slab| {
+        let mut counts = vec![0; layers];
+        slab.sites.iter().for_each(|&site| counts[grid.point(site as usize)[axis] as usize] += 1);
+        lock(&totals).iter_mut().zip(counts).for_each(|(total, count)| *total += count);
+    });
+    std::mem::take(&mut lock(&totals))
+}
+
+/// Before a step's sweep, if it is due.
 pub fn upkeep(lattice: &mut Lattice, physics: &Physics, crew: &Crew, serial: bool, streams: Streams) {
+    let must_merge = serial && lattice.border.slabs.len() > 1;
+    if !(lattice.border.outdated || must_merge || streams.step.is_multiple_of(UPKEEP_EVERY)) {
+        return;
+    }
     let demand = tighten_boxes(lattice, physics.metropolis.temperature(), crew);
-    let by_layer = kernel::prune(lattice, physics, crew);
+    let crowded = demand.attempts > CROWDED * lattice.space().sites() as f64;
+    lattice.set_crowded(crowded);
+    if !crowded {
+        kernel::prune(lattice, physics, crew);
+    }
     let shift = streams.open(Purpose::Seams, 0, 0).random::<f64>();
-    let planned = if serial { None } else { plan(&by_layer, &demand, lattice.grid.halo[0], shift) };
-    let mut border = planned.unwrap_or(Border { outdated: false, ..Border::default() });
+    let planned =
+        if serial { None } else { plan(&draws_by_layer(lattice, crew), &demand, lattice.grid.halo[0], shift) };
+    let mut border = Border { outdated: false, crowded, ..planned.unwrap_or_default() };
     let former = std::mem::take(&mut lattice.border.slabs);
     if former.len() == 1 && border.slabs.len() == 1 {
         border.slabs = former;
-    } else {
+    } else if !crowded {
         deal_out(former, &mut border, lattice, crew);
     }
     lattice.border = border;
@@ -60,7 +96,10 @@ fn tighten_boxes(lattice: &mut Lattice, temperature: f64, crew: &Crew) -> Demand
         let stiffness = (cell.volume_strength + neighbours * cell.perimeter_strength) / temperature;
         cell.perimeter / neighbours * (0.4 * stiffness).min(1.0)
     };
-    Demand { layers, alternations: mobile.iter().map(|&slot| needed(&lattice.tallies[slot])).fold(0.0, f64::max) }
+    let cells = || mobile.iter().map(|&slot| &lattice.tallies[slot]);
+    // The perimeters are whole numbers, so their sum is the same in any order of slots.
+    let attempts = cells().map(|cell| cell.perimeter).sum::<f64>() / neighbours;
+    Demand { layers, alternations: cells().map(needed).fold(0.0, f64::max), attempts }
 }
 
 /// As many slabs of equal work as are worth having, with the seams moved on by `shift` of a slab. `None` for one.
@@ -81,7 +120,7 @@ fn plan(by_layer: &[u32], demand: &Demand, halo: i32, shift: f64) -> Option<Bord
             below.partition_point(|&sum| sum as f64 <= (slab as f64 + shift) / count as f64 * total as f64) - 1
         };
         let slabs = (0..count).map(|slab| Slab { first: first(slab) as i32, ..Slab::default() }).collect();
-        let mut border = Border { slabs, outdated: false, ..Border::default() };
+        let mut border = Border { slabs, ..Border::default() };
         let thinnest = (0..count).map(|slab| border.thickness(slab, layers)).min()?;
         // The fewer cells lie on seams, the less they weigh.
         let on_seams = (f64::from(demand.layers) / f64::from(thinnest.max(1))).min(1.0);

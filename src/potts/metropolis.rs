@@ -1,7 +1,6 @@
 //! Acceptance. A copy is made if `dH < -T ln u`; drawing u first lets most attempts be settled from a table.
 
-const BUCKET_BITS: u32 = 8;
-const BUCKETS: usize = 1 << BUCKET_BITS;
+const BUCKETS: usize = 256;
 
 pub struct Metropolis {
     temperature: f64,
@@ -21,7 +20,7 @@ fn threshold(temperature: f64, random: u32) -> f64 {
 impl Metropolis {
     pub fn new(temperature: f64) -> Metropolis {
         let bound = |bucket: usize| {
-            if bucket < BUCKETS { threshold(temperature, (bucket as u32) << (32 - BUCKET_BITS)) } else { 0.0 }
+            if bucket < BUCKETS { threshold(temperature, (bucket as u32) << 24) } else { 0.0 }
         };
         Metropolis { temperature, bounds: std::array::from_fn(bound) }
     }
@@ -30,16 +29,25 @@ impl Metropolis {
         self.temperature
     }
 
-    /// No change from this up is accepted with this draw.
+    /// No change from this up is accepted with a draw that begins with this byte.
     #[inline(always)]
-    pub fn ceiling(&self, random: u32) -> f64 {
-        self.bounds[(random >> (32 - BUCKET_BITS)) as usize]
+    pub fn ceiling(&self, bucket: u8) -> f64 {
+        self.bounds[usize::from(bucket)]
     }
 
+    /// The draw, if it accepts the change. Its lower bits are asked for only if its first byte leaves that open.
     #[inline(always)]
+    pub fn accepting(&self, change: f64, bucket: u8, rest: impl FnOnce() -> u32) -> Option<u32> {
+        let random = u32::from(bucket) << 24;
+        (change < self.ceiling(bucket)).then_some(())?;
+        if change < self.bounds[usize::from(bucket) + 1] {
+            return Some(random | 1 << 23);
+        }
+        Some(random | rest() & 0xff_ffff).filter(|&random| change < threshold(self.temperature, random))
+    }
+
     pub fn accepts(&self, change: f64, random: u32) -> bool {
-        let floor = self.bounds[(random >> (32 - BUCKET_BITS)) as usize + 1];
-        change < self.ceiling(random) && (change < floor || change < threshold(self.temperature, random))
+        self.accepting(change, (random >> 24) as u8, || random).is_some()
     }
 }
 

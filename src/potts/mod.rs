@@ -10,6 +10,7 @@ mod layout;
 mod metropolis;
 mod physics;
 pub mod push;
+mod registers;
 pub mod term;
 #[cfg(test)]
 mod tests;
@@ -23,7 +24,7 @@ pub use self::kernel::Terms;
 use self::kernel::Tuning;
 use self::physics::{AnyChanged, Parts, Physics};
 use self::push::{Heading, Push};
-use self::term::{EnergyTerm, HostTerms};
+use self::term::{EnergyTerm, HasHostTerms, HostTerms};
 use crate::cells::Cell;
 use crate::cells::behaviours::{Chemotaxis, Drive, Persistence};
 use crate::crew::Crew;
@@ -33,7 +34,7 @@ use crate::lattice::Lattice;
 use crate::model::space::Point;
 use crate::random::{Purpose, Streams, direction};
 use crate::setup::{self, Setup};
-use crate::stage::{Cached, Clock, Stage, Stages};
+use crate::stage::{Cached, Clock, Stage, Stages, ever_had};
 use crate::vector;
 
 /// How much the sweep has done in this process.
@@ -53,10 +54,15 @@ struct Inputs<'w, 's> {
     setup: Res<'w, Setup>,
     clock: Res<'w, Clock>,
     crew: Res<'w, Crew>,
-    fields: Res<'w, Fields>,
-    host_terms: Res<'w, HostTerms>,
     all: Query<'w, 's, Parts>,
     changed: Query<'w, 's, Parts, AnyChanged>,
+}
+
+/// What the rarer terms read. Fetching it would take a twentieth of a small scene's step.
+#[derive(SystemParam)]
+struct RareInputs<'w, 's> {
+    fields: Res<'w, Fields>,
+    host_terms: Res<'w, HostTerms>,
     driven: Query<'w, 's, (&'static Cell, &'static Drive)>,
     persistent: Query<'w, 's, (&'static Cell, &'static Persistence, &'static mut Heading)>,
     sensing: Query<'w, 's, (&'static Cell, &'static Chemotaxis)>,
@@ -65,102 +71,120 @@ struct Inputs<'w, 's> {
 /// The names of the built-in rare terms, in the order in which [`Sweeper::with_terms`] hands them over.
 pub const RARE_TERMS: [&str; 3] = ["chemotaxis", "persistence", "drive"];
 
+fn has_rare_terms(world: &World) -> bool {
+    ever_had::<Chemotaxis>(world)
+        || ever_had::<Persistence>(world)
+        || ever_had::<Drive>(world)
+        || ever_had::<HasHostTerms>(world)
+}
+
 /// What the stage keeps between steps. None of it is state.
 #[derive(Default)]
 pub struct Sweeper {
     inputs: Option<SystemState<Inputs<'static, 'static>>>,
+    all_inputs: Option<SystemState<(Inputs<'static, 'static>, RareInputs<'static, 'static>)>>,
     without_heading: Cached<(Entity, &'static Cell), (With<Persistence>, Without<Heading>)>,
     physics: Option<Physics>,
     tuning: Tuning,
 }
 
-struct Ready<'a> {
-    lattice: &'a mut Lattice,
-    physics: &'a Physics,
-    rare: [Option<&'a dyn EnergyTerm>; RARE_TERMS.len()],
-    /// Those of `rare` that are in use, and the host's.
-    terms: &'a [&'a dyn EnergyTerm],
-    crew: &'a Crew,
-    counts: &'a mut SweepCounts,
-    serial: bool,
-    streams: Streams,
-}
-
 pub fn register(stages: &mut Stages) {
-    let mut sweeper = Sweeper::default();
-    stages.add(Stage::Sweep, move |world| sweeper.sweep(world));
+    // Of these two, one is needed at a time.
+    let [mut with_rare, mut without] = <[Sweeper; 2]>::default();
+    stages.add_if(Stage::Sweep, has_rare_terms, move |world| with_rare.sweep(world));
+    stages.add_if(Stage::Sweep, |world| !has_rare_terms(world), move |world| without.sweep_without_rare_terms(world));
     stages.add(Stage::ActivityDecay, |world| {
         world.resource_mut::<Lattice>().now += 1;
         Ok(())
     });
 }
 
+impl Inputs<'_, '_> {
+    /// Brings what the sweep derives from the model and from the cells up to date.
+    fn follow<'p>(&mut self, physics: &'p mut Option<Physics>) -> Result<&'p Physics> {
+        let Setup { model, revision, .. } = &*self.setup;
+        physics.take_if(|physics| physics.revision != *revision);
+        let changed = physics.is_some().then_some(&self.changed);
+        let physics = physics.get_or_insert_with(|| Physics::new(model, *revision, &self.lattice.grid));
+        physics
+            .follow(&mut self.lattice, model, &self.all, changed)
+            .map_err(|cause| Error::Run { step: self.clock.step, cause })?;
+        Ok(physics)
+    }
+
+    fn sweep(&mut self, physics: &Physics, terms: &[&dyn EnergyTerm], tuning: Tuning) {
+        let (lattice, model) = (&mut *self.lattice, &self.setup.model);
+        let streams = Streams { seed: model.seed, step: self.clock.step };
+        layout::upkeep(lattice, physics, &self.crew, model.serial, streams);
+        kernel::sweep(lattice, physics, terms, &self.crew, streams, tuning, &mut self.counts);
+    }
+}
+
 impl Sweeper {
+    fn sweep_without_rare_terms(&mut self, world: &mut World) -> Result<()> {
+        let state = self.inputs.get_or_insert_with(|| SystemState::new(world));
+        let mut inputs = state.get_mut(world).expect("a simulation's resources are never removed");
+        let physics = inputs.follow(&mut self.physics)?;
+        inputs.sweep(physics, &[], self.tuning);
+        Ok(())
+    }
+
     fn sweep(&mut self, world: &mut World) -> Result<()> {
         let tuning = self.tuning;
-        self.with_terms(world, |Ready { lattice, physics, terms, crew, counts, serial, streams, .. }| {
-            let must_merge = serial && lattice.border.slabs.len() > 1;
-            if lattice.border.outdated || must_merge || streams.step % layout::UPKEEP_EVERY == 0 {
-                layout::upkeep(lattice, physics, crew, serial, streams);
-            }
-            kernel::sweep(lattice, physics, terms, crew, streams, tuning, counts);
+        self.with_terms(world, |inputs, physics, built_in, of_host| {
+            let terms: Vec<&dyn EnergyTerm> =
+                built_in.into_iter().flatten().chain(of_host.iter().map(Box::as_ref)).collect();
+            inputs.sweep(physics, &terms, tuning);
         })
     }
 
     /// Weighs one attempt with the sweep's own code, and makes the copy if asked. `None` if the sites are not copy
     /// neighbours.
     pub fn explain(&mut self, world: &mut World, source: Point, target: Point, apply: bool) -> Result<Option<Terms>> {
-        self.with_terms(world, |ready| kernel::explain(ready.lattice, ready.physics, ready.rare, source, target, apply))
+        self.with_terms(world, |inputs, physics, rare, _| {
+            kernel::explain(&mut inputs.lattice, physics, rare, source, target, apply)
+        })
     }
 
     /// Brings everything that the energy needs up to date, runs `work`, and turns the headings by how cells moved.
-    fn with_terms<T>(&mut self, world: &mut World, work: impl FnOnce(Ready) -> T) -> Result<T> {
+    fn with_terms<T>(
+        &mut self,
+        world: &mut World,
+        work: impl FnOnce(&mut Inputs, &Physics, [Option<&dyn EnergyTerm>; RARE_TERMS.len()], &[Box<dyn EnergyTerm>]) -> T,
+    ) -> Result<T> {
         self.give_headings(world);
-        if !world.resource::<HostTerms>().0.is_empty() {
-            let mut terms = std::mem::take(&mut world.resource_mut::<HostTerms>().0);
-            terms.iter_mut().for_each(|term| term.prepare(world));
-            world.resource_mut::<HostTerms>().0 = terms;
-        }
-        let state = self.inputs.get_or_insert_with(|| SystemState::new(world));
-        let mut inputs = state.get_mut(world).expect("a simulation's resources are never removed");
-        let (lattice, Setup { model, revision, .. }, step) = (&mut *inputs.lattice, &*inputs.setup, inputs.clock.step);
-        self.physics.take_if(|physics| physics.revision != *revision);
-        let changed = self.physics.is_some().then_some(&inputs.changed);
-        let physics = self.physics.get_or_insert_with(|| Physics::new(model, *revision, &lattice.grid));
-        physics.follow(lattice, model, &inputs.all, changed).map_err(|cause| Error::Run { step, cause })?;
+        let mut terms = std::mem::take(&mut world.resource_mut::<HostTerms>().0);
+        terms.iter_mut().for_each(|term| term.prepare(world));
+        world.resource_mut::<HostTerms>().0 = terms;
+        let state = self.all_inputs.get_or_insert_with(|| SystemState::new(world));
+        let (mut inputs, mut rare) = state.get_mut(world).expect("a simulation's resources are never removed");
+        let physics = inputs.follow(&mut self.physics)?;
 
-        let slots = lattice.tenants.len();
-        let sensing = inputs.sensing.iter().map(|(cell, senses)| (cell.slot(), senses));
-        let attraction = Attraction::new(&inputs.fields, slots, model.kinds.len() + 1, sensing);
-        let headed = inputs
+        let slots = inputs.lattice.tenants.len();
+        let sensing = rare.sensing.iter().map(|(cell, senses)| (cell.slot(), senses));
+        let attraction = Attraction::new(&rare.fields, slots, inputs.setup.model.kinds.len() + 1, sensing);
+        let headed = rare
             .persistent
             .iter()
             .map(|(cell, p, heading)| (cell.slot(), heading.direction().map(|d| d * p.strength.effective)));
         let persistence = Push::new(slots, headed);
         let drive = Push::new(
             slots,
-            inputs.driven.iter().map(|(cell, d)| (cell.slot(), [d.x, d.y, d.z].map(|part| part.effective))),
+            rare.driven.iter().map(|(cell, d)| (cell.slot(), [d.x, d.y, d.z].map(|part| part.effective))),
         );
-        let rare = [as_term(&attraction), as_term(&persistence), as_term(&drive)];
-        let terms: Vec<&dyn EnergyTerm> =
-            rare.into_iter().flatten().chain(inputs.host_terms.0.iter().map(Box::as_ref)).collect();
 
-        let before: Vec<_> = inputs.persistent.iter().map(|(cell, ..)| lattice.centre(cell.slot())).collect();
-        let (streams, counts) = (Streams { seed: model.seed, step }, &mut *inputs.counts);
-        let result = work(Ready {
-            lattice,
+        let before: Vec<_> = rare.persistent.iter().map(|(cell, ..)| inputs.lattice.centre(cell.slot())).collect();
+        let result = work(
+            &mut inputs,
             physics,
-            rare,
-            terms: &terms,
-            crew: &inputs.crew,
-            counts,
-            serial: model.serial,
-            streams,
-        });
+            [as_term(&attraction), as_term(&persistence), as_term(&drive)],
+            &rare.host_terms.0,
+        );
         // Before the first step attempts are only being explained.
-        for ((cell, persistence, mut heading), before) in inputs.persistent.iter_mut().zip(before).filter(|_| step > 0)
+        for ((cell, persistence, mut heading), before) in
+            rare.persistent.iter_mut().zip(before).filter(|_| inputs.clock.step > 0)
         {
-            heading.turn(vector::minus(lattice.centre(cell.slot()), before), persistence.memory.effective);
+            heading.turn(vector::minus(inputs.lattice.centre(cell.slot()), before), persistence.memory.effective);
         }
         Ok(result)
     }

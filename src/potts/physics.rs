@@ -4,36 +4,16 @@ use bevy_ecs::prelude::*;
 
 use super::adhesion::Adhesions;
 use super::metropolis::Metropolis;
+use super::registers::{self, Near, Row};
 use crate::cells::Cell;
 use crate::cells::behaviours::{Act, Adhesion, Perimeter, Volume};
 use crate::cells::value::Value;
 use crate::lattice::Lattice;
-use crate::lattice::grid::{Grid, Neighbourhood};
+use crate::lattice::grid::Grid;
 use crate::model::parameter::Group;
 use crate::model::space::Point;
 use crate::model::{ActMean, Model};
 use crate::vector;
-
-/// The Moore neighbours in the order in which the vector path loads them: a ring of eight in each plane (own, below,
-/// above), then the two poles.
-pub fn lane_step(register: usize, lane: usize) -> Option<Point> {
-    const RING: [[i32; 2]; 8] = [[-1, -1], [0, -1], [1, -1], [-1, 0], [-1, 1], [0, 1], [1, 1], [1, 0]];
-    match register {
-        0..3 => Some([RING[lane][0], RING[lane][1], [0, -1, 1][register]]),
-        _ => [-1, 1].get(lane).map(|&z| [0, 0, z]),
-    }
-}
-
-/// All ones in the lanes that belong to a neighbourhood; `None` if it reaches past Moore's.
-fn lanes(neighbourhood: &Neighbourhood, grid: &Grid) -> Option<[[i32; 8]; 4]> {
-    let holds = |register, lane| lane_step(register, lane).is_some_and(|step| neighbourhood.steps.contains(&step));
-    (neighbourhood.steps.len() <= grid.moore.steps.len())
-        .then(|| std::array::from_fn(|register| std::array::from_fn(|lane| -i32::from(holds(register, lane)))))
-}
-
-fn as_bits(lanes: [[i32; 8]; 4]) -> u32 {
-    lanes.as_flattened().iter().enumerate().map(|(bit, &lane)| (lane as u32 & 1) << bit).sum()
-}
 
 pub struct Physics {
     pub revision: u64,
@@ -44,9 +24,11 @@ pub struct Physics {
     pub shaped: bool,
     /// From source to target, for each copy neighbour as the source.
     pub directions: Vec<[f64; 3]>,
-    pub contact_lanes: Option<[[i32; 8]; 4]>,
-    pub perimeter_bits: Option<u32>,
+    /// How the vector path loads the contact and perimeter neighbours: as `near` if it can, or else by `rows`.
+    pub near: Option<Near>,
+    pub rows: Vec<Row>,
     pub copy_bits: Option<u32>,
+    pub copy_offsets: Vec<[i32; 8]>,
 }
 
 pub type Parts = (
@@ -68,9 +50,10 @@ impl Physics {
             geometric: model.act_mean == ActMean::Geometric,
             shaped: false,
             directions: grid.copy.steps.iter().map(direction).collect(),
-            contact_lanes: lanes(&grid.contact, grid),
-            perimeter_bits: lanes(&grid.perimeter, grid).map(as_bits),
-            copy_bits: lanes(&grid.copy, grid).map(as_bits),
+            near: Near::of(grid),
+            rows: Row::all(grid),
+            copy_bits: registers::bits(&grid.copy, grid),
+            copy_offsets: registers::in_eights(&grid.copy.offsets),
         }
     }
 

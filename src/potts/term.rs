@@ -95,3 +95,7 @@ impl CopyAttempt<'_> {
 /// The terms that the host has added.
 #[derive(Resource, Default)]
 pub struct HostTerms(pub Vec<Box<dyn EnergyTerm>>);
+
+/// Present once there are any.
+#[derive(Resource)]
+pub struct HasHostTerms;

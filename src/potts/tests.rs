@@ -35,7 +35,7 @@ fn assert_consistent(lattice: &Lattice) {
         });
         let trades =
             grid.copy.steps.iter().any(|&step| label(plus(at, step)).is_some_and(|other| can_trade(own, other)));
-        assert!(!trades || lattice.listed[site] == 1, "{at:?} is not listed");
+        assert!(!trades || lattice.border.crowded || lattice.listed[site] == 1, "{at:?} is not listed");
         let (slot, bounds) = (slot_of(own), &lattice.bounds[slot_of(own)]);
         let within = bounds.within::<3>(at, &space);
         assert!(if slot == 0 {
@@ -75,6 +75,7 @@ prop_compose! {
         periodic in any::<[bool; 3]>(),
         orders in prop::option::of([1..=6_u8, 1..=6, 1..=6]),
         (arithmetic, by_cell, many_kinds, driven) in any::<(bool, bool, bool, bool)>(),
+        pitch in prop::sample::select(vec![4, 7]),
         cut in prop::sample::select(vec!["AcrossLongAxis", "AlongLongAxis", "Random"]),
         seed: u32,
     ) -> String {
@@ -89,7 +90,7 @@ prop_compose! {
                 "b": (adhesion: {{"*": 3}}, volume: (target: 4, strength: 1), perimeter: (target: 20, strength: 0.01), act: (max: 30, strength: 10)),
                 "c": (adhesion: {{"*": 2}}, volume: (target: 20, strength: 1), connected: true),
                 "wall": (frozen: true) }},
-            cells: [Grid(kinds: {{"a": 3, "b": 2, "c": 2, "wall": 1}}, side: 3, pitch: 4)])"#,
+            cells: [Grid(kinds: {{"a": 3, "b": 2, "c": 2, "wall": 1}}, side: 3, pitch: {pitch})])"#,
             periodic.join(","),
             only(arithmetic, "act_mean: Arithmetic,"),
             only(by_cell, r#"distributions: [(parameter: "adhesion.b", law: Uniform(min: -2, max: 9))],"#),
@@ -138,25 +139,32 @@ proptest! {
     }
 }
 
-fn sheet(size: &str, periodic: &str, side: u32, volume: u32) -> String {
+fn sheet(size: &str, periodic: &str, side: u32, pitch: u32) -> String {
+    let volume = side.pow(size.matches(',').count() as u32 + 1);
     format!(
         r#"(lattice: (size: {size}, periodic: [{periodic}]), temperature: 30, steps: 0, seed: 1,
         kinds: {{"a": (adhesion: {{"*": 4}}, volume: (target: {volume}, strength: 2), act: (max: 5, strength: 20))}},
-        cells: [Grid(kinds: {{"a": 1}}, side: {side})])"#
+        cells: [Grid(kinds: {{"a": 1}}, side: {side}, pitch: {pitch})])"#
     )
 }
 
 #[test]
 fn slabs_give_the_same_bits_on_any_number_of_threads() {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(64).build().unwrap();
-    for scene in
-        [sheet("[60, 400]", "X, Y", 5, 25), sheet("[60, 400]", "", 5, 25), sheet("[16, 16, 160]", "X, Z", 4, 64)]
-    {
+    for (scene, crowded) in [
+        (sheet("[60, 400]", "X, Y", 5, 5), true),
+        (sheet("[60, 400]", "", 5, 5), true),
+        (sheet("[16, 16, 160]", "X, Z", 4, 4), true),
+        (sheet("[240, 408]", "X, Y", 5, 12), false),
+        (sheet("[240, 408]", "", 5, 12), false),
+        (sheet("[45, 45, 162]", "X, Z", 4, 9), false),
+    ] {
         let hashes = [1, 2, 5, 64].map(|threads| {
             let mut simulation = start(&scene);
             simulation.insert_resource(Crew::exactly(threads));
             pool.install(|| simulation.advance(20).unwrap());
-            assert!(simulation.lattice().border.slabs.len() >= 4);
+            let border = &simulation.lattice().border;
+            assert!(border.slabs.len() >= 4 && border.crowded == crowded, "{scene}");
             assert_consistent(simulation.lattice());
             simulation.state_hash()
         });
@@ -165,8 +173,25 @@ fn slabs_give_the_same_bits_on_any_number_of_threads() {
 }
 
 #[test]
+fn a_lattice_that_empties_and_fills_changes_its_way_of_drawing_also_across_a_checkpoint() {
+    let mut simulation = start(&sheet("[60, 400]", "X, Y", 5, 5));
+    for (fills, crowded) in [(false, false), (true, true)] {
+        simulation.advance(3).unwrap();
+        if fills {
+            simulation.place(r#"Grid(kinds: {"a": 1}, side: 5)"#).unwrap();
+        } else {
+            simulation.cell_ids().into_iter().skip(99).for_each(|id| simulation.remove_cell(id).unwrap());
+        }
+        let mut resumed = Simulation::from_checkpoint(&simulation.checkpoint().unwrap(), Options::default()).unwrap();
+        [&mut simulation, &mut resumed].into_iter().for_each(|run| run.advance(17).unwrap());
+        assert_eq!((simulation.lattice().border.crowded, simulation.state_hash()), (crowded, resumed.state_hash()));
+        assert_consistent(simulation.lattice());
+    }
+}
+
+#[test]
 fn a_cell_that_outgrows_its_slabs_gets_thicker_ones() {
-    let mut simulation = start(&sheet("[60, 400]", "X, Y", 5, 25));
+    let mut simulation = start(&sheet("[60, 400]", "X, Y", 5, 5));
     simulation.advance(2).unwrap();
     // No room at all, so that copies are deferred.
     let lattice = simulation.resource_mut::<Lattice>().into_inner();
@@ -181,15 +206,27 @@ fn a_cell_that_outgrows_its_slabs_gets_thicker_ones() {
 
 #[test]
 fn each_unlike_pair_is_tried_once_in_z_steps() {
-    for (size, order, neighbours) in [("[60, 400]", 2, 8.0), ("[12, 12]", 4, 20.0), ("[12, 12, 12]", 3, 26.0)] {
-        let (axes, steps) = (size.matches(',').count() as u32 + 1, if order == 2 { 30 } else { 600 });
+    // Slabs, one list or box, and tiles; each crowded and, but for the last, not.
+    for (size, pitch, order, neighbours, steps) in [
+        ("[60, 400]", 4, 2, 8.0, 30),
+        ("[240, 400]", 12, 2, 8.0, 30),
+        ("[12, 12]", 4, 4, 20.0, 600),
+        ("[40, 40]", 12, 4, 20.0, 600),
+        ("[12, 12, 12]", 4, 3, 26.0, 600),
+        ("[24, 24, 24]", 12, 3, 26.0, 600),
+        ("[256, 68, 64]", 4, 3, 26.0, 3),
+    ] {
+        let axes = size.matches(',').count() as u32 + 1;
         let mut simulation = start(&format!(
             r#"(lattice: (size: {size}), neighbour_order: (copy: {order}, perimeter: {order}), temperature: 0, steps: 0, seed: 1,
-            kinds: {{"a": (volume: (target: {}, strength: 9))}}, cells: [Grid(kinds: {{"a": 1}}, side: 4)])"#,
-            4_u32.pow(axes)
+            kinds: {{"a": (volume: (target: {}, strength: 9))}}, cells: [Grid(kinds: {{"a": 1}}, side: 4, pitch: {pitch}, from: {:?})])"#,
+            4_u32.pow(axes),
+            vec![pitch / 3 - 1; axes as usize]
         ));
         simulation.advance(steps).unwrap();
-        let expected = simulation.values("perimeter").unwrap().iter().sum::<f64>() / neighbours * f64::from(steps);
+        // A pair with the medium is in one perimeter, and is tried both ways.
+        let pairs: f64 = simulation.values("perimeter * (1 + free_surface)").unwrap().iter().sum();
+        let expected = pairs / neighbours * f64::from(steps);
         assert!(
             (simulation.resource::<SweepCounts>().attempts as f64 - expected).abs() < 4.0 * expected.sqrt(),
             "{size}"

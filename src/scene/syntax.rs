@@ -11,6 +11,27 @@ use crate::model::rule::Effect;
 
 pub type Numbers = IndexMap<String, f64>;
 
+/// The fields of [`Scene`].
+pub const TOP_FIELDS: &[&str] = &[
+    "lattice",
+    "neighbour_order",
+    "temperature",
+    "steps",
+    "stop",
+    "seed",
+    "sweep",
+    "constants",
+    "act_mean",
+    "fate_mode",
+    "fate_tolerance",
+    "kinds",
+    "cells",
+    "fields",
+    "chemistry",
+    "timeline",
+    "outputs",
+];
+
 /// The fields that hold a map and not a struct, for an override that has to create one.
 pub const MAP_FIELDS: &[&str] = &[
     "kinds",
@@ -213,7 +234,19 @@ optional! {
         pub decay: f64,
         pub initial: f64,
         pub gradient: Option<Vec<f64>>,
+        pub initial_file: Option<String>,
         pub edge: Option<f64>,
+        pub edges: Edges,
+    }
+
+    #[derive(Clone, Copy)]
+    pub struct Edges {
+        pub x_min: Option<f64>,
+        pub x_max: Option<f64>,
+        pub y_min: Option<f64>,
+        pub y_max: Option<f64>,
+        pub z_min: Option<f64>,
+        pub z_max: Option<f64>,
     }
 
     pub struct Chemistry {

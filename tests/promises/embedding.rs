@@ -43,7 +43,12 @@ fn a_paused_app_takes_only_single_steps() {
 #[test]
 fn pixels_follow_the_lattice_and_mark_what_changed() {
     let mut simulation = Simulation::new(&Scene::from_text(&busy("[40, 36]"))).unwrap();
-    for _ in 0..40 {
+    for step in 0..40 {
+        // A host's component moves pixels out of their table, and others within it.
+        if step >= 20 {
+            let pixel = simulation.resource::<morula::Pixels>().at([step, 9, 0], simulation.lattice()).unwrap();
+            simulation.entity_mut(pixel).insert(morula::bevy_ecs::name::Name::new("marked"));
+        }
         let before = simulation.lattice().ids();
         simulation.step().unwrap();
         let changed = simulation.query_filtered::<&Position, Changed<Owner>>().iter(&simulation).count();

@@ -122,3 +122,32 @@ fn cells_climb_a_gradient() {
     simulation.advance(800).unwrap();
     assert!(centres(&simulation)[0][0] > 50.0);
 }
+
+#[test]
+fn between_two_held_edges_the_profile_is_a_line_and_the_others_stay_closed() {
+    for (lattice, edges, stride) in
+        [("size: [19, 4]", "x_min: 1, x_max: 3", 1), ("size: [3, 4, 19], periodic: [X]", "z_min: 1, z_max: 3", 12)]
+    {
+        for (diffusion, steps) in [(2, 400), (1000, 10)] {
+            let mut simulation = start(&scene(lattice, &format!("diffusion: {diffusion}, edges: ({edges})"), "", ""));
+            simulation.advance(steps).unwrap();
+            for (site, &c) in values(&simulation).iter().enumerate() {
+                assert_near(c, 1.0 + 0.1 * (site / stride % 19 + 1) as f64, 1e-4);
+            }
+        }
+    }
+    let periodic = Scene::from_text(&scene("size: [9, 9], periodic: [X]", "edges: (x_min: 1)", "", ""));
+    assert!(periodic.check().unwrap_err().to_string().contains("no closed edges along x"));
+}
+
+#[test]
+fn a_file_gives_first_values_and_travels_with_the_run() {
+    let text = scene("size: [3, 2]", r#"initial: 1, initial_file: "c.csv""#, "", "");
+    let desk = Desk::with(&[("s.ron", &text), ("c.csv", "Day 1\r\nY;X;Value\r\n1;0;2,5\r\n\r\n0;2;0\r\n")]);
+    desk.expect(0, "run s.ron --out o");
+    for (rows, cause) in [("3,0,1", "x must be from 0 to 2"), ("0,0,-1", "negative"), ("0,0,1\n0,0,2", "twice")] {
+        desk.write("c.csv", format!("x,y,value\n{rows}"));
+        assert!(desk.expect(2, "check s.ron").contains(cause));
+    }
+    assert_eq!(values(&Simulation::load(desk.path("o/scene.ron")).unwrap()), [1.0, 1.0, 0.0, 2.5, 1.0, 1.0]);
+}

@@ -108,3 +108,81 @@ fn artistoo() {
     simulation.run().unwrap();
     assert_eq!((simulation.cell_ids().len(), simulation.clock().step()), (100, 40));
 }
+
+#[test]
+fn an_artistoo_configuration_may_hold_arithmetic_and_code_and_lie_in_a_page() {
+    let page = r#"<html><p>Don't {worry}</p><script src="a.js"></script><script>
+let side = 20, STICKY = 2 * 3; // it's "plain"
+class Big extends CPM.Cell {}
+let config = { field_size: [2 * side, Math.sqrt(900)], conf: { T: 1, T: 10 / 4, CELLS: ["a,b", Big],
+  J: [[0, STICKY], [STICKY, -(1 + 1)]], V: [0, 9], LAMBDA_V: [0, 5], pick: (a, b) => { return [a, b] } },
+  simsettings: { NRCELLS: [2, 0], RUNTIME: "Inf" } }
+function initializeGrid() { sim.C.add(new CPM.BorderConstraint({})) }
+</script></html>"#;
+    let (notes, simulation) = import(&[("m.html", page)], "");
+    for note in [
+        "3: the class `Big`",
+        "4: `CELLS`",
+        "5: `pick`",
+        "7: the function `initializeGrid`",
+        "7: the code's `BorderConstraint`",
+    ] {
+        assert!(notes.contains(&format!("m.html:{note}")), "{notes}");
+    }
+    assert!(simulation.lattice().size() == [40, 30, 1] && simulation.scene().text().contains("temperature: 2.5"));
+    assert_eq!(simulation.values("10 * adhesion.medium + adhesion.kind1").unwrap(), [58.0; 2]);
+    let unknown = Desk::with(&[("m.html", &page.replace("[0, 9]", "[0, size()]"))]);
+    assert!(unknown.expect(2, "import m.html").contains("m.html:5:"));
+}
+
+fn compucell_field(potts: &str, solver: &str, data: &str, rest: &str) -> (String, Simulation) {
+    let model = format!(
+        r#"<CompuCell3D><!-- -- -->
+<Potts><Dimensions x="9" y="4" z="1"/><Steps>3</Steps><Temperature>1</Temperature><Flip2DimRatio>0</Flip2DimRatio>{potts}</Potts>
+<Plugin Name="CellType"><CellType TypeId="0" TypeName="Medium"/><CellType TypeId="1" TypeName="A"/></Plugin>
+<Plugin Name="PDESolverCaller"><CallPDE PDESolverName="FlexibleDiffusionSolverFE" ExtraTimesPerMC="4"/></Plugin>
+<Steppable Type="UniformInitializer"><Region><BoxMin x="8" y="0" z="0"/><BoxMax x="9" y="4" z="1"/><Types>A</Types></Region></Steppable>
+<Steppable Type="{solver}"><DiffusionField><DiffusionData><FieldName>F</FieldName>{data}</DiffusionData>{rest}</DiffusionField></Steppable>
+</CompuCell3D>"#
+    );
+    let (notes, mut simulation) = import(&[("m.xml", &model), ("pulse.txt", "1 2 0 7.5\n\n9 0 0 1\n")], "");
+    simulation.run().unwrap();
+    (notes, simulation)
+}
+
+#[test]
+fn compucell3d_fields_keep_their_start_their_edges_and_their_pace() {
+    let values = |run: &(String, Simulation)| run.1.fields().get("F").unwrap().to_vec();
+    let data = "<DecayConstant>0.01</DecayConstant><ConcentrationFileName>Simulation/pulse.txt</ConcentrationFileName>";
+    let pulse = compucell_field("", "FlexibleDiffusionSolverFE", data, "");
+    assert!(pulse.0.contains("pulse.txt:3: a value below 0, or not on a site"), "{}", pulse.0);
+    assert_near(values(&pulse)[19], 7.5 * (-0.15_f64).exp(), 1e-9);
+
+    let curved = "<InitialConcentrationExpression>x*y + exp(0)</InitialConcentrationExpression>";
+    assert_eq!(values(&compucell_field("", "DiffusionSolverFE", curved, ""))[3 * 9 + 5], 16.0);
+
+    let held = r#"<SecretionData><ConstantConcentration Type="A">10</ConstantConcentration></SecretionData>
+        <BoundaryConditions><Plane Axis="X"><ConstantValue PlanePosition="Min" Value="1"/></Plane></BoundaryConditions>"#;
+    let steady = compucell_field(
+        "<Boundary_y>Periodic</Boundary_y>",
+        "SteadyStateDiffusionSolver2D",
+        "<DiffusionConstant>1</DiffusionConstant>",
+        held,
+    );
+    (0..9).for_each(|x| assert_near(values(&steady)[x], 2.0 + x as f64, 1e-2));
+}
+
+#[test]
+fn compucell3d_engulfment_splits_the_blob_and_planar_copies_are_refused() {
+    let model = r#"<CompuCell3D><Potts><Dimensions x="40" y="40" z="1"/><Steps>1</Steps><Temperature>1</Temperature></Potts>
+<Plugin Name="CellType"><CellType TypeId="1" TypeName="A"/><CellType TypeId="2" TypeName="B"/></Plugin>
+<Steppable Type="BlobInitializer"><Width>5</Width><Radius>6</Radius>
+<Engulfment BottomType="B" TopType="A" EngulfmentCoordinate="y" EngulfmentCutoff="20"/></Steppable></CompuCell3D>"#;
+    let (_, simulation) = import(&[("m.xml", model)], "");
+    assert_eq!(
+        [simulation.select(Some("B"), None).unwrap(), simulation.select(Some("A"), None).unwrap()],
+        [vec![1], vec![2, 3, 4, 5]]
+    );
+    let planar = Desk::with(&[("m.xml", &model.replace("<Steps>", "<DimensionType>2.5D</DimensionType><Steps>"))]);
+    assert!(planar.expect(2, "import m.xml").contains("keep to their plane"));
+}

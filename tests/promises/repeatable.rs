@@ -64,6 +64,6 @@ fn after_ctrl_c_or_a_kill_a_resume_leaves_what_an_unbroken_run_does() {
 #[test]
 fn a_checkpoint_of_format_1_opens_whole() {
     let mut simulation = Simulation::resume(in_project("tests/data/checkpoint-1.bin"), Options::default()).unwrap();
-    assert_eq!((simulation.clock().step(), simulation.state_hash().as_str()), (30, "8b0673dc765e8a87ee51254c0e3c542d"));
+    assert_eq!((simulation.clock().step(), simulation.state_hash().as_str()), (30, "d6352fdc4be9f9e3a522ca67a7f6218c"));
     simulation.advance(10).unwrap();
 }

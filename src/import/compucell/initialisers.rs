@@ -6,7 +6,7 @@ use super::Converter;
 use crate::import::draft::{Note, list, map, number};
 use crate::import::xml::Element;
 use crate::import::{Source, boxes};
-use crate::model::space::points;
+use crate::model::space::{AXIS_NAMES, points};
 use crate::vector;
 
 /// What both box initialisers say.
@@ -35,7 +35,12 @@ impl Converter<'_> {
             }
             for region in if regions.is_empty() { vec![steppable] } else { regions } {
                 let Some(boxes) = self.boxes(region)? else { continue };
-                if name == "blobinitializer" { self.blob(region, &boxes)? } else { self.uniform(region, &boxes)? }
+                if name == "blobinitializer" {
+                    self.blob(region, &boxes)?
+                } else {
+                    self.uniform(region, &boxes)?
+                }
+                region.all("Engulfment").into_iter().try_for_each(|halves| self.engulfment(halves, &boxes))?;
             }
         }
         if self.draft.cells.is_empty() {
@@ -111,6 +116,25 @@ impl Converter<'_> {
             return Err(region.refusal("<BoxMin> must lie below <BoxMax> and inside the lattice"));
         }
         self.grid(boxes, from, count);
+        Ok(())
+    }
+
+    /// Boxes that reach a cut-off take one type, and the others another.
+    fn engulfment(&mut self, halves: Element, boxes: &Boxes) -> Result<(), String> {
+        let letter = halves.named("EngulfmentCoordinate")?.to_lowercase();
+        let axis = self
+            .axes
+            .iter()
+            .position(|&axis| AXIS_NAMES[axis] == letter)
+            .ok_or_else(|| halves.refusal("the coordinate must be x, y or z"))?;
+        let middle = number(halves.number_of("EngulfmentCutoff")?.unwrap_or(0.0) - (boxes.width - 1.0) / 2.0);
+        for (attribute, side) in [("BottomType", "<"), ("TopType", ">=")] {
+            let to = map([(self.owner(halves, halves.named(attribute)?)?.as_str(), "1".into())]);
+            self.draft.timeline.push(format!(
+                "(at: 0, actions: [Relabel(to: {to}, when: \"centre.{} {side} {middle}\")])",
+                AXIS_NAMES[axis]
+            ));
+        }
         Ok(())
     }
 

@@ -1,12 +1,14 @@
 //! CompuCell3D's XML: the Potts block, the cell types and the energy plugins.
 
+mod chemotaxis;
 mod fields;
 mod initialisers;
+mod values;
 
 use indexmap::IndexMap;
 
 use super::draft::{Draft, Kind, Note, allowed, list, number};
-use super::xml::{Element, Xml};
+use super::xml::{Element, Xml, without_comments};
 use crate::model::names::unknown;
 
 /// Plugins that only keep track of things that are always known here.
@@ -19,6 +21,7 @@ const TRACKERS: &[&str] = &[
     "surfacetracker",
     "momentofinertia",
     "boundarymonitor",
+    "globalboundarypixeltracker",
 ];
 
 struct Converter<'a> {
@@ -44,12 +47,16 @@ pub fn convert_project(project: &Xml, draft: &mut Draft) -> Result<(), String> {
     let script = project.root().child("XMLScript").ok_or_else(missing)?;
     script.dismiss();
     project.root().all("PIFFile").into_iter().for_each(Element::dismiss);
-    for python in project.root().all("PythonScript") {
-        python.leave_out(draft, "Python is not imported; whatever it sets or does is missing");
-    }
+    leave_out_python(project.root(), draft);
     project.note_unread(draft);
     let source = project.source.beside(&script.text()).map_err(|cause| script.refusal(&cause))?;
-    convert(&Xml::parse(&source)?, draft)
+    convert(&Xml::parse(&source, &without_comments(&source.text))?, draft)
+}
+
+fn leave_out_python(root: Element, draft: &mut Draft) {
+    for python in root.all("PythonScript") {
+        python.leave_out(draft, "Python is not imported; whatever it sets or does is missing");
+    }
 }
 
 pub fn convert(xml: &Xml, draft: &mut Draft) -> Result<(), String> {
@@ -69,9 +76,10 @@ pub fn convert(xml: &Xml, draft: &mut Draft) -> Result<(), String> {
     converter.contact()?;
     converter.external_potential()?;
     converter.connectivity()?;
-    converter.diffusion()?;
+    converter.diffusion(xml.source)?;
     converter.chemotaxis()?;
     converter.initialisers(xml.source)?;
+    leave_out_python(converter.root, converter.draft);
     converter.plugins(TRACKERS).into_iter().for_each(Element::dismiss);
     let [copy, contact, perimeter] = converter.orders;
     draft.settings.shift_insert(
@@ -142,6 +150,11 @@ impl<'a> Converter<'a> {
                 lattice.text().to_lowercase()
             )));
         }
+        if let Some(form) = potts.child("DimensionType").filter(|form| form.text().starts_with("2.5")) {
+            return Err(
+                form.refusal("copies that keep to their plane have no counterpart, and others would change the model")
+            );
+        }
         let size = potts.required("Dimensions")?.vector(1.0)?;
         if let Some(flat) = (0..3).rfind(|&axis| size[axis] == 1.0) {
             (self.dimensions, self.axes) = (2, [[1, 2, 0], [0, 2, 1], [0, 1, 2]][flat]);
@@ -155,7 +168,7 @@ impl<'a> Converter<'a> {
         {
             let Some(boundary) = potts.child(tag) else { continue };
             self.periodic[axis] = match boundary.text().to_lowercase().as_str() {
-                "periodic" => axis < self.dimensions,
+                "periodic" => self.size[axis] > 1.0,
                 "noflux" | "" => false,
                 _ => return Err(boundary.refusal("expected `Periodic` or `NoFlux`")),
             };
@@ -163,9 +176,11 @@ impl<'a> Converter<'a> {
         self.draft.set_lattice(&self.size[..self.dimensions], &self.periodic);
         self.orders[0] = self.order(potts, &["FlipNeighborMaxDistance"])?;
         let temperature = self.temperature(potts)? * potts.number_in(&["KBoltzman"])?.unwrap_or(1.0);
-        self.draft
-            .settings
-            .extend([("temperature", number(temperature)), ("steps", number(potts.required("Steps")?.number()?))]);
+        let steps = potts.number_in(&["Steps"])?.unwrap_or_else(|| {
+            self.draft.note(Note::Chosen, potts.place(), "1000 steps");
+            1000.0
+        });
+        self.draft.settings.extend([("temperature", number(temperature)), ("steps", number(steps))]);
         self.draft.settings.extend(potts.number_in(&["RandomSeed"])?.map(|seed| ("seed", number(seed))));
         for (tag, usual, why) in [
             ("Anneal", 0.0, "there are no extra steps at the end"),
@@ -173,7 +188,7 @@ impl<'a> Converter<'a> {
             ("Flip2DimRatio", 1.0, "a step is always one attempt for each site, so time runs at another pace"),
         ] {
             if let Some(element) = potts.child(tag)
-                && element.number()? != usual
+                && ![usual, 0.0].contains(&element.number()?)
             {
                 element.leave_out(self.draft, why);
             }
@@ -235,6 +250,10 @@ impl<'a> Converter<'a> {
             }
         }
         self.types.entry("Medium".into()).or_insert("medium".into());
+        if let Some(ratio) = self.root.child("Potts/Flip2DimRatio").filter(|ratio| ratio.number() == Ok(0.0)) {
+            self.draft.note(Note::Differs, ratio.place(), "no copy is attempted, so every kind is frozen");
+            self.draft.kinds.values_mut().for_each(|kind| kind.set("frozen", "true"));
+        }
         Ok(())
     }
 

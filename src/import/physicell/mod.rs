@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 
 use self::definitions::Definition;
 use super::Scale;
-use super::draft::{Draft, Note, allowed, number};
+use super::draft::{Draft, Note, allowed, held_edges, number};
 use super::xml::{Element, Xml};
 use crate::scene::quoted;
 
@@ -168,16 +168,11 @@ impl Converter<'_> {
                 let index = ["xmin", "xmax", "ymin", "ymax", "zmin", "zmax"].iter().position(|name| *name == id);
                 index.and_then(|index| held.get_mut(index)).into_iter().for_each(|held| *held = value);
             }
-            let edge = held.iter().flatten().copied().reduce(f64::max);
-            if held.iter().any(|&face| face != edge) {
-                self.draft.note(
-                    Note::Differs,
-                    variable.place(),
-                    "a field's edges are all alike: each is held at the highest of the Dirichlet values",
-                );
+            let edges = held_edges(&Vec::from_iter(held.chunks(2).map(|sides| Some([sides[0], sides[1]]))));
+            let (name, edge) = (variable.named("name")?, edges.map_or(String::new(), |edges| format!(", {edges}")));
+            if self.draft.fields.contains_key(&allowed(name)) {
+                return Err(variable.refusal(&format!("the substrate `{name}` is there twice")));
             }
-            let (name, edge) =
-                (variable.named("name")?, edge.map_or(String::new(), |edge| format!(", edge: {}", number(edge))));
             self.draft
                 .fields
                 .insert(allowed(name), format!("(diffusion: {diffusion}, decay: {decay}, initial: {initial}{edge})"));
@@ -186,9 +181,9 @@ impl Converter<'_> {
         for file in
             ["options/initial_condition", "options/dirichlet_nodes"].into_iter().filter_map(|path| setup.child(path))
         {
-            file.if_enabled(false)?
-                .into_iter()
-                .for_each(|file| file.leave_out(self.draft, "fields are not read from files"));
+            file.if_enabled(false)?.into_iter().for_each(|file| {
+                file.leave_out(self.draft, "write the values by site, and name that file as the field's `initial_file`")
+            });
         }
         Ok(())
     }

@@ -147,9 +147,11 @@ impl Converter<'_> {
             );
         }
         rows.iter().for_each(|row| writer.write_record(row).expect("a vector takes any length"));
-        let name = self
-            .draft
-            .attach("csv", String::from_utf8_lossy(&writer.into_inner().expect("a vector takes any length")).into());
+        let name = self.draft.attach(
+            "cells",
+            "csv",
+            String::from_utf8_lossy(&writer.into_inner().expect("a vector takes any length")).into(),
+        );
         self.draft.cells.insert(0, format!("Csv(path: {name})"));
         Ok(())
     }

@@ -1,8 +1,7 @@
 //! Weighing one copy attempt, and making the copy. Every instruction set shares this floating-point arithmetic.
 
-use rand::Rng;
-
-use super::lane::{BATCH, Batch, Lane};
+use super::draws::{BATCH, Batch};
+use super::lane::Lane;
 use super::{Arena, Census, Instructions, moore};
 use crate::lattice::Tally;
 use crate::lattice::bounds::Bounds;
@@ -13,7 +12,7 @@ use crate::potts::term::CopyAttempt;
 use crate::potts::{RARE_TERMS, adhesion, connected, constraint};
 
 /// In a mask of touched draws: any later draw may have changed.
-const ALL_DRAWS: u64 = u64::MAX;
+const ALL_DRAWS: u32 = u32::MAX;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Offer {
@@ -83,12 +82,21 @@ impl Arena<'_> {
         unsafe { &*self.tallies.add(slot_of(label)) }
     }
 
+    #[inline(always)]
+    pub(super) fn prefetch_labels<I: Instructions>(&self, batch: &Batch) {
+        let labels = self.labels;
+        for (&target, &source) in batch.targets.iter().zip(&batch.sources) {
+            I::prefetch(labels.wrapping_add(target as Site));
+            I::prefetch(labels.wrapping_add(source as Site));
+        }
+    }
+
     /// Asks for all that the open draws of a batch will read first, so that their cache misses overlap.
     #[inline(always)]
     pub(super) unsafe fn prefetch_attempts<I: Instructions, const AXES: usize, const SHAPED: bool>(
         &self,
         batch: &Batch,
-        mut open: u64,
+        mut open: u32,
     ) {
         while open != 0 {
             let draw = open.trailing_zeros() as usize % BATCH;
@@ -153,6 +161,7 @@ impl Arena<'_> {
     unsafe fn terms_but_act<I: Instructions, const SHAPED: bool>(&self, trade: &Trade) -> Terms {
         // SAFETY: as promised.
         let (gainer, loser) = unsafe { (self.tally(trade.new), self.tally(trade.old)) };
+
         let Census { adhesion, gainer_pairs, loser_pairs } = trade.census;
         let perimeter =
             || constraint::perimeter_change(gainer, gainer_pairs) + constraint::perimeter_change(loser, loser_pairs);
@@ -234,43 +243,41 @@ impl Arena<'_> {
 }
 
 impl Lane {
-    /// Tries a copy between two sites of different owners. Returns the draws of the batch that a copy has made stale.
+    /// Tries an open draw. If a copy is made, returns the draws of the batch that it has made stale.
     #[inline(always)]
     pub(super) unsafe fn attempt<I: Instructions, const AXES: usize, const SHAPED: bool>(
         &mut self,
         arena: &Arena,
-        offer: Offer,
-        source: Site,
         batch: &Batch,
-    ) -> u64 {
+        draw: usize,
+    ) -> Option<u32> {
+        let offer = Offer { target: batch.targets[draw] as Site, neighbour: batch.neighbours[draw] as usize };
+        let (source, metropolis) = (batch.sources[draw] as Site, &arena.physics.metropolis);
         // SAFETY: the caller runs this slab alone, and the target is one of its sites.
         unsafe {
             if (arena.label(source) | arena.label(offer.target)) & FROZEN != 0 {
-                self.counts.attempts -= 1;
-                return 0;
+                return None;
             }
-            let (random, metropolis) = (self.thresholds.next_u32(), &arena.physics.metropolis);
-            let trade = arena.trade::<I, AXES>(offer, source);
+            let (trade, bucket) = (arena.trade::<I, AXES>(offer, source), self.dice.byte());
+            self.counts.attempts += 1;
             let mut terms = arena.terms_but_act::<I, SHAPED>(&trade);
             if SHAPED && arena.logarithms.is_some() {
-                // The most that the Act term could give: nothing from medium, or from a geometric mean with a 0 in it.
-                let active =
-                    if I::PLAIN || arena.physics.geometric { arena.activity(source) > 0 } else { trade.new != MEDIUM };
-                let best = arena.act_scale(&trade) * (arena.highest_mean * -f64::from(u8::from(active)));
-                if terms.without_act() + best >= metropolis.ceiling(random) && (I::PLAIN || arena.shortcuts) {
-                    return 0;
+                // The most that the Act term could give: nothing from medium, whose scale is 0, nor from a geometric
+                // mean with a 0 in it. A table, because a branch here would be a coin toss.
+                let active = arena.activity(source) > 0 || !(I::PLAIN || arena.physics.geometric);
+                let best = arena.tally(trade.new).act_scale * arena.highest_means[usize::from(active)];
+                if terms.without_act() - best >= metropolis.ceiling(bucket) && (I::PLAIN || arena.shortcuts) {
+                    return None;
                 }
                 arena.prefetch_around::<I, AXES, _>(arena.expiry, source);
                 arena.prefetch_around::<I, AXES, _>(arena.listed, offer.target);
                 terms.act = arena.act::<I, AXES>(&trade);
             }
-            if !metropolis.accepts(terms.total(), random) {
-                return 0;
-            }
+            let random = metropolis.accepting(terms.total(), bucket, || self.dice.word())?;
             if arena.tally(trade.old).connected && !arena.stays_connected(offer.target, trade.old) {
-                return 0;
+                return None;
             }
-            self.copy::<I, AXES>(arena, &trade, random, batch)
+            Some(self.copy::<I, AXES>(arena, &trade, random, batch))
         }
     }
 
@@ -297,12 +304,7 @@ impl Lane {
                 Verdict::Given(accepted) => accepted,
             };
             if accepted {
-                self.copy::<I, AXES>(
-                    arena,
-                    &trade,
-                    0,
-                    &Batch { targets: [0; BATCH], sources: [0; BATCH], neighbours: [0; BATCH] },
-                );
+                self.copy::<I, AXES>(arena, &trade, 0, &Batch::default());
             }
             terms
         }
@@ -327,13 +329,13 @@ impl Lane {
         trade: &Trade,
         random: u32,
         batch: &Batch,
-    ) -> u64 {
+    ) -> u32 {
         let (site, space) = (trade.offer.target, &arena.grid.space);
         let at = arena.grid.point_in::<AXES>(site);
         // SAFETY: facts 1 to 3. Each pointer from `records` is used up before the lane is used again.
         unsafe {
             // Read early, so that these cache misses overlap with the gainer's.
-            let all_listed = arena.neighbours_are_listed::<I, AXES>(site);
+            let all_listed = arena.crowded || arena.neighbours_are_listed::<I, AXES>(site);
             I::prefetch(arena.bounds.wrapping_add(slot_of(trade.old)));
             let (_, bounds) = self.records(arena, trade.new);
             let mut within = (*bounds).within::<AXES>(at, space);
@@ -363,14 +365,18 @@ impl Lane {
             let (mut touched, near_edge) = (I::involving(batch, site as u32), arena.grid.is_near_edge::<AXES>(at));
             if near_edge {
                 let (images, image) = arena.write_images(site, at, trade.new, expiry);
-                touched |= if images > 1 { ALL_DRAWS } else { I::involving(batch, image as u32) };
+                touched |= match images {
+                    0 => 0,
+                    1 => I::involving(batch, image as u32),
+                    _ => ALL_DRAWS,
+                };
             }
             self.counts.copies += 1;
             if arena.keeps_journal {
                 self.journal.push(site as u32);
             }
             if !all_listed {
-                touched |= self.list_neighbours::<I, AXES>(arena, trade, at, near_edge, batch);
+                self.list_neighbours::<I, AXES>(arena, trade, at, near_edge);
             }
             touched
         }
@@ -409,14 +415,14 @@ impl Lane {
         trade: &Trade,
         at: Point,
         near_edge: bool,
-        batch: &Batch,
-    ) -> u64 {
-        let (grid, site, mut touched) = (arena.grid, trade.offer.target, 0);
+    ) {
+        let (grid, site) = (arena.grid, trade.offer.target);
         let count = if I::PLAIN { moore(AXES) } else { grid.copy.steps.len() };
         for (steps, offsets) in grid.copy.steps[..count].chunks(32).zip(grid.copy.offsets[..count].chunks(32)) {
             // SAFETY: facts 1 and 3.
             let is_listed = |offset: i32| u32::from(unsafe { *arena.listed.add(beside(site, offset)) });
-            let mut missing = offsets.iter().rev().fold(0, |bits, &offset| bits << 1 | (is_listed(offset) ^ 1));
+            let listed = offsets.iter().rev().fold(0, |bits, &offset| 2 * bits + is_listed(offset));
+            let mut missing = listed ^ u32::MAX >> (32 - offsets.len());
             while missing != 0 {
                 let index = missing.trailing_zeros() as usize;
                 missing &= missing - 1;
@@ -440,18 +446,10 @@ impl Lane {
                 let above_first = there[AXES - 1] - self.first_layer;
                 if above_first + (grid.space.size[AXES - 1] & above_first >> 31) >= self.thickness {
                     self.outboxes[usize::from(steps[index][AXES - 1] > 0)].push(neighbour as u32);
-                    continue;
-                }
-                if let Some(place) = self.list.get_mut(self.listed) {
-                    // SAFETY: the caller has the instructions.
-                    touched |= unsafe { I::involving(batch, std::mem::replace(place, neighbour as u32)) };
                 } else {
                     self.list.push(neighbour as u32);
-                    touched = ALL_DRAWS;
                 }
-                self.listed += 1;
             }
         }
-        touched
     }
 }

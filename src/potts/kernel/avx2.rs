@@ -4,10 +4,12 @@
 
 use std::arch::x86_64::*;
 
-use super::lane::{BATCH, Batch};
+use super::draws::{BATCH, Batch, Choice, Pool};
 use super::{Arena, Census, Instructions, Portable, moore};
-use crate::lattice::grid::Site;
+use crate::lattice::grid::{Site, beside};
 use crate::lattice::label::{FROZEN, Label, MEDIUM, OUTSIDE, OWNER_MASK, owner_of};
+
+use crate::potts::registers::Near;
 
 pub struct Avx2<const PLAIN: bool>;
 
@@ -24,7 +26,7 @@ const fn registers(axes: usize) -> usize {
     if axes == 2 { 1 } else { 4 }
 }
 
-/// One register of the values around a site, in the order of `physics::lane_step`.
+/// One register of the values around a site, in the order of `registers::lane_step`.
 #[inline(always)]
 unsafe fn neighbours(arena: &Arena, centre: *const u32, register: usize) -> __m256i {
     let [_, row, plane] = arena.stride;
@@ -55,11 +57,37 @@ unsafe fn load<T>(from: *const T) -> __m256i {
     unsafe { _mm256_loadu_si256(from.cast()) }
 }
 
-/// The high halves of the 64-bit products of the even lanes and of the odd ones, back in their lanes.
 #[inline(always)]
-unsafe fn high_halves(even: __m256i, odd: __m256i) -> __m256i {
-    // SAFETY: the instructions are available.
-    unsafe { _mm256_blend_epi32::<0xaa>(_mm256_srli_epi64::<32>(even), odd) }
+unsafe fn store(to: &mut [u32; BATCH], first: usize, lanes: __m256i) {
+    // SAFETY: the slice has eight values.
+    unsafe { _mm256_storeu_si256(to[first..first + 8].as_mut_ptr().cast(), lanes) }
+}
+
+/// Eight fractions: the even lanes' and the odd ones', each in the low half of 64 bits.
+struct Fractions([__m256i; 2]);
+
+impl Fractions {
+    #[inline(always)]
+    unsafe fn of(words: &[u32]) -> Fractions {
+        // SAFETY: the slice has eight values.
+        unsafe {
+            let words = load(words[..8].as_ptr());
+            Fractions([words, _mm256_srli_epi64::<32>(words)])
+        }
+    }
+
+    /// As [`Choice::make`].
+    #[inline(always)]
+    unsafe fn choose(&mut self, choice: Choice) -> __m256i {
+        // SAFETY: the instructions are available.
+        unsafe {
+            for half in &mut self.0 {
+                let product = _mm256_mul_epu32(*half, splat(choice.count));
+                *half = _mm256_add_epi64(product, _mm256_set1_epi64x(choice.dither.into()));
+            }
+            _mm256_blend_epi32::<0xaa>(_mm256_srli_epi64::<32>(self.0[0]), self.0[1])
+        }
+    }
 }
 
 /// The top bit of each lane.
@@ -87,6 +115,123 @@ unsafe fn barred(a: __m256i, b: __m256i) -> __m256i {
     unsafe { _mm256_or_si256(_mm256_cmpeq_epi32(a, b), _mm256_or_si256(a, b)) }
 }
 
+/// The change in J with each of these labels, in units of twice the adhesion's. There must be a table by owner.
+#[inline(always)]
+unsafe fn contact_change<const PLAIN: bool>(arena: &Arena, labels: __m256i, new: Label, old: Label) -> __m256i {
+    // SAFETY: see the module; by fact 2 the table has a row for each owner, and a row has all 128 columns.
+    unsafe {
+        let mut energies = [labels; 2];
+        for (energy, own) in energies.iter_mut().zip([new, old]) {
+            let row = arena.adhesion_rows.add(owner_of(own)).cast::<i32>();
+            let with_each = if PLAIN || arena.physics.adhesions.has_few_owners() {
+                _mm256_permutevar8x32_epi32(load(row), labels)
+            } else {
+                _mm256_i32gather_epi32::<4>(row, _mm256_and_si256(labels, splat(OWNER_MASK)))
+            };
+            *energy = _mm256_andnot_si256(_mm256_cmpeq_epi32(labels, splat(own)), with_each);
+        }
+        _mm256_sub_epi32(energies[0], energies[1])
+    }
+}
+
+/// For neighbourhoods that reach past Moore's: a register for each of their rows.
+#[inline(never)]
+#[target_feature(enable = "avx2")]
+unsafe fn wide_census(arena: &Arena, site: Site, new: Label, old: Label) -> Census {
+    // SAFETY: see the module; a load runs at most seven sites past a neighbour.
+    unsafe {
+        let (mut energy, mut counts, has_table) =
+            (_mm256_setzero_si256(), _mm256_setzero_si256(), !arena.adhesion_rows.is_null());
+        for row in &arena.physics.rows {
+            let labels = load(arena.labels.add(beside(site, row.offset)));
+            if has_table {
+                let change = contact_change::<false>(arena, labels, new, old);
+                energy = _mm256_add_epi32(energy, _mm256_and_si256(change, load(row.contact_lanes.as_ptr())));
+            }
+            // Three counts in one sum, a byte for each.
+            let mut found = _mm256_andnot_si256(_mm256_cmpeq_epi32(labels, splat(OUTSIDE)), splat(1));
+            for (own, unit) in [(new, 1 << 8), (old, 1 << 16)] {
+                found = _mm256_or_si256(found, _mm256_and_si256(_mm256_cmpeq_epi32(labels, splat(own)), splat(unit)));
+            }
+            counts = _mm256_add_epi32(counts, _mm256_and_si256(found, load(row.perimeter_lanes.as_ptr())));
+        }
+        let adhesion = if has_table { 2 * i64::from(sum(energy)) } else { Portable::adhesion(arena, site, new, old) };
+        let [inside, like_new, like_old, _] = sum(counts).to_le_bytes().map(i32::from);
+        Census::of(adhesion, inside, like_new, like_old)
+    }
+}
+
+#[inline(never)]
+#[target_feature(enable = "avx2")]
+unsafe fn draw<const AXES: usize>(arena: &Arena, pool: &Pool, list: &[u32], words: &[u32; BATCH], batch: &mut Batch) {
+    let grid = arena.grid;
+    batch.blanks = 0;
+    // SAFETY: see the module; each place is clamped to the list, which is not empty.
+    unsafe {
+        if let Some(tile) = &pool.tile {
+            for first in (0..BATCH).step_by(8) {
+                let mut fractions = Fractions::of(&words[first..]);
+                let mut sites = _mm256_add_epi32(splat(grid.site([0; 3]) as u32), fractions.choose(pool.choices[0]));
+                for axis in 1..AXES {
+                    let unwrapped =
+                        _mm256_add_epi32(splat(tile.first[axis] as u32), fractions.choose(pool.choices[axis]));
+                    let at =
+                        _mm256_min_epu32(unwrapped, _mm256_sub_epi32(unwrapped, splat(grid.space.size[axis] as u32)));
+                    sites = _mm256_add_epi32(sites, _mm256_mullo_epi32(at, splat(grid.stride[axis] as u32)));
+                }
+                store(&mut batch.targets, first, sites);
+                store(&mut batch.neighbours, first, fractions.choose(pool.neighbour));
+            }
+        } else {
+            for first in (0..BATCH).step_by(8) {
+                let mut fractions = Fractions::of(&words[first..]);
+                let places = fractions.choose(pool.choices[0]);
+                let clamped = _mm256_min_epu32(places, splat(list.len() as u32 - 1));
+                batch.blanks |= (bits(_mm256_cmpeq_epi32(places, clamped)) ^ 0xff) << first;
+                store(&mut batch.places, first, places);
+                store(&mut batch.targets, first, clamped);
+                store(&mut batch.neighbours, first, fractions.choose(pool.neighbour));
+            }
+            for target in &mut batch.targets {
+                // Volatile, since taking the lanes apart and together again in registers is slower.
+                (&raw mut *target).write_volatile(*list.get_unchecked((&raw const *target).read_volatile() as usize));
+            }
+        }
+        // Each register of offsets serves the neighbours from its first upwards.
+        let neighbours: [__m256i; BATCH / 8] = std::mem::transmute(batch.neighbours);
+        let mut offsets = neighbours;
+        for (register, eight) in arena.physics.copy_offsets.iter().enumerate() {
+            for (offset, &neighbour) in offsets.iter_mut().zip(&neighbours) {
+                let found = _mm256_permutevar8x32_epi32(load(eight.as_ptr()), neighbour);
+                *offset = _mm256_blendv_epi8(found, *offset, _mm256_cmpgt_epi32(splat(8 * register as u32), neighbour));
+            }
+        }
+        for (first, offset) in (0..BATCH).step_by(8).zip(offsets) {
+            store(&mut batch.sources, first, _mm256_add_epi32(load(batch.targets.as_ptr().add(first)), offset));
+        }
+    }
+}
+
+/// Plain loads beat gathers here.
+#[inline(never)]
+#[target_feature(enable = "avx2")]
+unsafe fn screen(arena: &Arena, batch: &Batch) -> u32 {
+    let (mut differences, mut closed) = (std::mem::MaybeUninit::<[u32; BATCH]>::uninit(), 0);
+    let (differences, labels) = (differences.as_mut_ptr().cast::<u32>(), arena.labels);
+    // SAFETY: see the module; every difference is written before any is read.
+    unsafe {
+        for draw in 0..BATCH {
+            differences
+                .add(draw)
+                .write_volatile(*labels.add(batch.targets[draw] as Site) ^ *labels.add(batch.sources[draw] as Site));
+        }
+        for first in (0..BATCH).step_by(8) {
+            closed |= bits(_mm256_cmpeq_epi32(load(differences.add(first)), _mm256_setzero_si256())) << first;
+        }
+    }
+    !closed
+}
+
 impl<const PLAIN: bool> Instructions for Avx2<PLAIN> {
     const PLAIN: bool = PLAIN;
 
@@ -98,10 +243,12 @@ impl<const PLAIN: bool> Instructions for Avx2<PLAIN> {
 
     #[inline(always)]
     unsafe fn census<const AXES: usize>(arena: &Arena, site: Site, new: Label, old: Label) -> Census {
-        let physics = arena.physics;
-        // SAFETY: see the module; by fact 2 the table has a row for each owner, and a row has all 128 columns.
+        // SAFETY: see the module.
         unsafe {
-            let has_table = PLAIN || !(arena.adhesion_rows.is_null() || physics.contact_lanes.is_none());
+            let Some(near) = (if PLAIN { Some(&Near::ALL[AXES - 2]) } else { arena.physics.near.as_ref() }) else {
+                return wide_census(arena, site, new, old);
+            };
+            let has_table = PLAIN || !arena.adhesion_rows.is_null();
             let (mut energy, mut like_new, mut like_old, mut outside) = (_mm256_setzero_si256(), 0, 0, 0);
             for register in 0..registers(AXES) {
                 let labels = neighbours(arena, arena.labels.add(site), register);
@@ -109,42 +256,29 @@ impl<const PLAIN: bool> Instructions for Avx2<PLAIN> {
                 like_new |= bits(is_new) << (8 * register);
                 like_old |= bits(is_old) << (8 * register);
                 outside |= bits(_mm256_cmpeq_epi32(labels, splat(OUTSIDE))) << (8 * register);
-                if !has_table {
-                    continue;
+                if has_table {
+                    let change = contact_change::<PLAIN>(arena, labels, new, old);
+                    energy =
+                        _mm256_add_epi32(energy, _mm256_and_si256(change, load(near.contact_lanes[register].as_ptr())));
                 }
-                let (new_row, old_row) = (
-                    arena.adhesion_rows.add(owner_of(new)).cast::<i32>(),
-                    arena.adhesion_rows.add(owner_of(old)).cast::<i32>(),
-                );
-                let (with_new, with_old) = if PLAIN || physics.adhesions.has_few_owners() {
-                    (
-                        _mm256_permutevar8x32_epi32(load(new_row), labels),
-                        _mm256_permutevar8x32_epi32(load(old_row), labels),
-                    )
-                } else {
-                    let owners = _mm256_and_si256(labels, splat(OWNER_MASK));
-                    (_mm256_i32gather_epi32::<4>(new_row, owners), _mm256_i32gather_epi32::<4>(old_row, owners))
-                };
-                let change =
-                    _mm256_sub_epi32(_mm256_andnot_si256(is_new, with_new), _mm256_andnot_si256(is_old, with_old));
-                let in_contact = match &physics.contact_lanes {
-                    Some(lanes) if !PLAIN => _mm256_and_si256(change, load(lanes[register].as_ptr())),
-                    _ if register == 3 => _mm256_blend_epi32::<0xfc>(change, _mm256_setzero_si256()),
-                    _ => change,
-                };
-                energy = _mm256_add_epi32(energy, in_contact);
             }
-            let adhesion =
-                if has_table { 2 * i64::from(sum(energy)) } else { Portable::adhesion(arena, site, new, old) };
-            let (gainer_pairs, loser_pairs) =
-                match if PLAIN { Some((1 << moore(AXES)) - 1) } else { physics.perimeter_bits } {
-                    Some(wanted) => {
-                        let count = |found: u32| (found & wanted).count_ones() as i32;
-                        (count(!outside) - 2 * count(like_new), 2 * count(like_old) - count(!outside))
-                    }
-                    None => Portable::pairs(arena, site, new, old),
-                };
-            Census { adhesion, gainer_pairs, loser_pairs }
+            let adhesion = if has_table {
+                2 * i64::from(sum(energy))
+            } else {
+                // Few neighbours belong to neither of the two, so only those are looked up one by one.
+                let (adhesions, count) =
+                    (&arena.physics.adhesions, |found: u32| i64::from((found & near.contact).count_ones()));
+                let mut adhesion = adhesions.between(new, old) * (count(like_old) - count(like_new));
+                let mut others = near.contact & !(like_new | like_old | outside);
+                while others != 0 {
+                    let other = arena.label(beside(site, near.offsets[others.trailing_zeros() as usize]));
+                    adhesion += adhesions.between(new, other) - adhesions.between(old, other);
+                    others &= others - 1;
+                }
+                adhesion
+            };
+            let count = |found: u32| (found & near.perimeter).count_ones() as i32;
+            Census::of(adhesion, count(!outside), count(like_new), count(like_old))
         }
     }
 
@@ -179,11 +313,11 @@ impl<const PLAIN: bool> Instructions for Avx2<PLAIN> {
             if inactive != 0 {
                 return None;
             }
-            // Plain loads: on processors with microcode against Downfall, a gather takes twice as long.
-            let lanes = std::mem::transmute::<[__m256i; 4], [u32; 32]>(activities);
+            // Volatile, so that these stay plain loads: with microcode against Downfall, a gather takes twice as long.
+            let lanes = activities.as_ptr().cast::<u16>();
             let mut logarithm = table.of_activity[activity as u16 as usize];
-            for &activity in &std::hint::black_box(&lanes[..8 * registers(AXES)])[..moore(AXES)] {
-                logarithm += table.of_activity[activity as u16 as usize];
+            for lane in 0..moore(AXES) {
+                logarithm += table.of_activity[usize::from(lanes.add(2 * lane).read_volatile())];
             }
             Some((logarithm as u32, count))
         }
@@ -193,7 +327,9 @@ impl<const PLAIN: bool> Instructions for Avx2<PLAIN> {
     unsafe fn is_border<const AXES: usize>(arena: &Arena, site: Site) -> bool {
         // SAFETY: see the module.
         unsafe {
-            let Some(wanted) = arena.physics.copy_bits else { return Portable::is_border::<AXES>(arena, site) };
+            let Some(wanted) = (if PLAIN { Some(Near::ALL[AXES - 2].contact) } else { arena.physics.copy_bits }) else {
+                return Portable::is_border::<AXES>(arena, site);
+            };
             let (own, mut closed) = (splat(arena.label(site)), 0);
             for register in 0..registers(AXES) {
                 closed |= bits(barred(neighbours(arena, arena.labels.add(site), register), own)) << (8 * register);
@@ -203,34 +339,37 @@ impl<const PLAIN: bool> Instructions for Avx2<PLAIN> {
     }
 
     #[inline(always)]
-    unsafe fn draw(words: &[u32; BATCH], places: u32, dither: u32, neighbours: u32, batch: &mut Batch) {
+    unsafe fn draw<const AXES: usize>(
+        arena: &Arena,
+        pool: &Pool,
+        list: &[u32],
+        words: &[u32; BATCH],
+        batch: &mut Batch,
+    ) {
         // SAFETY: see the module.
-        unsafe {
-            let dither = _mm256_set1_epi64x(dither.into());
-            for first in (0..BATCH).step_by(8) {
-                // As in the portable path, on the even and the odd lanes in turn.
-                let words = load(words.as_ptr().add(first));
-                let even = _mm256_add_epi64(_mm256_mul_epu32(words, splat(places)), dither);
-                let odd = _mm256_add_epi64(_mm256_mul_epu32(_mm256_srli_epi64::<32>(words), splat(places)), dither);
-                let neighbour =
-                    high_halves(_mm256_mul_epu32(even, splat(neighbours)), _mm256_mul_epu32(odd, splat(neighbours)));
-                _mm256_store_si256(batch.targets.as_mut_ptr().add(first).cast(), high_halves(even, odd));
-                _mm256_store_si256(batch.neighbours.as_mut_ptr().add(first).cast(), neighbour);
-            }
-        }
+        unsafe { draw::<AXES>(arena, pool, list, words, batch) }
     }
 
     #[inline(always)]
-    unsafe fn involving(batch: &Batch, site: u32) -> u64 {
-        let mut draws = 0;
-        for first in (0..BATCH).step_by(8) {
-            // SAFETY: see the module.
-            unsafe {
-                let as_target = _mm256_cmpeq_epi32(load(batch.targets.as_ptr().add(first)), splat(site));
-                let as_source = _mm256_cmpeq_epi32(load(batch.sources.as_ptr().add(first)), splat(site));
-                draws |= u64::from(bits(_mm256_or_si256(as_target, as_source))) << first;
+    unsafe fn screen(arena: &Arena, batch: &Batch) -> u32 {
+        // SAFETY: see the module.
+        unsafe { screen(arena, batch) }
+    }
+
+    #[inline(always)]
+    unsafe fn involving(batch: &Batch, site: u32) -> u32 {
+        // SAFETY: see the module.
+        unsafe {
+            let mut found = [splat(site); BATCH / 8];
+            for (first, found) in (0..BATCH).step_by(8).zip(&mut found) {
+                let as_target = _mm256_cmpeq_epi32(load(batch.targets.as_ptr().add(first)), *found);
+                *found =
+                    _mm256_or_si256(as_target, _mm256_cmpeq_epi32(load(batch.sources.as_ptr().add(first)), *found));
             }
+            // Packing mixes up the order, and the permutation restores it.
+            let bytes =
+                _mm256_packs_epi16(_mm256_packs_epi32(found[0], found[1]), _mm256_packs_epi32(found[2], found[3]));
+            _mm256_movemask_epi8(_mm256_permutevar8x32_epi32(bytes, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7))) as u32
         }
-        draws
     }
 }

@@ -2,7 +2,7 @@
 //! threads work on one lattice and keep bounds checks out of the loops.
 //!
 //! All its `unsafe` rests on three facts.
-//! 1. A border list holds only sites inside the lattice, or blanks. Every offset in use leads from those to a place
+//! 1. A border list, like a tile, holds only sites inside the lattice. Every offset in use leads from those to a place
 //!    within the arrays, since the halo is as wide as the furthest read.
 //! 2. A label in the arrays names a slot that exists and a kind of the model.
 //! 3. Slabs that run at once have a whole slab between them, which is thicker than any read and than any cell that
@@ -12,6 +12,7 @@
 mod attempt;
 #[cfg(target_arch = "x86_64")]
 mod avx2;
+mod draws;
 mod lane;
 mod portable;
 
@@ -19,7 +20,9 @@ use std::marker::PhantomData;
 use std::sync::{LazyLock, Mutex};
 
 pub use self::attempt::Terms;
-use self::lane::{Batch, Lane};
+use self::draws::{BATCH, Batch, Pool};
+
+use self::lane::Lane;
 use self::portable::Portable;
 use super::physics::Physics;
 use super::term::EnergyTerm;
@@ -70,6 +73,14 @@ struct Census {
     loser_pairs: i32,
 }
 
+impl Census {
+    /// From how many perimeter neighbours lie inside the lattice, belong to the gainer, and belong to the loser.
+    #[inline(always)]
+    fn of(adhesion: i64, inside: i32, like_new: i32, like_old: i32) -> Census {
+        Census { adhesion, gainer_pairs: inside - 2 * like_new, loser_pairs: 2 * like_old - inside }
+    }
+}
+
 /// The loops over neighbours and over draws, for one instruction set. They sum only integers, so all agree exactly.
 ///
 /// Every method needs `site` to lie inside the lattice and within the caller's reach (facts 1 and 3).
@@ -86,10 +97,18 @@ trait Instructions {
     unsafe fn activities<const AXES: usize>(arena: &Arena, site: Site, own: Label) -> Option<(u32, u32)>;
     /// Whether any copy neighbour could trade with the site.
     unsafe fn is_border<const AXES: usize>(arena: &Arena, site: Site) -> bool;
-    /// Turns random words into places of a list, left in the batch's `targets`, and neighbours.
-    unsafe fn draw(words: &[u32; lane::BATCH], places: u32, dither: u32, neighbours: u32, batch: &mut Batch);
+    /// Turns random words into targets and sources. A blank draw gets the list's last site, so the list has one.
+    unsafe fn draw<const AXES: usize>(
+        arena: &Arena,
+        pool: &Pool,
+        list: &[u32],
+        words: &[u32; BATCH],
+        batch: &mut Batch,
+    );
+    /// A bit for each draw whose sites have different owners.
+    unsafe fn screen(arena: &Arena, batch: &Batch) -> u32;
     /// A bit for each draw whose source or target is this site.
-    unsafe fn involving(batch: &Batch, site: u32) -> u64;
+    unsafe fn involving(batch: &Batch, site: u32) -> u32;
 }
 
 /// The lattice, as the slabs share it during a sweep.
@@ -109,9 +128,11 @@ struct Arena<'a> {
     stride: [usize; 3],
     adhesion_rows: *const [i32; adhesion::OWNERS],
     now: u32,
-    /// No mean activity is higher; 0 if no site is ever stamped.
-    highest_mean: f64,
+    /// The highest mean activity: 0 about an inactive site, and about an active one.
+    highest_means: [f64; 2],
+
     keeps_journal: bool,
+    crowded: bool,
     shortcuts: bool,
     exclusive: PhantomData<&'a mut Lattice>,
 }
@@ -135,8 +156,9 @@ impl<'a> Arena<'a> {
             stride: lattice.grid.stride,
             adhesion_rows: physics.adhesions.by_owner.as_ref().map_or(std::ptr::null(), Vec::as_ptr),
             now: lattice.now,
-            highest_mean: f64::from(lattice.highest_activity) * act::ROUNDING_ALLOWANCE,
+            highest_means: [0.0, f64::from(lattice.highest_activity) * act::ROUNDING_ALLOWANCE],
             keeps_journal: lattice.journal.is_some(),
+            crowded: lattice.border.crowded,
             shortcuts,
             exclusive: PhantomData,
         }
@@ -191,7 +213,13 @@ macro_rules! entry_points {
         $(#[$attribute])?
         unsafe fn prune<const AXES: usize>(arena: &Arena, list: &mut Vec<u32>) {
             // SAFETY: as above.
-            unsafe { super::lane::prune::<$instructions, AXES>(arena, list) }
+            unsafe {
+                if <$plain>::PLAIN && arena.is_plain() {
+                    super::lane::prune::<$plain, AXES>(arena, list);
+                } else {
+                    super::lane::prune::<$instructions, AXES>(arena, list);
+                }
+            }
         }
 
         pub(super) fn code<const AXES: usize>() -> super::Code {
@@ -303,26 +331,11 @@ pub fn explain(
     Some(Terms { rare, others: rare.iter().sum(), ..weigh(&[], apply) })
 }
 
-/// Drops the listed sites that can trade with no neighbour. Returns how many are left in each layer.
-pub fn prune(lattice: &mut Lattice, physics: &Physics, crew: &Crew) -> Vec<u32> {
-    let (prune, axis) = (code(lattice, true).prune, lattice.grid.slab_axis());
-    let mut slabs = std::mem::take(&mut lattice.border.slabs);
-    let (layers, by_layer) = (lattice.size()[axis] as usize, Mutex::new(Vec::new()));
-    let arena = Arena::new(lattice, physics, &[], true);
-    let is_small = slabs.len() == 1 && slabs[0].sites.len() < 4096;
-    crew.for_each(slabs.iter_mut(), |slab| {
-        let arena = &arena;
-        // SAFETY: labels are only read, and a site's flag is written by the one slab that lists it.
-        unsafe { prune(arena, &mut slab.sites) };
-        // Too few sites for slabs: the count would cost time in proportion to the lattice, for nothing.
-        if !is_small {
-            let mut counts = vec![0; layers];
-            slab.sites.iter().for_each(|&site| counts[arena.grid.point(site as usize)[axis] as usize] += 1);
-            let mut totals = lock(&by_layer);
-            totals.resize(layers, 0);
-            totals.iter_mut().zip(counts).for_each(|(total, count)| *total += count);
-        }
-    });
+/// Drops the listed sites that can trade with no neighbour.
+pub fn prune(lattice: &mut Lattice, physics: &Physics, crew: &Crew) {
+    let (prune, mut slabs) = (code(lattice, true).prune, std::mem::take(&mut lattice.border.slabs));
+    let arena = &Arena::new(lattice, physics, &[], true);
+    // SAFETY: labels are only read, and a site's flag is written by the one slab that lists it.
+    crew.for_each(slabs.iter_mut(), |slab| unsafe { prune(arena, &mut slab.sites) });
     lattice.border.slabs = slabs;
-    std::mem::take(&mut lock(&by_layer))
 }

@@ -1,6 +1,6 @@
 //! The loops in plain Rust: for any processor, any neighbourhood and any adhesion.
 
-use super::lane::{BATCH, Batch};
+use super::draws::{BATCH, Batch, Pool};
 use super::{Arena, Census, Instructions};
 use crate::lattice::grid::{Site, beside};
 use crate::lattice::label::{Label, MEDIUM, OUTSIDE, can_trade};
@@ -36,25 +36,22 @@ impl Portable {
         };
         2 * others.map(change).sum::<i64>()
     }
-
-    /// The change in the gainer's perimeter and in the loser's.
-    #[inline(always)]
-    pub(super) unsafe fn pairs(arena: &Arena, site: Site, new: Label, old: Label) -> (i32, i32) {
-        // SAFETY: as promised to `Instructions`.
-        unsafe { around(arena, site, &arena.grid.perimeter.offsets) }.fold((0, 0), |(gainer, loser), other| {
-            let inside = i32::from(other != OUTSIDE);
-            (gainer + inside - 2 * i32::from(other == new), loser - inside + 2 * i32::from(other == old))
-        })
-    }
 }
 
 impl Instructions for Portable {
     #[inline(always)]
     unsafe fn census<const AXES: usize>(arena: &Arena, site: Site, new: Label, old: Label) -> Census {
         // SAFETY: as promised.
-        let (adhesion, (gainer_pairs, loser_pairs)) =
-            unsafe { (Self::adhesion(arena, site, new, old), Self::pairs(arena, site, new, old)) };
-        Census { adhesion, gainer_pairs, loser_pairs }
+        let (adhesion, others) =
+            unsafe { (Self::adhesion(arena, site, new, old), around(arena, site, &arena.grid.perimeter.offsets)) };
+        let (inside, like_new, like_old) = others.fold((0, 0, 0), |(inside, like_new, like_old), other| {
+            (
+                inside + i32::from(other != OUTSIDE),
+                like_new + i32::from(other == new),
+                like_old + i32::from(other == old),
+            )
+        });
+        Census::of(adhesion, inside, like_new, like_old)
     }
 
     #[inline(always)]
@@ -85,24 +82,52 @@ impl Instructions for Portable {
         others.fold(false, |found, other| found | can_trade(own, other))
     }
 
-    #[inline(always)]
-    unsafe fn draw(words: &[u32; BATCH], places: u32, dither: u32, neighbours: u32, batch: &mut Batch) {
-        for (draw, &word) in words.iter().enumerate() {
-            // The high half picks a place and the low half, which is what is left of the word, a neighbour.
-            let pick = u64::from(word) * u64::from(places) + u64::from(dither);
-            batch.targets[draw] = (pick >> 32) as u32;
-            batch.neighbours[draw] = ((u64::from(pick as u32) * u64::from(neighbours)) >> 32) as u32;
+    #[inline(never)]
+    unsafe fn draw<const AXES: usize>(
+        arena: &Arena,
+        pool: &Pool,
+        list: &[u32],
+        words: &[u32; BATCH],
+        batch: &mut Batch,
+    ) {
+        let grid = arena.grid;
+        batch.blanks = 0;
+        for (draw, mut fraction) in words.iter().copied().enumerate() {
+            let target = if let Some(tile) = &pool.tile {
+                let mut at = [0; 3];
+                for axis in 0..AXES {
+                    let unwrapped = tile.first[axis] + pool.choices[axis].make(&mut fraction) as i32;
+                    at[axis] = unwrapped - grid.space.size[axis] * i32::from(unwrapped >= grid.space.size[axis]);
+                }
+                grid.site(at) as u32
+            } else {
+                batch.places[draw] = pool.choices[0].make(&mut fraction);
+                batch.blanks |= u32::from(batch.places[draw] as usize >= list.len()) << draw;
+                list[(batch.places[draw] as usize).min(list.len() - 1)]
+            };
+            batch.neighbours[draw] = pool.neighbour.make(&mut fraction);
+            let offset = grid.copy.offsets[batch.neighbours[draw] as usize];
+            (batch.targets[draw], batch.sources[draw]) = (target, target.wrapping_add_signed(offset));
         }
     }
 
+    #[inline(never)]
+    unsafe fn screen(arena: &Arena, batch: &Batch) -> u32 {
+        // SAFETY: as promised.
+        let differs = |draw: usize| unsafe {
+            arena.label(batch.targets[draw] as Site) != arena.label(batch.sources[draw] as Site)
+        };
+        (0..BATCH).rev().fold(0, |open, draw| 2 * open + u32::from(differs(draw)))
+    }
+
     #[inline(always)]
-    unsafe fn involving(batch: &Batch, site: u32) -> u64 {
+    unsafe fn involving(batch: &Batch, site: u32) -> u32 {
         let involves = |draw: usize| (batch.targets[draw] == site) | (batch.sources[draw] == site);
         // Usually only the copy's own draw does, which a plain count shows quickly.
         match (0..BATCH).map(|draw| u32::from(involves(draw))).sum() {
             0 => 0,
             1 => (0..BATCH).position(involves).map_or(0, |draw| 1 << draw),
-            _ => (0..BATCH).map(|draw| u64::from(involves(draw)) << draw).sum(),
+            _ => (0..BATCH).map(|draw| u32::from(involves(draw)) << draw).sum(),
         }
     }
 }

@@ -2,6 +2,7 @@
 
 mod adhesion;
 mod chemistry;
+mod fields;
 mod kinds;
 mod outputs;
 mod placements;
@@ -19,9 +20,10 @@ use crate::model::fates::FateMode;
 use crate::model::formula::Formula;
 use crate::model::names::Names;
 use crate::model::parameter::{Digits, Range};
+
+use crate::model::Model;
 use crate::model::signal::Signal;
 use crate::model::space::{AXIS_NAMES, Point, Space};
-use crate::model::{FieldSpec, Model};
 
 #[derive(Default)]
 pub struct Problems {
@@ -128,7 +130,7 @@ impl Checker<'_> {
 
     /// Refuses a formula that reads a cell's signals where there is no cell.
     fn needs_no_cell(&mut self, path: &str, formula: &Formula, place: &str) {
-        if formula.signals().any(Signal::needs_a_cell) {
+        if formula.needs_a_cell() {
             let allowed =
                 "`time`, `cells`, `cells.KIND`, `species.NAME.COMPARTMENT` of a fixed compartment, and constants";
             self.flag(path, format!("{place} belongs to no cell, so it can only use {allowed}"));
@@ -282,20 +284,6 @@ impl Checker<'_> {
                 tolerance: self.number("fate_tolerance", tolerance.unwrap_or(1e-12), Range::NOT_NEGATIVE),
             },
         }
-    }
-
-    fn field(&mut self, path: &str, field: &syntax::Field, space: &Space) -> FieldSpec {
-        let mut setting = |name: &str, value: f64| self.number(&format!("{path}.{name}"), value, Range::NOT_NEGATIVE);
-        let (diffusion, decay) = (setting("diffusion", field.diffusion), setting("decay", field.decay));
-        let (initial, edge) = (setting("initial", field.initial), field.edge.map(|edge| setting("edge", edge)));
-        let path = format!("{path}.gradient");
-        let gradient = field.gradient.as_ref().map_or([0.0; 3], |gradient| self.vector(&path, gradient));
-        let rises = [0, 1, 2].map(|axis| gradient[axis] * f64::from(space.size[axis] - 1));
-        let least = initial + rises.iter().map(|rise| rise.min(0.0)).sum::<f64>();
-        if least < -1e-12 * initial || !rises.iter().all(|rise| rise.is_finite()) {
-            self.flag(&path, format!("this `gradient` takes the field to {least} at one edge; raise `initial`"));
-        }
-        FieldSpec { diffusion, decay, initial, gradient, edge }
     }
 
     /// The state of a run is laid out by these, so they cannot change during it.

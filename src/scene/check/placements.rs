@@ -234,13 +234,13 @@ impl Checker<'_> {
         }
     }
 
-    fn file(&mut self, path: &str, field: &str, name: &str) -> Option<Named> {
+    pub(super) fn file(&mut self, path: &str, field: &str, name: &str) -> Option<Named> {
         let path = format!("{path}.{field}");
         let outcome = self.files.get(&path, name);
         self.ok(&path, outcome)
     }
 
-    fn in_file<T>(&mut self, outcome: Result<T, String>) -> Option<T> {
+    pub(super) fn in_file<T>(&mut self, outcome: Result<T, String>) -> Option<T> {
         outcome.map_err(|report| self.problems.in_files.push(report)).ok()
     }
 

@@ -3,7 +3,9 @@
 pub mod cells;
 pub mod image;
 pub mod pif;
+pub mod settings;
 pub mod table;
+pub mod values;
 
 use std::collections::BTreeMap;
 use std::io::Read;

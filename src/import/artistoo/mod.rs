@@ -1,8 +1,11 @@
 //! Artistoo's configuration object. The first entry of each per-kind list in `conf` is the medium.
 
+mod script;
+
 use rand::seq::SliceRandom;
 use serde_json::{Map, Value};
 
+use self::script::{CODE, Script};
 use super::Source;
 use super::draft::{Draft, Kind, Note, number};
 use crate::random::{Purpose, Streams};
@@ -13,53 +16,15 @@ const DENSE: f64 = 0.3;
 
 struct Reader<'a> {
     source: &'a Source,
+    script: &'a Script,
     /// Where the object starts in the file.
     start: usize,
-}
-
-/// The outermost braces around `field_size`, outside strings and comments.
-fn object(text: &str) -> Option<std::ops::Range<usize>> {
-    let begin = text
-        .find("<script")
-        .filter(|_| text.trim_start().starts_with('<'))
-        .map_or(0, |_| text[..text.find("field_size").unwrap_or(0)].rfind("<script").unwrap_or(0));
-    let (mut at, mut open, mut wanted) = (begin, Vec::new(), None);
-    while let Some(rest) = text.get(at..).filter(|rest| !rest.is_empty()) {
-        let until =
-            |from: usize, end: &str| rest[from..].find(end).map_or(rest.len(), |found| from + found + end.len());
-        if wanted.is_none() && rest.trim_start_matches(['"', '\'']).starts_with("field_size") {
-            wanted = open.last().copied();
-        }
-        at += match rest.as_bytes() {
-            [b'/', b'/', ..] => until(2, "\n"),
-            [b'/', b'*', ..] => until(2, "*/"),
-            [b'"' | b'\'' | b'`', ..] => until(1, &rest[..1]),
-            [b'{', ..] => {
-                open.push(at);
-                (open.len() <= crate::limits::NESTING).then_some(1)?
-            }
-            [b'}', ..] if wanted.is_some() && open.last().copied() == wanted => return Some(wanted?..at + 1),
-            [b'}', ..] => open.pop().map_or(1, |_| 1),
-            _ => rest.chars().next()?.len_utf8(),
-        };
-    }
-    None
 }
 
 impl Reader<'_> {
     /// Where a key is written.
     fn offset(&self, key: &str) -> usize {
-        let text = &self.source.text[self.start..];
-        let is_key = |&(at, _): &(usize, &str)| {
-            let (before, after) = (
-                text[..at].rsplit('\n').next().unwrap_or(""),
-                text[at + key.len()..].trim_start_matches(['"', '\'', ' ', '\t']),
-            );
-            after.starts_with(':')
-                && !before.contains("//")
-                && !before.ends_with(|c: char| c.is_alphanumeric() || c == '_')
-        };
-        self.start + text.match_indices(key).find(is_key).map_or(0, |found| found.0)
+        self.script.key(key, self.start).unwrap_or(self.start)
     }
 
     fn place(&self, key: &str) -> String {
@@ -71,7 +36,10 @@ impl Reader<'_> {
     }
 
     fn number(&self, object: &mut Map<String, Value>, key: &str) -> Result<Option<f64>, String> {
-        object.shift_remove(key).map(|value| value.as_f64().ok_or_else(|| self.refusal(key, "a number"))).transpose()
+        object
+            .shift_remove(key)
+            .map(|value| value.as_f64().ok_or_else(|| self.refusal(key, "a number, or arithmetic on numbers")))
+            .transpose()
     }
 
     /// A list of numbers or truth values. Models write `NaN` where a value does not apply.
@@ -79,7 +47,7 @@ impl Reader<'_> {
         let one = |value: &Value| value.as_f64().or(value.as_bool().map(f64::from)).or(value.as_null().map(|()| 0.0));
         list.as_array()
             .and_then(|list| list.iter().map(one).collect())
-            .ok_or_else(|| self.refusal(key, "a list of numbers"))
+            .ok_or_else(|| self.refusal(key, "a list of numbers, or of arithmetic on numbers"))
     }
 
     fn numbers(&self, object: &mut Map<String, Value>, key: &str) -> Result<Vec<f64>, String> {
@@ -100,26 +68,33 @@ fn name(kind: usize) -> String {
 }
 
 pub fn convert(source: &Source, draft: &mut Draft) -> Result<(), String> {
-    let range = object(&source.text).ok_or_else(|| {
-        source.refusal(source.text.find("field_size").unwrap_or(0), "the object that holds `field_size` is not closed")
-    })?;
-    let (reader, text) = (Reader { source, start: range.start }, &source.text[range.clone()]);
-    if text.matches('[').count() > 20_000 || text.contains(&"[".repeat(crate::limits::NESTING)) {
-        return Err(source.refusal(range.start, "the configuration holds too many lists"));
+    if source.text.len() as u64 > crate::limits::SCENE_BYTES {
+        return Err(format!("{} is larger than the limit of {} MiB", source.name, crate::limits::SCENE_BYTES >> 20));
     }
-    let mut config: Map<String, Value> = json5::from_str(text).map_err(|error| {
-        let line: usize = text.split_inclusive('\n').take(error.position().map_or(0, |at| at.line)).map(str::len).sum();
-        source.refusal(range.start + line, &format!("the configuration must hold plain values, not code: {error}"))
+    let script = &Script::of(&source.text);
+    let key =
+        script.key("field_size", 0).ok_or_else(|| source.refusal(0, "expected an object with the key `field_size`"))?;
+    let range = script.object_around(key).ok_or_else(|| {
+        source.refusal(key, "the object that holds `field_size` is not closed, or is nested too deep")
     })?;
-    let is_code = |line: &&str| line.contains('(') && !line.trim_start().starts_with(['/', '*']);
-    for (start, part) in [(0, &source.text[..range.start]), (range.end, &source.text[range.end..])] {
-        if let Some(line) = part.lines().find(is_code) {
-            draft.note(
-                Note::LeftOut,
-                source.place(start + part.find(line).unwrap_or(0)),
-                "the code around the configuration, with any constraints or seeding in it",
-            );
-        }
+    let (reader, json) = (Reader { source, script, start: range.start }, script.json5(range.clone()));
+    let mut config: Map<String, Value> = json5::from_str(&json).map_err(|error| {
+        let lines = source.text[range.start..].split_inclusive('\n').take(error.position().map_or(0, |at| at.line));
+        source.refusal(
+            range.start + lines.map(str::len).sum::<usize>(),
+            "the configuration must be an object of `key: value`",
+        )
+    })?;
+    for call in script.calls_outside(&range) {
+        draft.note(Note::LeftOut, source.place(call), "the code around the configuration");
+    }
+    for (offset, part) in script.parts_outside(&range) {
+        let seeds = if part.ends_with("`initializeGrid`") {
+            ": it seeds the cells there, and only `NRCELLS` does here"
+        } else {
+            ""
+        };
+        draft.note(Note::LeftOut, source.place(offset), part + seeds);
     }
     let (mut conf, mut settings) = (reader.section(&mut config, "conf")?, reader.section(&mut config, "simsettings")?);
     let size = reader.numbers(&mut config, "field_size")?;
@@ -131,9 +106,24 @@ pub fn convert(source: &Source, draft: &mut Draft) -> Result<(), String> {
         Some(all) => conf.shift_remove("torus").map_or(Vec::new(), |_| vec![f64::from(all); 3]),
         None => reader.numbers(&mut conf, "torus")?,
     };
-    draft.set_lattice(&size, &[0, 1, 2].map(|axis| torus.get(axis).is_none_or(|&periodic| periodic != 0.0)));
+    let periodic = [0, 1, 2].map(|axis| torus.get(axis).is_none_or(|&periodic| periodic != 0.0));
+    draft.set_lattice(&size, &periodic);
+    if periodic[..size.len()].contains(&false) {
+        draft.note(
+            Note::Differs,
+            reader.place("torus"),
+            "attempts beside a closed edge are as frequent as elsewhere, and no more",
+        );
+    }
     let temperature =
         reader.number(&mut conf, "T")?.ok_or_else(|| reader.refusal("conf", "an object with the temperature `T`"))?;
+    if temperature == 0.0 {
+        draft.note(Note::Differs, reader.place("T"), "at temperature 0, half of the ties are accepted, not none");
+    }
+    if settings.get("RUNTIME").is_some_and(|time| time.is_null() || time.as_str().is_some_and(|text| text != CODE)) {
+        settings.shift_remove("RUNTIME");
+        draft.note(Note::LeftOut, reader.place("RUNTIME"), "a run without end");
+    }
     let (burn_in, run_time) =
         (reader.number(&mut settings, "BURNIN")?.unwrap_or(0.0), reader.number(&mut settings, "RUNTIME")?);
     draft
@@ -159,7 +149,8 @@ pub fn convert(source: &Source, draft: &mut Draft) -> Result<(), String> {
         Some(Some(mean)) if mean == "arithmetic" => _ = draft.settings.insert("act_mean", "Arithmetic".into()),
         Some(_) => return Err(reader.refusal("ACT_MEAN", "\"geometric\" or \"arithmetic\"")),
     }
-    let counts = reader.numbers(&mut settings, "NRCELLS")?;
+    let mut counts = reader.numbers(&mut settings, "NRCELLS")?;
+    while counts.pop_if(|count| *count == 0.0).is_some() {}
     let volumes = kinds(&reader, &mut conf, counts.len(), draft)?;
     let colours = settings.shift_remove("CELLCOLOR");
     for (kind, colour) in
@@ -172,6 +163,9 @@ pub fn convert(source: &Source, draft: &mut Draft) -> Result<(), String> {
         }
     }
     place(&reader, &counts, &volumes, &size, draft)?;
+    if settings.shift_remove("SAVEIMG") == Some(false.into()) {
+        settings.insert("IMGFRAMERATE".into(), 0.into());
+    }
     let mut interval =
         |key: &str| reader.number(&mut settings, key).map(|every| number(every.unwrap_or(10.0).max(0.0).round()));
     draft.outputs = Some(format!("(cells: {}, frames: {})", interval("LOGRATE")?, interval("IMGFRAMERATE")?));
@@ -218,6 +212,13 @@ fn kinds(reader: &Reader, conf: &mut Map<String, Value>, seeded: usize, draft: &
         }
         if max != 0.0 {
             kind.set("act", format!("(max: {}, strength: {})", number(max), number(strength)));
+        }
+        if connected != 0.0 {
+            draft.note(
+                Note::Differs,
+                reader.place("CONNECTED"),
+                "connectivity is a local rule, whichever constraint the code adds",
+            );
         }
         [("frozen", barrier), ("connected", connected)]
             .into_iter()
@@ -272,7 +273,7 @@ fn place(reader: &Reader, counts: &[f64], volumes: &[f64], size: &[f64], draft: 
         };
         format!("{} {} {}\n", id + 1, name(kind), [0, 1, 2].map(ends).join(" "))
     };
-    let file = draft.attach("pif", kinds.zip(places).enumerate().map(line).collect());
+    let file = draft.attach("cells", "pif", kinds.zip(places).enumerate().map(line).collect());
     draft.cells.push(format!("Pif(path: {file})"));
     Ok(())
 }
