@@ -23,6 +23,7 @@ const SCENES: &[(&str, &str)] = bundled![
     "sodium-pump",
     "hypoxia",
     "vessels",
+    "chamber",
     "macrophage"
 ];
 

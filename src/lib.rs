@@ -23,6 +23,7 @@ mod behaviour;
 mod cells;
 #[doc(hidden)]
 pub mod cli;
+mod commands;
 mod compartments;
 mod crew;
 mod error;
@@ -57,6 +58,7 @@ pub use self::cells::behaviours::{
     Secretion, Transitions, Uptake, Volume,
 };
 pub use self::cells::value::Value;
+pub use self::commands::TissueCommands;
 pub use self::compartments::tree::CompartmentTree;
 pub use self::compartments::{Amounts, Compartment, Contains, Fixed, Flow, Inside, Organelle};
 pub use self::error::Error;
@@ -73,7 +75,7 @@ pub use self::potts::term::{CopyAttempt, EnergyTerm, Party};
 pub use self::scene::Scene;
 pub use self::simulation::Simulation;
 pub use self::stage::{Clock, Stage, Step};
-pub use self::tissue::{Tissue, TissueCommands};
+pub use self::tissue::Tissue;
 pub use self::world::Options;
 
 /// What most programs need, with the common parts of `bevy_ecs`.

@@ -31,7 +31,7 @@ use crate::scene::Scene;
 use crate::setup::{self, Setup};
 use crate::stage::Clock;
 
-mod sealed {
+pub(crate) mod sealed {
     pub trait Sealed {}
     impl Sealed for bevy_ecs::world::World {}
 }
@@ -326,43 +326,5 @@ pub trait Tissue: BorrowMut<World> + sealed::Sealed {
     /// Removes an organelle or fixed compartment that has none inside it. Its amounts pass to its parent.
     fn remove_compartment(&mut self, compartment: Entity) -> Result<()> {
         edit::remove(self.borrow_mut(), compartment)
-    }
-}
-
-/// Edits from an ordinary system, made when its commands are applied. One that is refused halts the run, with the
-/// cause in [`Clock::failure`]; one for a cell that is gone by then does nothing.
-pub trait TissueCommands: sealed::Sealed {
-    /// See [`Tissue::paint`].
-    fn paint(&mut self, cell: Option<u32>, sites: Vec<[i32; 3]>);
-    /// See [`Tissue::spawn_cell`].
-    fn spawn_cell(&mut self, kind: &str, sites: Vec<[i32; 3]>);
-    /// See [`Tissue::remove_cell`].
-    fn remove_cell(&mut self, cell: u32);
-}
-
-impl sealed::Sealed for Commands<'_, '_> {}
-
-fn queue(commands: &mut Commands, cell: Option<u32>, edit: impl FnOnce(&mut World) -> Result<()> + Send + 'static) {
-    commands.queue(move |world: &mut World| {
-        if cell.is_none_or(|id| world.cell(id).is_ok())
-            && let Err(error) = edit(world)
-        {
-            world.resource_mut::<Clock>().failure.get_or_insert(error);
-        }
-    });
-}
-
-impl TissueCommands for Commands<'_, '_> {
-    fn paint(&mut self, cell: Option<u32>, sites: Vec<[i32; 3]>) {
-        queue(self, cell, move |world| world.paint(cell, sites));
-    }
-
-    fn spawn_cell(&mut self, kind: &str, sites: Vec<[i32; 3]>) {
-        let kind = kind.to_string();
-        queue(self, None, move |world| world.spawn_cell(&kind, sites).map(drop));
-    }
-
-    fn remove_cell(&mut self, cell: u32) {
-        queue(self, Some(cell), move |world| world.remove_cell(cell));
     }
 }

@@ -1,68 +1,141 @@
-//! How far the parallel schedule's results are from the serial sweep's.
+//! How far the parallel schedule's results are from the serial sweep's: over whole runs, and at the seams.
 
 use morula::{Cell, Datum, Scene, Simulation, Tissue};
 use rayon::prelude::*;
 
-const FIGURES: [&str; 5] = ["travel x", "travel y", "volume spread", "perimeter", "contacts"];
-const WINDOW: u32 = 40;
+type Settings = &'static [(&'static str, &'static str)];
 
-/// Travel is the mean distance along an axis in a window; contacts are those between cells of the first and last kind.
-fn figures(scene: &Scene) -> [f64; 5] {
-    let mut simulation = Simulation::with_options(scene, super::plain()).unwrap();
-    let (mut sums, mut before) = ([0.0; 5], Vec::<[f64; 3]>::new());
+const CRAWLER: &str = r#"(adhesion: {"medium": 4, "*": 10}, volume: (target: 512, strength: 10), act: (max: 20, strength: 70), connected: true)"#;
+
+/// A title, a workload with its settings, and the numbers of seeds and of windows at the seams.
+const CASES: [(&str, &str, Settings, u32, u32); 7] = [
+    ("`act-sparse`", "act-sparse", &[], 56, 160),
+    ("`act-dense` on 750^2", "act-dense", &[("lattice.size", "[750, 750]")], 32, 160),
+    ("`sorting`", "sorting", &[], 12, 48),
+    ("`sorting` on 128 x 512", "sorting", &[("lattice.size", "[128, 512]")], 56, 160),
+    (
+        "loose cells driven along y",
+        "sorting",
+        &[
+            ("lattice.size", "[200, 600]"),
+            ("cells.0.pitch", "10"),
+            ("kinds.dark.drive", "[0, 20]"),
+            ("kinds.light.drive", "[0, 20]"),
+        ],
+        48,
+        160,
+    ),
+    ("`sorting3d` on 160 x 80 x 96", "sorting3d", &[("lattice.size", "[160, 80, 96]")], 8, 24),
+    (
+        "crawling cells on 48 x 48 x 288",
+        "sorting3d",
+        &[
+            ("lattice.size", "[48, 48, 288]"),
+            ("cells.0.pitch", "16"),
+            ("kinds.dark", CRAWLER),
+            ("kinds.light", CRAWLER),
+        ],
+        48,
+        160,
+    ),
+];
+
+fn centres(simulation: &Simulation) -> Vec<[f64; 3]> {
+    let centre = |id| simulation.get::<Cell>(simulation.cell(id).unwrap()).unwrap().centre(simulation.lattice());
+    simulation.cell_ids().into_iter().map(centre).collect()
+}
+
+fn total(simulation: &Simulation, formula: &str) -> f64 {
+    simulation.values(formula).unwrap().iter().sum()
+}
+
+/// Travel along each axis in 20 steps, the volume's distance from its target, the perimeter, and unlike contacts.
+fn whole_run(scene: &Scene) -> Vec<f64> {
+    let (mut simulation, mut sums) = (Simulation::with_options(scene, super::plain()).unwrap(), vec![0.0; 6]);
     simulation.advance(60).unwrap();
-    for _ in 0..6 {
-        simulation.advance(WINDOW).unwrap();
-        let cells: Vec<&Cell> =
-            simulation.cell_ids().into_iter().map(|id| simulation.get(simulation.cell(id).unwrap()).unwrap()).collect();
-        let now: Vec<_> = cells.iter().map(|cell| cell.centre(simulation.lattice())).collect();
-        (0..2).for_each(|axis| {
-            sums[axis] += now.iter().zip(&before).map(|(a, b)| (a[axis] - b[axis]).abs()).sum::<f64>()
-        });
-        sums[2] += simulation.values("abs(volume - volume.target)").unwrap().iter().sum::<f64>();
-        sums[3] += simulation.values("perimeter").unwrap().iter().sum::<f64>();
-        let contacts = simulation.table("contacts").unwrap().rows;
-        sums[4] += if let Datum::Whole(pairs) = contacts[contacts.len() / 2 + contacts.len() % 2][3] {
-            pairs as f64
-        } else {
-            0.0
-        };
-        before = now;
+    for _ in 0..12 {
+        let before = centres(&simulation);
+        for _ in 0..10 {
+            simulation.advance(2).unwrap();
+            sums[3] += total(&simulation, "abs(volume - volume.target)");
+        }
+        for (now, before) in centres(&simulation).into_iter().zip(before) {
+            (0..3).for_each(|axis| sums[axis] += (now[axis] - before[axis]).abs());
+        }
+        sums[4] += total(&simulation, "perimeter");
+        for row in simulation.table("contacts").unwrap().rows {
+            if let [_, Datum::Text(a), Datum::Text(b), Datum::Whole(pairs)] = &row[..] {
+                sums[5] += *pairs as f64 * f64::from(a != b && &**a != "medium");
+            }
+        }
     }
     sums
 }
 
-/// The mean and the square of its relative standard error.
-fn summary(values: Vec<f64>) -> (f64, f64) {
-    let (count, mean) = (values.len() as f64, values.iter().sum::<f64>() / values.len() as f64);
-    (mean, values.iter().map(|value| (value / mean - 1.0).powi(2)).sum::<f64>() / (count - 1.0) / count)
+/// One layout's 15 further steps, taken in parallel and serially from the same state. For each way: the travel along x
+/// and across the seams of the cells on one, the cells' sites beside one, and the contacts across one.
+fn at_seams(parallel: &mut Simulation) -> [Vec<f64>; 2] {
+    parallel.advance(16 - parallel.clock().step() % 16).unwrap();
+    let (seams, axis, size) =
+        (parallel.lattice().seams(), parallel.lattice().dimensions() - 1, parallel.lattice().size());
+    assert!(seams.len() > 1, "the scene is too small for slabs");
+    let (before, layers) = (centres(parallel), f64::from(size[axis]));
+    let radius = (total(parallel, "volume") / before.len() as f64).powf(1.0 / (axis + 1) as f64) / 2.0;
+    let is_on_seam = |centre: &[f64; 3]| {
+        seams.iter().any(|&seam| (centre[axis] + 0.5 + radius - f64::from(seam)).rem_euclid(layers) < 2.0 * radius)
+    };
+    let mut serial = Simulation::from_checkpoint(&parallel.checkpoint().unwrap(), super::plain()).unwrap();
+    serial.set("sweep", "Serial").unwrap();
+    [parallel, &mut serial].map(|simulation| {
+        simulation.advance(15).unwrap();
+        let (mut sums, ids) = (vec![0.0; 4], simulation.lattice().ids());
+        for (now, before) in centres(simulation).iter().zip(&before).filter(|cell| is_on_seam(cell.1)) {
+            (sums[0], sums[1]) = (sums[0] + (now[0] - before[0]).abs(), sums[1] + (now[axis] - before[axis]).abs());
+        }
+        let layer = |index: i32| {
+            ids.chunks(ids.len() / size[axis] as usize).nth(index.rem_euclid(size[axis]) as usize).unwrap()
+        };
+        for (&below, &above) in seams.iter().flat_map(|&seam| layer(seam - 1).iter().zip(layer(seam))) {
+            (sums[2], sums[3]) =
+                (sums[2] + f64::from(below > 0) + f64::from(above > 0), sums[3] + f64::from(below != above));
+        }
+        sums
+    })
 }
 
-pub fn all() {
-    let driven = [
-        ("lattice.size", "[200, 600]"),
-        ("cells.0.pitch", "10"),
-        ("kinds.dark.drive", "[0, 20]"),
-        ("kinds.light.drive", "[0, 20]"),
-    ];
-    let cases: [(&str, &[(&str, &str)], u32); 5] = [
-        ("act-sparse", &[], 24),
-        ("act-dense", &[("lattice.size", "[750, 750]")], 10),
-        ("sorting", &[], 4),
-        ("sorting", &[("lattice.size", "[128, 512]")], 12),
-        ("sorting", &driven, 8),
-    ];
-    for (name, settings, seeds) in cases {
-        let run = |sweep: &str, seed: u32| {
-            figures(super::workload(name, settings).set("sweep", sweep).unwrap().set("seed", seed).unwrap())
+/// A table's row: for each figure, the parallel runs' excess in percent, with its standard error over the pairs.
+fn print_row(title: &str, pairs: &[[Vec<f64>; 2]]) {
+    let (count, mut row) = (pairs.len() as f64, format!("| {title} | {} |", pairs.len()));
+    for figure in 0..pairs[0][0].len() {
+        let serial = pairs.iter().map(|pair| pair[1][figure]).sum::<f64>() / count;
+        let excess: Vec<f64> = pairs.iter().map(|pair| 100.0 * (pair[0][figure] - pair[1][figure]) / serial).collect();
+        let mean = excess.iter().sum::<f64>() / count;
+        let error = (excess.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / (count - 1.0) / count).sqrt();
+        row += &if serial > 0.0 { format!(" {mean:+.1} ± {error:.1} |") } else { " |".into() };
+    }
+    println!("{row}");
+}
+
+fn scene(workload: &str, settings: Settings, sweep: &str, seed: u32) -> Scene {
+    super::workload(workload, &[settings, &[("sweep", sweep), ("seed", &seed.to_string())]].concat())
+}
+
+pub fn whole_runs() {
+    for (title, workload, settings, seeds, _) in CASES {
+        let pair = |seed| ["Auto", "Serial"].map(|sweep| whole_run(&scene(workload, settings, sweep, seed)));
+        let pairs: Vec<_> = (0..seeds).into_par_iter().map(pair).collect();
+        assert!(pairs.iter().all(|pair| pair[0] != pair[1]), "{title} is too small for slabs");
+        print_row(title, &pairs);
+    }
+}
+
+pub fn seams() {
+    const SEEDS: u32 = 4;
+    for (title, workload, settings, _, windows) in CASES {
+        let run = |seed| {
+            let mut simulation = super::warm(&scene(workload, settings, "Auto", seed), super::plain());
+            Vec::from_iter((0..windows / SEEDS).map(|_| at_seams(&mut simulation)))
         };
-        let [parallel, serial] =
-            ["Auto", "Serial"].map(|sweep| (0..seeds).into_par_iter().map(|seed| run(sweep, seed)).collect::<Vec<_>>());
-        assert!(parallel != serial, "{name} is too small for slabs");
-        let differences = FIGURES.iter().enumerate().map(|(index, figure)| {
-            let [ours, plain] = [&parallel, &serial].map(|runs| summary(runs.iter().map(|run| run[index]).collect()));
-            format!("{figure} {:+.1} ± {:.1}%", 100.0 * (ours.0 / plain.0 - 1.0), 100.0 * (ours.1 + plain.1).sqrt())
-        });
-        println!("{name} {settings:?}, {seeds} seeds: {}", differences.collect::<Vec<_>>().join(", "));
+        print_row(title, &Vec::from_par_iter((0..SEEDS).into_par_iter().flat_map(run)));
     }
 }

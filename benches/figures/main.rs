@@ -40,7 +40,7 @@ fn median(values: impl Iterator<Item = f64>) -> f64 {
 /// The first's time over the second's.
 fn compare(title: &str, mut pair: [Simulation; 2], steps: u32) {
     let ratio = median(
-        (0..7).map(|_| pair.each_mut().map(|side| seconds(|| side.advance(steps).unwrap()))).map(|[a, b]| a / b),
+        (0..15).map(|_| pair.each_mut().map(|side| seconds(|| side.advance(steps).unwrap()))).map(|[a, b]| a / b),
     );
     println!("{title}: {ratio:.2}");
 }
@@ -77,6 +77,18 @@ fn options() {
     }
 }
 
+/// Two runs at once: on two threads each, over on one each.
+fn crowding(name: &str) {
+    let mut pairs = [2, 1].map(|threads| [0, 1].map(|_| warm(&workload(name, &[]), plain().threads(threads))));
+    let both = |pair: &mut [Simulation; 2]| {
+        seconds(|| {
+            std::thread::scope(|scope| pair.iter_mut().for_each(|run| _ = scope.spawn(|| run.advance(16).unwrap())))
+        })
+    };
+    let ratio = median((0..7).map(|_| pairs.each_mut().map(both)).map(|[a, b]| a / b));
+    println!("{name}, two runs at once on two threads each, over on one each: {ratio:.2}");
+}
+
 fn threads() {
     for name in ["sorting", "sorting3d", "act-sparse", "act-dense"] {
         for threads in (1..).map(|n| 1 << n).take_while(|&n| n <= std::thread::available_parallelism().unwrap().get()) {
@@ -86,6 +98,7 @@ fn threads() {
                 16,
             );
         }
+        crowding(name);
     }
 }
 
@@ -175,14 +188,15 @@ fn main() {
     {
         return size::measure(workload, size);
     }
-    let figures: [(&str, fn()); 8] = [
+    let figures: [(&str, fn()); 9] = [
         ("options", options),
         ("threads", threads),
         ("growth", growth),
         ("chemistry", chemistry),
         ("fields", fields),
         ("size", size::all),
-        ("bias", bias::all),
+        ("bias", bias::whole_runs),
+        ("seams", bias::seams),
         ("step-loop", step_loop),
     ];
     figures

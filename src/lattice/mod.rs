@@ -137,6 +137,12 @@ impl Lattice {
         self.map_sites(|site| self.activity(site))
     }
 
+    /// The layers at which the sweep's slabs begin. Only for the benchmarks: no part of the API.
+    #[doc(hidden)]
+    pub fn seams(&self) -> Vec<i32> {
+        self.border.slabs.iter().map(|slab| slab.first).collect()
+    }
+
     pub(crate) fn map_sites<T>(&self, value: impl Fn(Site) -> T) -> Vec<T> {
         let mut values = Vec::with_capacity(self.space().sites());
         self.grid.rows().for_each(|row| values.extend(row.map(&value)));

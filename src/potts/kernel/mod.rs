@@ -12,6 +12,7 @@
 mod attempt;
 #[cfg(target_arch = "x86_64")]
 mod avx2;
+mod copy;
 mod draws;
 mod lane;
 mod portable;

@@ -95,9 +95,9 @@ impl Instructions for Portable {
         for (draw, mut fraction) in words.iter().copied().enumerate() {
             let target = if let Some(tile) = &pool.tile {
                 let mut at = [0; 3];
-                for axis in 0..AXES {
+                for (axis, at) in at.iter_mut().enumerate().take(AXES) {
                     let unwrapped = tile.first[axis] + pool.choices[axis].make(&mut fraction) as i32;
-                    at[axis] = unwrapped - grid.space.size[axis] * i32::from(unwrapped >= grid.space.size[axis]);
+                    *at = unwrapped - grid.space.size[axis] * i32::from(unwrapped >= grid.space.size[axis]);
                 }
                 grid.site(at) as u32
             } else {
