@@ -25,7 +25,7 @@ const CASES: [(&str, &str, Settings, u32, u32); 7] = [
         48,
         160,
     ),
-    ("`sorting3d` on 160 x 80 x 96", "sorting3d", &[("lattice.size", "[160, 80, 96]")], 8, 24),
+    ("`sorting3d` on 96 x 96 x 160", "sorting3d", &[("lattice.size", "[96, 96, 160]")], 6, 24),
     (
         "crawling cells on 48 x 48 x 288",
         "sorting3d",

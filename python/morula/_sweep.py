@@ -42,12 +42,12 @@ def sweep(
         rows = [[(str(path), at_path(str(path), value)) for path, value in row.items()] for row in records]
     axes = [(path, [at_path(path, value) for value in values]) for path, values in (vary or {}).items()]
     plan = _native.Sweep(as_scene(scene)._native, rows, axes, replicates, out)
-    missing = plan.missing(force)
+    plan.check(force)
     try:
         if client is None:
             plan.run_here(force, threads)
         else:
-            _run_on(client, missing, Path(out))
+            _run_on(client, plan.missing(force), Path(out))
     finally:
         plan.write_table()
     return pd.read_csv(Path(out) / "runs.csv", dtype={"folder": "str", "steps": "Int64", "cells": "Int64"})

@@ -38,6 +38,11 @@ impl Sweep {
         sweep::clear(&folder).raise()
     }
 
+    /// Refuses a folder that holds something else.
+    fn check(&self, force: bool) -> PyResult<()> {
+        self.0.missing(force).map(drop).raise()
+    }
+
     /// Each missing run's folder, and its scene with the input files.
     fn missing(&self, force: bool) -> PyResult<Vec<(String, Vec<u8>)>> {
         let packed = |run: &sweep::Run| Ok((run.folder.clone(), self.0.scene_of(run)?.to_bytes()?));

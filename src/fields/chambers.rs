@@ -1,5 +1,6 @@
 //! Makes an iterative solution conserve mass exactly, in each part of the lattice that walls enclose.
 
+use super::shape::{dot, sum};
 use super::stencil::Stencil;
 
 /// Diffusion cancels in the sum of `A c = b` over a chamber. Scales each chamber's values until that sum holds, so
@@ -7,6 +8,13 @@ use super::stencil::Stencil;
 pub fn restore_balance(stencil: &Stencil, wanted: &[f64], values: &mut [f64], has_walls: bool) {
     let (chamber_of, count) = if has_walls { chambers(stencil) } else { (Vec::new(), 1) };
     let chamber = |site: usize| chamber_of.get(site).map_or(0, |&chamber| chamber as usize);
+    if count == 1 {
+        let held = dot(&stencil.own, values) + dot(&stencil.leak, values);
+        if held > 0.0 {
+            let factor = sum(wanted) / held;
+            return values.iter_mut().for_each(|value| *value *= factor);
+        }
+    }
     let mut sums = vec![[0.0; 3]; count];
     for (site, value) in values.iter().enumerate() {
         let (weight, [due, held, weights]) = (stencil.own[site] + stencil.leak[site], &mut sums[chamber(site)]);

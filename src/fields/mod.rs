@@ -3,6 +3,7 @@
 mod chambers;
 mod free;
 mod implicit;
+mod multigrid;
 mod shape;
 mod stencil;
 mod varied;
@@ -68,7 +69,7 @@ impl Fields {
     }
 
     pub(crate) fn total(&self, field: usize) -> f64 {
-        self.arrays[field].chunks(1024).map(|chunk| chunk.iter().sum::<f64>()).sum()
+        shape::sum(&self.arrays[field])
     }
 
     pub(crate) fn mean_in_cell(&self, field: usize, lattice: &Lattice, slot: Slot) -> f64 {

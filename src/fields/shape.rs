@@ -42,15 +42,20 @@ impl Shape {
     }
 
     #[inline]
-    pub fn row<'a>(&self, array: &'a [f64], row: usize) -> &'a [f64] {
+    pub fn row<'a, T>(&self, array: &'a [T], row: usize) -> &'a [T] {
         &array[row * self.width()..][..self.width()]
     }
 
     /// Fills each row of `out`, and sums what `fill` returns.
-    pub fn fill_rows(&self, out: &mut Vec<f64>, crew: &Crew, fill: impl Fn(usize, &mut [f64]) -> f64 + Sync) -> f64 {
-        out.resize(self.sites(), 0.0);
+    pub fn fill_rows<T: Clone + Default + Send>(
+        &self,
+        out: &mut Vec<T>,
+        crew: &Crew,
+        fill: impl Fn(usize, &mut [T]) -> f64 + Sync,
+    ) -> f64 {
+        out.resize(self.sites(), T::default());
         let rows_a_task = SITES_A_TASK.div_ceil(self.width());
-        let task = |(task, rows): (usize, &mut [f64])| {
+        let task = |(task, rows): (usize, &mut [T])| {
             rows.chunks_mut(self.width())
                 .enumerate()
                 .map(|(row, values)| fill(task * rows_a_task + row, values))
@@ -66,6 +71,11 @@ pub fn dot(a: &[f64], b: &[f64]) -> f64 {
     let sums =
         a_fours.iter().zip(b_fours).fold([0.0; 4], |sums, (a, b)| std::array::from_fn(|k| sums[k] + a[k] * b[k]));
     sums.iter().sum::<f64>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f64>()
+}
+
+/// In runs, which keeps the rounding small.
+pub fn sum(values: &[f64]) -> f64 {
+    values.chunks(1024).map(|run| dot(run, &[1.0; 1024][..run.len()])).sum()
 }
 
 #[inline(always)]

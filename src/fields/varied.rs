@@ -14,6 +14,9 @@ use crate::model::space::points;
 /// Beyond this many explicit substeps, the implicit solver is cheaper.
 const MOST_SUBSTEPS: u32 = 32;
 
+/// Summed over a whole lattice, this still fits the multigrid's single precision.
+const FASTEST_LOSS: f64 = 1e25;
+
 /// The coefficients on one owner's sites.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Ground {
@@ -66,7 +69,7 @@ impl Workspace {
         self.lay_faces(lattice, grounds, crew);
         paint(&mut self.source, lattice, grounds.iter().map(|ground| ground.secretion), crew);
         self.hold_edges(lattice, grounds, edges);
-        let loss = |ground: &Ground| ground.loss.min(1e100);
+        let loss = |ground: &Ground| ground.loss.min(FASTEST_LOSS);
         let outflow = 2.0 * shape.axes as f64 * grounds.iter().fold(0.0, |most, ground| ground.diffusion.max(most));
         let most_loss = grounds.iter().fold(0.0, |most, ground| loss(ground).max(most));
         let stays_positive = |&n: &u32| outflow / f64::from(n) <= MOST_OUTFLOW * fitted(most_loss / f64::from(n));

@@ -151,3 +151,27 @@ fn a_file_gives_first_values_and_travels_with_the_run() {
     }
     assert_eq!(values(&Simulation::load(desk.path("o/scene.ron")).unwrap()), [1.0, 1.0, 0.0, 2.5, 1.0, 1.0]);
 }
+
+#[test]
+fn extreme_coefficients_on_odd_lattices_reach_the_steady_state() {
+    for lattice in ["size: [33, 7]", "size: [33, 1]", "size: [33, 5, 3], periodic: [Y]"] {
+        let wall = if lattice.contains("5, 3") {
+            "from: [32, 0, 0], size: [1, 5, 3]"
+        } else {
+            &format!("from: [32, 0], size: [1, {}]", &lattice[11..12])
+        };
+        for (diffusion, uptake, value) in [(1e12, 1e30, 1.0), (1e6, 1e15, 1e-100), (1e6, 1e15, 1e90)] {
+            let field = format!("diffusion: {diffusion:e}, edges: (x_min: {value:e})");
+            let mut simulation = start(&scene(
+                lattice,
+                &field,
+                &format!(r#"uptake: {{"c": {uptake:e}}}"#),
+                &format!(r#"Box(kind: "a", {wall})"#),
+            ));
+            simulation.advance(6).unwrap();
+            for (site, &c) in values(&simulation).iter().enumerate() {
+                assert_near(c / value, 1.0 - (site % 33 + 1) as f64 / 33.0, 1e-4);
+            }
+        }
+    }
+}
