@@ -175,7 +175,7 @@ impl Stages {
     }
 }
 
-/// Runs the schedule. With none of a host's systems in it, its stages are simply called in turn: on a small scene the
+/// Runs the schedule, for a run that has not failed. With none of a host's systems in it, its stages are simply called in turn: on a small scene the
 /// executor would take a tenth of the step.
 pub(crate) fn run_step(world: &mut World) {
     static STEP: LazyLock<InternedScheduleLabel> = LazyLock::new(|| Step.intern());
@@ -189,7 +189,7 @@ pub(crate) fn run_step(world: &mut World) {
 
 /// Runs and times one stage, or all. Nothing runs once one has failed.
 fn run_stages(world: &mut World, only: Option<Stage>) {
-    if world.resource::<Clock>().failure.is_some() {
+    if only.is_some() && world.resource::<Clock>().failure.is_some() {
         return;
     }
     let Some(mut all) = world.resource_mut::<Agenda>().0.take() else {

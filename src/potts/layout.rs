@@ -16,6 +16,8 @@ use crate::lattice::{Lattice, Tally};
 use crate::random::{Purpose, Streams};
 
 const UPKEEP_EVERY: u32 = 16;
+/// Their sites are in the cache, which makes pruning cheaper than drawing those that have left the border.
+const PRUNE_SHORT_LISTS_EVERY: u32 = 4;
 /// A turn of a slab must be worth its synchronisation.
 const LEAST_DRAWS_A_TURN: usize = 600;
 /// With more attempts a site than this, border lists cost more than the draws that they save.
@@ -34,6 +36,10 @@ struct Demand {
     attempts: f64,
 }
 
+fn has_short_lists(lattice: &Lattice) -> bool {
+    lattice.border.slabs.iter().map(|slab| slab.sites.len()).sum::<usize>() < 4 * LEAST_DRAWS_A_TURN
+}
+
 /// How many draws a step makes in each layer. None if they are too few to be shared out anyway.
 fn draws_by_layer(lattice: &Lattice, crew: &Crew) -> Vec<u32> {
     let (grid, axis) = (&lattice.grid, lattice.grid.slab_axis());
@@ -42,7 +48,7 @@ fn draws_by_layer(lattice: &Lattice, crew: &Crew) -> Vec<u32> {
         return vec![(grid.space.sites() / layers) as u32; layers];
     }
     // The count takes time in proportion to the lattice, which one cell on a huge one cannot spare.
-    if lattice.border.slabs.iter().map(|slab| slab.sites.len()).sum::<usize>() < 4 * LEAST_DRAWS_A_TURN {
+    if has_short_lists(lattice) {
         return Vec::new();
     }
     let totals = Mutex::new(vec![0; layers]);
@@ -58,6 +64,9 @@ fn draws_by_layer(lattice: &Lattice, crew: &Crew) -> Vec<u32> {
 pub fn upkeep(lattice: &mut Lattice, physics: &Physics, crew: &Crew, serial: bool, streams: Streams) {
     let must_merge = serial && lattice.border.slabs.len() > 1;
     if !(lattice.border.outdated || must_merge || streams.step.is_multiple_of(UPKEEP_EVERY)) {
+        if streams.step.is_multiple_of(PRUNE_SHORT_LISTS_EVERY) && !lattice.border.crowded && has_short_lists(lattice) {
+            kernel::prune(lattice, physics, crew);
+        }
         return;
     }
     let demand = tighten_boxes(lattice, physics.metropolis.temperature(), crew);

@@ -205,6 +205,7 @@ impl Lane {
         arena: &Arena,
         batch: &Batch,
         draw: usize,
+        is_large: bool,
     ) -> Option<u32> {
         let offer = Offer { target: batch.targets[draw] as Site, neighbour: batch.neighbours[draw] as usize };
         let (source, metropolis) = (batch.sources[draw] as Site, &arena.physics.metropolis);
@@ -224,8 +225,10 @@ impl Lane {
                 if terms.without_act() - best >= metropolis.ceiling(bucket) && (I::PLAIN || arena.shortcuts) {
                     return None;
                 }
-                arena.prefetch_around::<I, AXES, _>(arena.expiry, source);
-                arena.prefetch_around::<I, AXES, _>(arena.listed, offer.target);
+                if is_large {
+                    arena.prefetch_around::<I, AXES, _>(arena.expiry, source);
+                    arena.prefetch_around::<I, AXES, _>(arena.listed, offer.target);
+                }
                 terms.act = arena.act::<I, AXES>(&trade);
             }
             let random = metropolis.accepting(terms.total(), bucket, || self.dice.word())?;

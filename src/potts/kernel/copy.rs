@@ -85,7 +85,8 @@ impl Lane {
         // SAFETY: facts 1 to 3. Each pointer from `records` is used up before the lane is used again.
         unsafe {
             // Read early, so that these cache misses overlap with the gainer's.
-            let all_listed = arena.crowded || arena.neighbours_are_listed::<I, AXES>(site);
+            let has_few_neighbours = AXES == 2 && I::PLAIN;
+            let all_listed = arena.crowded || (!has_few_neighbours && arena.neighbours_are_listed::<I, AXES>(site));
             I::prefetch(arena.bounds.wrapping_add(slot_of(trade.old)));
             let (_, bounds) = self.records(arena, trade.new);
             let mut within = (*bounds).within::<AXES>(at, space);
@@ -125,7 +126,12 @@ impl Lane {
             if arena.keeps_journal {
                 self.journal.push(site as u32);
             }
-            if !all_listed {
+            if all_listed {
+                return touched;
+            }
+            if has_few_neighbours && !near_edge && self.is_inner_layer(at[1], space.size[1]) {
+                self.list_ring(arena, site, trade.old);
+            } else {
                 self.list_neighbours::<I, AXES>(arena, trade, at, near_edge);
             }
             touched
@@ -156,6 +162,37 @@ impl Lane {
         // SAFETY: facts 2 and 3.
         let bounds = unsafe { &*arena.bounds.add(slot_of(label)) };
         self.emptied.push((slot_of(label), bounds.centre(1.0, &arena.grid.space)));
+    }
+
+    /// How many layers one lies above the slab's first, round the lattice.
+    #[inline(always)]
+    fn height_of(&self, layer: i32, layers: i32) -> i32 {
+        let above_first = layer - self.first_layer;
+        above_first + (layers & above_first >> 31)
+    }
+
+    #[inline(always)]
+    fn is_inner_layer(&self, layer: i32, layers: i32) -> bool {
+        (1..self.thickness - 1).contains(&self.height_of(layer, layers))
+    }
+
+    /// As [`Lane::list_neighbours`], for eight neighbours that all lie in this slab. Without a branch it is quicker to
+    /// go through them all than to ask whether any is missing.
+    #[inline(always)]
+    unsafe fn list_ring(&mut self, arena: &Arena, site: Site, loser: Label) {
+        self.list.reserve(8);
+        let (sites, mut length) = (self.list.as_mut_ptr(), self.list.len());
+        // SAFETY: facts 1 and 3. There is room for eight more, and each place is written before it is counted.
+        unsafe {
+            for &offset in &arena.physics.copy_offsets[0] {
+                let neighbour = beside(site, offset);
+                let (was_listed, trades) = (*arena.listed.add(neighbour), u8::from(arena.label(neighbour) == loser));
+                *arena.listed.add(neighbour) = was_listed | trades;
+                sites.add(length).write(neighbour as u32);
+                length += usize::from(trades & !was_listed);
+            }
+            self.list.set_len(length);
+        }
     }
 
     #[inline(always)]
@@ -193,8 +230,7 @@ impl Lane {
                         continue;
                     }
                 }
-                let above_first = there[AXES - 1] - self.first_layer;
-                if above_first + (grid.space.size[AXES - 1] & above_first >> 31) >= self.thickness {
+                if self.height_of(there[AXES - 1], grid.space.size[AXES - 1]) >= self.thickness {
                     self.outboxes[usize::from(steps[index][AXES - 1] > 0)].push(neighbour as u32);
                 } else {
                     self.list.push(neighbour as u32);

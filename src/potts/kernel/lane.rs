@@ -172,7 +172,7 @@ impl Lane {
     ) -> usize {
         let [mut batch, mut next] = batches.each_mut();
         let is_large = pool.places > if arena.crowded { 2 * CACHED_TILE } else { CACHED_LIST };
-        let mut listed = self.list.len();
+
         for done in (0..due).step_by(BATCH) {
             let drawn = u32::MAX >> (BATCH - (due - done).min(BATCH));
             // SAFETY: the pool holds only this slab's sites, and a source is its target's neighbour (facts 1 and 3).
@@ -196,12 +196,14 @@ impl Lane {
                 while open != 0 {
                     let draw = open.trailing_zeros() as usize % BATCH;
                     open &= open - 1;
-                    let Some(mut stale) = self.attempt::<I, AXES, SHAPED>(arena, batch, draw) else { continue };
-                    if std::mem::replace(&mut listed, self.list.len()) != listed {
-                        stale |= batch.blanks;
-                    }
-                    if listed > pool.places {
+                    let Some(mut stale) = self.attempt::<I, AXES, SHAPED>(arena, batch, draw, is_large) else {
+                        continue;
+                    };
+                    if self.list.len() > pool.places {
                         return done + draw + 1;
+                    }
+                    if !arena.crowded {
+                        stale |= batch.blanks & I::places_below(batch, self.list.len() as u32);
                     }
                     stale = if I::PLAIN || arena.shortcuts { stale } else { u32::MAX } & drawn & u32::MAX << 1 << draw;
                     if stale != 0 {

@@ -108,6 +108,8 @@ trait Instructions {
     );
     /// A bit for each draw whose sites have different owners.
     unsafe fn screen(arena: &Arena, batch: &Batch) -> u32;
+    /// A bit for each draw whose place is below this one.
+    unsafe fn places_below(batch: &Batch, place: u32) -> u32;
     /// A bit for each draw whose source or target is this site.
     unsafe fn involving(batch: &Batch, site: u32) -> u32;
 }

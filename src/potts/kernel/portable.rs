@@ -121,6 +121,11 @@ impl Instructions for Portable {
     }
 
     #[inline(always)]
+    unsafe fn places_below(batch: &Batch, place: u32) -> u32 {
+        batch.places.iter().rev().fold(0, |bits, &own| 2 * bits + u32::from(own < place))
+    }
+
+    #[inline(always)]
     unsafe fn involving(batch: &Batch, site: u32) -> u32 {
         let involves = |draw: usize| (batch.targets[draw] == site) | (batch.sources[draw] == site);
         // Usually only the copy's own draw does, which a plain count shows quickly.

@@ -66,6 +66,17 @@ unsafe fn bits(lanes: __m256i) -> u32 {
     unsafe { _mm256_movemask_ps(_mm256_castsi256_ps(lanes)) as u32 }
 }
 
+/// The same for all the draws of a batch, whose lanes are all ones or all zeros.
+#[inline(always)]
+unsafe fn batch_bits([a, b, c, d]: [__m256i; BATCH / 8]) -> u32 {
+    // SAFETY: the instructions are available.
+    unsafe {
+        // Packing mixes up the order, and the permutation restores it.
+        let bytes = _mm256_packs_epi16(_mm256_packs_epi32(a, b), _mm256_packs_epi32(c, d));
+        _mm256_movemask_epi8(_mm256_permutevar8x32_epi32(bytes, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7))) as u32
+    }
+}
+
 #[inline(always)]
 unsafe fn sum(lanes: __m256i) -> i32 {
     // SAFETY: the instructions are available.
@@ -255,6 +266,18 @@ impl<const PLAIN: bool> Instructions for Avx2<PLAIN> {
     }
 
     #[inline(always)]
+    unsafe fn places_below(batch: &Batch, place: u32) -> u32 {
+        // SAFETY: see the module; a list has fewer than 2^31 places.
+        unsafe {
+            let mut found: [__m256i; BATCH / 8] = std::mem::transmute(batch.places);
+            for found in &mut found {
+                *found = _mm256_cmpgt_epi32(splat(place), *found);
+            }
+            batch_bits(found)
+        }
+    }
+
+    #[inline(always)]
     unsafe fn involving(batch: &Batch, site: u32) -> u32 {
         // SAFETY: see the module.
         unsafe {
@@ -264,10 +287,7 @@ impl<const PLAIN: bool> Instructions for Avx2<PLAIN> {
                 *found =
                     _mm256_or_si256(as_target, _mm256_cmpeq_epi32(load(batch.sources.as_ptr().add(first)), *found));
             }
-            // Packing mixes up the order, and the permutation restores it.
-            let bytes =
-                _mm256_packs_epi16(_mm256_packs_epi32(found[0], found[1]), _mm256_packs_epi32(found[2], found[3]));
-            _mm256_movemask_epi8(_mm256_permutevar8x32_epi32(bytes, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7))) as u32
+            batch_bits(found)
         }
     }
 }
