@@ -59,6 +59,9 @@ impl Converter<'_> {
             }
             start += line.len();
         }
+        if values.is_empty() {
+            self.draft.note(Note::LeftOut, file.place(0), "this file gives no values, so the field starts at 0");
+        }
         Ok(values.into_iter().collect())
     }
 
