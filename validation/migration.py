@@ -49,7 +49,7 @@ def persistence(covariance: Array) -> float:
     else:
         lags = np.geomspace(1, last, 21)
     lags = np.unique(lags.round())
-    smooth = loess(lags, covariance[lags.astype(int) - 1])
+    smooth = loess(lags.astype(np.float64), covariance[lags.astype(int) - 1])
     below = int((smooth <= half).argmax())
     return float(EVERY * np.interp(half, smooth[[below, below - 1]], lags[[below, below - 1]]))
 
