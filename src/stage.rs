@@ -175,8 +175,8 @@ impl Stages {
     }
 }
 
-/// Runs the schedule, for a run that has not failed. With none of a host's systems in it, its stages are simply called in turn: on a small scene the
-/// executor would take a tenth of the step.
+/// Runs the schedule, for a run that has not failed. With none of a host's systems in it, its stages are simply
+/// called in turn: on a small scene the executor would take a tenth of the step.
 pub(crate) fn run_step(world: &mut World) {
     static STEP: LazyLock<InternedScheduleLabel> = LazyLock::new(|| Step.intern());
     if world.resource::<Schedules>().get(*STEP).is_none_or(|schedule| schedule.graph().systems.len() > Stage::ALL.len())

@@ -48,7 +48,7 @@ impl Lifecycle {
         for (entity, cell, (death, transitions)) in self.mortal.get(world).iter(world) {
             let changes = transitions.into_iter().flat_map(|rates| rates.0.effective());
             let dying = death.map_or(0.0, |death| death.rate.effective);
-            let total = transitions.map_or(dying, |_| dying + changes.clone().map(|change| change.1).sum::<f64>());
+            let total = dying + changes.clone().map(|change| change.1).sum::<f64>();
             if let Some(mut stream) = lottery.happens(cell.id(), total) {
                 let changes = changes.map(|(kind, rate)| (Some(kind as KindIndex), rate));
                 let rates = Vec::from_iter([(None, dying)].into_iter().chain(changes));

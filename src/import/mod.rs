@@ -46,6 +46,14 @@ impl Source {
         Ok(Source { path: path.into(), name: path.display().to_string(), text, line_ends })
     }
 
+    /// A model's description has a lower limit than the data files that it names.
+    fn check_model_size(&self) -> Result<(), String> {
+        if self.text.len() as u64 > limits::SCENE_BYTES {
+            return Err(format!("{} is larger than the limit of {} MiB", self.name, limits::SCENE_BYTES >> 20));
+        }
+        Ok(())
+    }
+
     /// A file that this one names. Tools resolve such names from the project's folder, which is often the one above.
     fn beside(&self, name: &str) -> Result<Source, String> {
         let (folder, name) = (self.path.parent().unwrap_or(Path::new("")), PathBuf::from(name.replace('\\', "/")));

@@ -57,9 +57,7 @@ pub fn without_comments(text: &str) -> String {
 impl<'a> Xml<'a> {
     /// `text` is the source's, [`without_comments`].
     pub fn parse(source: &'a Source, text: &'a str) -> Result<Xml<'a>, String> {
-        if source.text.len() as u64 > limits::SCENE_BYTES {
-            return Err(format!("{} is larger than the limit of {} MiB", source.name, limits::SCENE_BYTES >> 20));
-        }
+        source.check_model_size()?;
         if let Some(at) = too_deep(text) {
             return Err(source.refusal(at, "the elements are nested too deep"));
         }

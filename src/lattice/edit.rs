@@ -4,7 +4,7 @@ use bevy_ecs::entity::Entity;
 
 use super::bounds::Bounds;
 use super::grid::{Site, beside};
-use super::label::{self, FROZEN, MEDIUM, OUTSIDE, Slot, can_trade, slot_of};
+use super::label::{self, FROZEN, MEDIUM, Slot, can_trade, slot_of};
 use super::{Lattice, NOBODY, Tally, Tenant};
 use crate::model::KindIndex;
 use crate::model::space::{Point, plus};
@@ -98,7 +98,7 @@ impl Lattice {
 
         for (slot, before) in cells {
             let volume = self.tighten(slot, before.unwrap_or(middle));
-            let perimeter = self.count_pairs(slot, |own, other| (other != own) & (other != OUTSIDE));
+            let perimeter = self.recount_perimeter(slot);
             (self.tallies[slot].volume, self.tallies[slot].perimeter) = (volume, perimeter);
             let own = self.tenants[slot].label;
             if volume == 0.0 {

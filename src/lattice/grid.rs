@@ -38,8 +38,8 @@ impl Grid {
         let stride = [1, padded[0], padded[0] * padded[1]];
         let neighbourhood = |order: usize| {
             let steps = space.neighbourhood(order);
-            let offset = |step: &Point| (0..space.axes).map(|axis| step[axis] * stride[axis] as i32).sum();
-            Neighbourhood { offsets: steps.iter().map(offset).collect(), steps, reach: space.reach(order) }
+            let offsets = steps.iter().map(|&step| offset_of(step, &stride[..space.axes])).collect();
+            Neighbourhood { offsets, steps, reach: space.reach(order) }
         };
         Grid {
             space,
@@ -59,7 +59,7 @@ impl Grid {
     }
 
     pub fn offset(&self, step: Point) -> i32 {
-        (0..self.space.axes).map(|axis| step[axis] * self.stride[axis] as i32).sum()
+        offset_of(step, &self.stride[..self.space.axes])
     }
 
     /// The axis that slabs are stacked along: the one whose layers are contiguous.
@@ -121,6 +121,10 @@ impl Grid {
         let first = self.site([0, (row % height) as i32, (row / height) as i32]);
         first..first + self.space.size[0] as usize
     }
+}
+
+fn offset_of(step: Point, strides: &[usize]) -> i32 {
+    step.iter().zip(strides).map(|(along, &stride)| along * stride as i32).sum()
 }
 
 #[inline(always)]

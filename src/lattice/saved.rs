@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize, Serializer};
 use super::Lattice;
 use super::border::Border;
 use super::bounds::Bounds;
-use super::label::{FROZEN, OUTSIDE, slot_of};
+use super::label::{FROZEN, slot_of};
 use crate::model::space::points;
 
 /// What [`Lattice::save`] writes, field for field.
@@ -103,7 +103,7 @@ impl Lattice {
         }
         for slot in 1..self.tenants.len() {
             (self.volume(slot) > 0.0).then_some(())?;
-            self.tallies[slot].perimeter = self.count_pairs(slot, |own, other| (other != own) & (other != OUTSIDE));
+            self.tallies[slot].perimeter = self.recount_perimeter(slot);
         }
         self.restore_border(saved.border)
     }

@@ -27,7 +27,7 @@ fn lanes(labels: &[Label], first: Site) -> &[Label; LANES] {
 
 impl Lattice {
     /// How many pairs (own site, perimeter neighbour) `counts` accepts, given the two labels.
-    pub(crate) fn count_pairs(&self, slot: Slot, counts: impl Fn(Label, Label) -> bool) -> f64 {
+    fn count_pairs(&self, slot: Slot, counts: impl Fn(Label, Label) -> bool) -> f64 {
         let (own, labels, mut pairs) = (self.tenants[slot].label, &*self.labels, 0_u64);
         self.for_each_row(slot, |first, _, row| {
             for done in (0..row.len()).step_by(LANES) {
@@ -41,6 +41,10 @@ impl Lattice {
             }
         });
         pairs as f64
+    }
+
+    pub(crate) fn recount_perimeter(&self, slot: Slot) -> f64 {
+        self.count_pairs(slot, |own, other| (other != own) & (other != OUTSIDE))
     }
 
     /// The share of a cell's perimeter that faces medium.

@@ -68,9 +68,7 @@ fn name(kind: usize) -> String {
 }
 
 pub fn convert(source: &Source, draft: &mut Draft) -> Result<(), String> {
-    if source.text.len() as u64 > crate::limits::SCENE_BYTES {
-        return Err(format!("{} is larger than the limit of {} MiB", source.name, crate::limits::SCENE_BYTES >> 20));
-    }
+    source.check_model_size()?;
     let script = &Script::of(&source.text);
     let key =
         script.key("field_size", 0).ok_or_else(|| source.refusal(0, "expected an object with the key `field_size`"))?;

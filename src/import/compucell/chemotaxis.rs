@@ -18,7 +18,7 @@ impl Converter<'_> {
             }
             for field in plugin.all("ChemicalField") {
                 field.attribute("Source");
-                let Some(name) = self.known_field(field)? else { continue };
+                let Some(name) = self.known_field(field) else { continue };
                 let responses = field.all("ChemotaxisByType");
                 if responses.is_empty() {
                     field.leave_out(

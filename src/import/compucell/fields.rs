@@ -49,7 +49,7 @@ impl Converter<'_> {
             }
         }
         for element in self.plugins(&["secretion"]).into_iter().flat_map(|plugin| plugin.all("Field")) {
-            if let Some(name) = self.known_field(element)? {
+            if let Some(name) = self.known_field(element) {
                 let pace = 1.0 + element.number_of("ExtraTimesPerMC")?.unwrap_or(0.0);
                 self.secretion(&mut fields[&name], element, pace)?;
             }
@@ -103,13 +103,18 @@ impl Converter<'_> {
         Ok(Some(field))
     }
 
-    pub(super) fn known_field(&mut self, element: Element) -> Result<Option<String>, String> {
+    pub(super) fn known_field(&mut self, element: Element) -> Option<String> {
         let name = element.attribute("Name").map_or_else(|| element.text(), String::from);
         let name = Some(allowed(&name)).filter(|name| self.draft.fields.contains_key(name));
         if name.is_none() {
             element.leave_out(self.draft, "its field is not an imported one");
         }
-        Ok(name)
+        name
+    }
+
+    /// The scene's axis for one of the model's letters.
+    pub(super) fn axis_named(&self, letter: &str) -> Option<usize> {
+        self.axes.iter().position(|&axis| AXIS_NAMES[axis] == letter)
     }
 
     /// The medium's coefficient, and each kind's.
@@ -136,7 +141,7 @@ impl Converter<'_> {
             Vec::from_iter(self.periodic[..self.dimensions].iter().map(|periodic| (!periodic).then_some([None; 2])));
         for plane in conditions.all("Plane") {
             let letter = plane.named("Axis")?.to_lowercase();
-            let Some(axis) = (0..self.dimensions).find(|&axis| AXIS_NAMES[self.axes[axis]] == letter) else {
+            let Some(axis) = self.axis_named(&letter).filter(|&axis| axis < self.dimensions) else {
                 plane.dismiss();
                 continue;
             };

@@ -122,11 +122,7 @@ impl Converter<'_> {
     /// Boxes that reach a cut-off take one type, and the others another.
     fn engulfment(&mut self, halves: Element, boxes: &Boxes) -> Result<(), String> {
         let letter = halves.named("EngulfmentCoordinate")?.to_lowercase();
-        let axis = self
-            .axes
-            .iter()
-            .position(|&axis| AXIS_NAMES[axis] == letter)
-            .ok_or_else(|| halves.refusal("the coordinate must be x, y or z"))?;
+        let axis = self.axis_named(&letter).ok_or_else(|| halves.refusal("the coordinate must be x, y or z"))?;
         let middle = number(halves.number_of("EngulfmentCutoff")?.unwrap_or(0.0) - (boxes.width - 1.0) / 2.0);
         for (attribute, side) in [("BottomType", "<"), ("TopType", ">=")] {
             let to = map([(self.owner(halves, halves.named(attribute)?)?.as_str(), "1".into())]);

@@ -70,7 +70,7 @@ impl Converter<'_> {
         let is_letter = |c: char| c.is_alphanumeric() || c == '_';
         let rename = |part: &str| {
             let word = part.trim_end_matches(|c| !is_letter(c));
-            let axis = self.axes.iter().position(|&axis| AXIS_NAMES[axis] == word);
+            let axis = self.axis_named(word);
             axis.map_or(part.into(), |axis| format!("`centre.{}`{}", AXIS_NAMES[axis], &part[word.len()..]))
         };
         let renamed: String = expression.split_inclusive(|c| !is_letter(c)).map(rename).collect();

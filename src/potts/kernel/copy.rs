@@ -84,8 +84,8 @@ impl Lane {
         let at = arena.grid.point_in::<AXES>(site);
         // SAFETY: facts 1 to 3. Each pointer from `records` is used up before the lane is used again.
         unsafe {
-            // Read early, so that these cache misses overlap with the gainer's.
             let has_few_neighbours = AXES == 2 && I::PLAIN;
+            // Read early, so that these cache misses overlap with the gainer's.
             let all_listed = arena.crowded || (!has_few_neighbours && arena.neighbours_are_listed::<I, AXES>(site));
             I::prefetch(arena.bounds.wrapping_add(slot_of(trade.old)));
             let (_, bounds) = self.records(arena, trade.new);
