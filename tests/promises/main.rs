@@ -8,6 +8,7 @@ mod fields;
 mod imports;
 mod manual;
 mod outputs;
+mod pinned;
 mod references;
 mod repeatable;
 mod support;
