@@ -31,6 +31,12 @@ pub enum Error {
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
+impl From<morula_scene::Mistake> for Error {
+    fn from(mistake: morula_scene::Mistake) -> Error {
+        Error::Input(mistake.0)
+    }
+}
+
 /// Attaches the path to a failed write.
 pub(crate) trait Writing<T> {
     fn writing(self, path: &Path) -> Result<T>;

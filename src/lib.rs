@@ -18,65 +18,58 @@
 //! assert!(simulation.values("volume")?[0] < 460.0);
 //! # Ok::<(), morula::Error>(())
 //! ```
+#![warn(missing_docs)]
 
-mod behaviour;
 mod cells;
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
-mod commands;
 mod compartments;
-mod crew;
 mod error;
-mod examples;
 mod fields;
-mod import;
-mod lattice;
-mod limits;
-mod model;
-mod output;
-mod plugin;
+mod host;
+mod pixels;
 mod potts;
-mod random;
-mod scene;
-mod setup;
-mod simulation;
-mod stage;
-#[doc(hidden)]
-pub mod sweep;
-mod tissue;
-mod vector;
+mod record;
+mod schedule;
+mod timeline;
 #[cfg(feature = "viewer")]
 mod viewer;
-mod world;
+
+/// Parameter scans, for the Python package.
+#[doc(hidden)]
+pub mod sweep {
+    pub use crate::host::scan::*;
+}
 
 pub use {bevy_app, bevy_ecs};
 
-pub use self::behaviour::events::{CellEvent, EventKind};
 pub use self::cells::Cell;
 pub use self::cells::behaviours::{
     Act, Adhesion, Chemotaxis, Custom, Death, Decay, Diffusion, Division, Drive, Fates, Growth, Perimeter, Persistence,
     Secretion, Transitions, Uptake, Volume,
 };
+pub use self::cells::events::{CellEvent, EventKind};
 pub use self::cells::value::Value;
-pub use self::commands::TissueCommands;
 pub use self::compartments::tree::CompartmentTree;
 pub use self::compartments::{Amounts, Compartment, Contains, Fixed, Flow, Inside, Organelle};
 pub use self::error::Error;
-pub use self::examples::{example, examples};
 pub use self::fields::Fields;
-pub use self::lattice::Lattice;
-pub use self::lattice::pixels::{Activity, Owner, Pixels, Position};
-pub use self::output::picture::Picture;
-pub use self::output::tables::{Datum, Table};
-pub use self::plugin::{MorulaPlugin, Pace, Playback, Stepping};
+pub use self::host::commands::TissueCommands;
+pub use self::host::examples::{example, examples};
+pub use self::host::plugin::{MorulaPlugin, Pace, Playback, Stepping};
+pub use self::host::scene::Scene;
+pub use self::host::simulation::Simulation;
+pub use self::host::start::Options;
+pub use self::host::tissue::Tissue;
+pub use self::pixels::Lattice;
+pub use self::pixels::entities::{Activity, Owner, Pixels, Position};
 pub use self::potts::SweepCounts;
 pub use self::potts::push::Heading;
 pub use self::potts::term::{CopyAttempt, EnergyTerm, Party};
-pub use self::scene::Scene;
-pub use self::simulation::Simulation;
-pub use self::stage::{Clock, Stage, Step};
-pub use self::tissue::Tissue;
-pub use self::world::Options;
+pub use self::record::picture::Picture;
+pub use self::record::tables::{Datum, Table};
+pub use self::schedule::{Clock, Stage, Step};
 
 /// What most programs need, with the common parts of `bevy_ecs`.
 pub mod prelude {

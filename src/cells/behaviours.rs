@@ -6,13 +6,13 @@ use bevy_ecs::component::Mutable;
 use bevy_ecs::lifecycle::HookContext;
 use bevy_ecs::prelude::*;
 use bevy_ecs::world::DeferredWorld;
+use morula_scene::model::Kind;
+use morula_scene::model::names::Names;
+use morula_scene::model::parameter::{Group, Parameter, custom_key};
 use serde::{Deserialize, Serialize};
 
 use super::Cell;
 use super::value::{Value, Values};
-use crate::model::Kind;
-use crate::model::names::Names;
-use crate::model::parameter::{Group, Parameter, custom_key};
 
 trait Behaviour: Component<Mutability = Mutable> + Default {
     fn get(&self, key: u32) -> Option<Value>;

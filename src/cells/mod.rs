@@ -1,24 +1,33 @@
 //! Cells as entities: who they are, their parameters, and how they are placed.
 
 pub mod behaviours;
+mod cut;
+pub mod division;
+pub mod events;
+mod lifecycle;
 pub mod placement;
+pub mod population;
 mod round;
+pub mod rules;
 pub mod sample;
+pub mod signals;
+pub mod stages;
 pub mod value;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
+use morula_base::limits;
+use morula_potts::lattice::label::Slot;
+use morula_scene::model::{KindIndex, Model};
 use serde::{Deserialize, Serialize};
 
 use self::behaviours::Parameters;
 use crate::error::Result;
-use crate::lattice::Lattice;
-use crate::lattice::label::Slot;
-use crate::model::{KindIndex, Model};
-use crate::stage::{Clock, failure};
-use crate::{limits, setup};
+use crate::pixels::Lattice;
+use crate::schedule::setup;
+use crate::schedule::{Clock, failure};
 
 /// Marks a cell's entity, and says who it is. Its parameters are in its other components.
 #[derive(Component, Debug)]
@@ -70,22 +79,22 @@ impl Cell {
 
     /// Its number of sites.
     pub fn volume(&self, lattice: &Lattice) -> u32 {
-        lattice.volume(self.slot()) as u32
+        lattice.packed.volume(self.slot()) as u32
     }
 
     /// Its pairs of an own site and a perimeter neighbour with another owner.
     pub fn perimeter(&self, lattice: &Lattice) -> u32 {
-        lattice.tallies[self.slot()].perimeter as u32
+        lattice.packed.tallies[self.slot()].perimeter as u32
     }
 
     /// Its centroid, unwrapped: it does not jump at a periodic edge.
     pub fn centre(&self, lattice: &Lattice) -> [f64; 3] {
-        lattice.centre(self.slot())
+        lattice.packed.centre(self.slot())
     }
 
     /// The positions of its sites.
     pub fn sites(&self, lattice: &Lattice) -> Vec<[i32; 3]> {
-        lattice.sites(self.slot()).into_iter().map(|site| lattice.grid.point(site)).collect()
+        lattice.packed.sites(self.slot()).into_iter().map(|site| lattice.packed.grid.point(site)).collect()
     }
 
     pub(crate) fn slot(&self) -> Slot {
@@ -175,14 +184,14 @@ pub fn strike_off(world: &mut World, Identity { id, kind, .. }: Identity, slot: 
     let mut roster = world.resource_mut::<Roster>();
     roster.living.remove(&id);
     roster.by_kind[usize::from(kind)] -= 1;
-    world.resource_mut::<Lattice>().evict(slot);
+    world.resource_mut::<Lattice>().packed.evict(slot);
 }
 
 /// Gives a cell another kind's label and parameters. It keeps the custom values that both kinds have.
 pub fn recast(world: &mut World, entity: Entity, kind: KindIndex) {
     let (former, slot) = (cell(world, entity).kind_index(), cell(world, entity).slot());
     let frozen = setup::model(world).kinds[usize::from(kind)].frozen;
-    world.resource_mut::<Lattice>().relabel(slot, kind, frozen);
+    world.resource_mut::<Lattice>().packed.relabel(slot, kind, frozen);
     let mut roster = world.resource_mut::<Roster>();
     roster.by_kind[former] -= 1;
     roster.by_kind[usize::from(kind)] += 1;

@@ -1,27 +1,27 @@
 //! Carrying out placements.
 
 use bevy_ecs::prelude::*;
+use morula_base::random::{Purpose, weighted};
+use morula_base::space::{Point, points};
+use morula_potts::lattice::label::Slot;
+use morula_scene::model::parameter::VOLUME_TARGET;
+use morula_scene::model::placement::{Form, ListedCell, Placement, Region};
 
 use super::round::Rounds;
 use super::sample::{Draws, draw};
 use super::{Identity, Roster, behaviours};
 use crate::error::Result;
-use crate::lattice::Lattice;
-use crate::lattice::label::Slot;
-use crate::model::parameter::VOLUME_TARGET;
-use crate::model::placement::{Form, ListedCell, Placement, Region};
-use crate::model::space::{Point, points};
-use crate::random::{Purpose, weighted};
-use crate::setup::{self, Setup};
+use crate::pixels::Lattice;
+use crate::schedule::setup::{self, Setup};
 
 /// Spawns, samples and paints a placement's cells, and adds them to `placed`. The lattice is left unsettled.
 pub fn place(world: &mut World, placement: &Placement, placed: &mut Vec<Entity>) -> Result<()> {
     // The next id tells this placement from the others of its step.
     let mut stream = setup::streams(world).open(Purpose::Placement, world.resource::<Roster>().last_id, 0);
-    let mut rounds = Rounds::new(*world.resource::<Lattice>().space());
+    let mut rounds = Rounds::new(*world.resource::<Lattice>().packed.space());
     let no_room = |world: &World, done: usize| {
         let message = format!("these cells do not fit: there is room for {done} of {}", placement.count());
-        world.resource::<Setup>().scene.refusal(&placement.path, &message)
+        crate::Error::from(world.resource::<Setup>().scene.0.refusal(&placement.path, &message))
     };
     match &placement.form {
         Form::Boxes { kinds, side, corners } => {
@@ -73,6 +73,6 @@ pub fn found(world: &mut World, listed: &ListedCell, placed: &mut Vec<Entity>) -
 /// Paints what lies on the lattice, wrapping over periodic edges.
 pub fn paint(world: &mut World, slot: Slot, sites: impl IntoIterator<Item = Point>) {
     let lattice = world.resource_mut::<Lattice>().into_inner();
-    let space = *lattice.space();
-    sites.into_iter().filter_map(|at| space.wrap(at)).for_each(|at| lattice.paint(at, slot, false));
+    let space = *lattice.packed.space();
+    sites.into_iter().filter_map(|at| space.wrap(at)).for_each(|at| lattice.packed.paint(at, slot, false));
 }

@@ -1,13 +1,13 @@
 //! Finding room for round cells.
 
+use morula_base::random::Stream;
+use morula_base::space::{Point, Space, plus, points};
+use morula_base::vector;
+use morula_potts::lattice::label::MEDIUM;
+use morula_scene::model::placement::Region;
 use rand::RngExt;
 
-use crate::lattice::Lattice;
-use crate::lattice::label::MEDIUM;
-use crate::model::placement::Region;
-use crate::model::space::{Point, Space, plus, points};
-use crate::random::Stream;
-use crate::vector;
+use crate::pixels::Lattice;
 
 /// Random places that are tried before every place is.
 const TRIES: usize = 2_000;
@@ -109,5 +109,5 @@ impl Rounds {
 }
 
 fn is_free(lattice: &Lattice, at: Point) -> bool {
-    lattice.site_at(at).is_some_and(|site| lattice.labels[site] == MEDIUM)
+    lattice.packed.site_at(at).is_some_and(|site| lattice.packed.labels[site] == MEDIUM)
 }

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use bevy_ecs::prelude::*;
+use morula_base::random::Purpose;
+use morula_scene::model::parameter::Parameter;
 
 use super::behaviours;
 use super::value::Value;
-use crate::model::parameter::Parameter;
-use crate::random::Purpose;
-use crate::setup;
+use crate::schedule::setup;
 
 /// Which of its kind's distributions a cell draws from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

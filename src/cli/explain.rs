@@ -2,14 +2,17 @@
 
 use std::path::Path;
 
-use crate::behaviour::lives;
+use morula_base::limits;
+use morula_base::space::AXIS_NAMES;
+use morula_potts::RARE_TERMS;
+use morula_scene::files;
+use morula_scene::files::table::{Row, Table};
+use morula_scene::model::parameter::Digits;
+
+use crate::cells::population;
 use crate::error::{Error, Result};
-use crate::model::parameter::Digits;
-use crate::model::space::AXIS_NAMES;
-use crate::potts::{RARE_TERMS, Sweeper};
-use crate::scene::files;
-use crate::scene::files::table::{Row, Table};
-use crate::{Lattice, Scene, Simulation, Tissue, limits};
+use crate::potts::Sweeper;
+use crate::{Lattice, Scene, Simulation, Tissue};
 
 struct Copy {
     step: u32,
@@ -29,11 +32,11 @@ pub fn explain(scene: &Scene, path: &Path) -> Result<String> {
     let (mut sweeper, mut lines) =
         (Sweeper::default(), vec![format!("allowed,adhesion,volume,perimeter,act,{},total", RARE_TERMS.join(","))]);
     for (Copy { step, sites: [source, target], accepted }, row) in copies.into_iter().zip(&table.rows) {
-        simulation.resource_mut::<Lattice>().now = step;
+        simulation.resource_mut::<Lattice>().packed.now = step;
         let Some(terms) = sweeper.explain(&mut simulation, source, target, accepted)? else {
             return Err(Error::Input(table.report(row, 0, "the source is not in the target's copy neighbourhood")));
         };
-        lives::bury_emptied(&mut simulation, None);
+        population::bury_emptied(&mut simulation, None);
         let values = [terms.adhesion, terms.volume, terms.perimeter, terms.act]
             .into_iter()
             .chain(terms.rare)

@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use morula_import::Scale;
 
 use super::say;
 use crate::error::{Error, Result};
-use crate::import::{self, Scale};
-use crate::output::folder;
+use crate::record::folder;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -37,7 +37,8 @@ fn positive(text: &str) -> Result<f64, String> {
 pub fn import(Arguments { model, out, site_size, step_time, force }: &Arguments) -> Result<()> {
     let out = out.clone().unwrap_or_else(|| PathBuf::from(model.file_name().unwrap_or_default()).with_extension("ron"));
     let stem = out.file_stem().unwrap_or_default().to_string_lossy();
-    let imported = import::import(model, &stem, Scale { site_size: *site_size, step_time: *step_time })?;
+    let imported = morula_import::import(model, &stem, Scale { site_size: *site_size, step_time: *step_time })
+        .map_err(Error::Input)?;
     let beside = imported.files.into_iter().map(|(name, bytes)| (out.with_file_name(name), bytes));
     let files: Vec<_> = beside.chain([(out.clone(), imported.scene.into_bytes())]).collect();
     if let Some((path, _)) =

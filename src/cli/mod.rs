@@ -10,10 +10,10 @@ use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
 use clap::{Args, Parser};
+use morula_scene::model::names::unknown;
 
 use crate::error::{Error, Result};
-use crate::model::names::unknown;
-use crate::output::checkpoint::Checkpoint;
+use crate::record::checkpoint::Checkpoint;
 use crate::{Options, Scene, Simulation, Tissue, example, examples};
 
 const FAILED: u8 = 1;

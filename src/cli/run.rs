@@ -9,12 +9,12 @@ use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::{INTERRUPTED, SceneArguments, say, setting};
-use crate::behaviour::{self, settings};
 use crate::error::{Error, Result};
-use crate::output::{folder, recorder};
-use crate::setup::{self, Setup};
-use crate::simulation::read_checkpoint;
-use crate::world::Origin;
+use crate::host::simulation::read_checkpoint;
+use crate::host::start::Origin;
+use crate::record::{folder, recorder};
+use crate::schedule::setup::{self, Setup};
+use crate::timeline::settings;
 use crate::{Options, Simulation, Tissue};
 
 #[derive(Args)]
@@ -116,7 +116,8 @@ pub fn resume(Resume { checkpoint: path, set, shared }: &Resume) -> Result<u8> {
     let changes: Vec<(&str, &str)> =
         set.iter().chain(&steps).map(|(path, value)| (path.as_str(), value.as_str())).collect();
     settings::set(&mut simulation, &changes)?;
-    behaviour::sample_pending(&mut simulation).and_then(|()| behaviour::test_stop(&mut simulation))?;
+    crate::cells::stages::sample_pending(&mut simulation)
+        .and_then(|()| crate::cells::stages::test_stop(&mut simulation))?;
     changes
         .iter()
         .try_for_each(|(path, value)| simulation.resource_mut::<Setup>().as_run.set(path, value).map(drop))?;

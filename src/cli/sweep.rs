@@ -4,12 +4,12 @@ use std::path::PathBuf;
 use std::sync::atomic::Ordering;
 
 use clap::Args;
+use morula_scene::outline::Node;
 
 use super::run::{interruption, progress_bar};
 use super::{FAILED, INTERRUPTED, SceneArguments, say, setting};
 use crate::error::Result;
-use crate::scene::outline::Node;
-use crate::sweep::{self, Sweep};
+use crate::host::scan::{self as sweep, Sweep};
 
 #[derive(Args)]
 pub struct Arguments {

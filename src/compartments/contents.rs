@@ -1,18 +1,19 @@
 //! What a cell holds, and where that goes when the cell is placed, divides, changes kind or dies.
 
 use bevy_ecs::prelude::*;
+use morula_base::space::Point;
+use morula_scene::model::{Kind, Model};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::{
-    Amounts, Anatomy, Compartment, Inside, Ledger, Organelle, Organelles, amounts_of, name_of, parent_of, tree_changed,
+    Amounts, Compartment, FixedTree, Inside, Ledger, Organelle, Organelles, amounts_of, name_of, parent_of,
+    tree_changed,
 };
 use crate::cells::{self, Roster};
 use crate::fields::Fields;
-use crate::lattice::Lattice;
-use crate::model::space::Point;
-use crate::model::{Kind, Model};
-use crate::setup;
+use crate::pixels::Lattice;
+use crate::schedule::setup;
 
 /// A cell's amounts and organelles, apart from the cell.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -71,7 +72,7 @@ pub fn concentration(world: &World, cell: Entity, species: usize, organelle: Opt
     };
     let share = own_shares(layout.iter().map(|part| (part.parent, part.share)))[index];
     amounts_of(world, entity)[species]
-        / (share * world.resource::<Lattice>().volume(cells::cell(world, cell).slot()).max(1.0))
+        / (share * world.resource::<Lattice>().packed.volume(cells::cell(world, cell).slot()).max(1.0))
 }
 
 impl Contents {
@@ -148,7 +149,7 @@ impl Contents {
     /// Makes these a cell's contents, and the cell a compartment. Organelles that it has by name keep their entities.
     pub fn give_to(&self, world: &mut World, cell: Entity) {
         let (name, holder) =
-            (cells::cell(world, cell).shared_kind_name(), world.resource::<Anatomy>().holder_of_lattice);
+            (cells::cell(world, cell).shared_kind_name(), world.resource::<FixedTree>().holder_of_lattice);
         let mut former = world.entity_mut(cell).take::<Organelles>().map_or(Vec::new(), |organelles| organelles.0);
         let mut entities: Vec<Entity> = Vec::new();
         for Part { name, parent, share, amounts } in &self.organelles {
@@ -179,7 +180,7 @@ pub fn add(to: &mut [f64], amounts: &[f64]) {
 /// Fills a cell that was just placed.
 pub fn fill(world: &mut World, cell: Entity) {
     let (slot, kind) = (cells::cell(world, cell).slot(), cells::cell(world, cell).kind_index());
-    let contents = Contents::of_kind(&setup::model(world).kinds[kind], world.resource::<Lattice>().volume(slot));
+    let contents = Contents::of_kind(&setup::model(world).kinds[kind], world.resource::<Lattice>().packed.volume(slot));
     world
         .resource_mut::<Ledger>()
         .0
@@ -206,7 +207,7 @@ impl Remains {
     }
 
     pub fn hand_to_parent(self, world: &mut World) {
-        deposit(world, world.resource::<Anatomy>().holder_of_lattice, &self.amounts, Some(&self.sites));
+        deposit(world, world.resource::<FixedTree>().holder_of_lattice, &self.amounts, Some(&self.sites));
         self.organelles.into_iter().for_each(|entity| _ = world.try_despawn(entity));
         tree_changed(world);
     }
@@ -214,7 +215,7 @@ impl Remains {
 
 /// Adds to a compartment. In that of the lattice, a field's species is spread over `sites`, or over all.
 pub fn deposit(world: &mut World, entity: Entity, amounts: &[f64], sites: Option<&[Point]>) {
-    let (model, on_lattice) = (setup::model(world), entity == world.resource::<Anatomy>().holder_of_lattice);
+    let (model, on_lattice) = (setup::model(world), entity == world.resource::<FixedTree>().holder_of_lattice);
     for (species, &amount) in amounts.iter().enumerate().filter(|entry| *entry.1 != 0.0) {
         let Some(field) = model.names.field_of_species(species).filter(|_| on_lattice) else {
             world.get_mut::<Amounts>(entity).into_iter().for_each(|mut own| own[species] += amount);

@@ -1,15 +1,15 @@
 //! Changes to the tree, and doses. Each keeps the tree valid, and loses nothing.
 
 use bevy_ecs::prelude::*;
+use morula_scene::model::names::unknown;
+use morula_scene::model::parameter::Range;
 
 use super::contents::{self, Contents, Part};
-use super::{Anatomy, Fixed, Inside, Ledger, Organelle, amounts_of, name_of, parent_of, tree_changed};
+use super::{Fixed, FixedTree, Inside, Ledger, Organelle, amounts_of, name_of, parent_of, tree_changed};
 use crate::cells::Cell;
 use crate::error::{Error, Result};
-use crate::lattice::Lattice;
-use crate::model::names::unknown;
-use crate::model::parameter::Range;
-use crate::setup;
+use crate::pixels::Lattice;
+use crate::schedule::setup;
 
 fn refuse<T>(cause: impl Into<String>) -> Result<T> {
     Err(Error::Input(cause.into()))
@@ -24,7 +24,7 @@ fn cell_around(world: &World, entity: Entity) -> Option<Entity> {
 }
 
 pub fn fixed_named(world: &World, name: &str) -> Result<Entity> {
-    let fixed = &world.resource::<Anatomy>().fixed;
+    let fixed = &world.resource::<FixedTree>().fixed;
     let found = fixed.iter().copied().find(|&entity| name_of(world, entity) == name);
     found.ok_or_else(|| {
         Error::Input(unknown("fixed compartment", name, fixed.iter().map(|&entity| name_of(world, entity))))
@@ -59,7 +59,7 @@ pub fn add(world: &mut World, parent: Entity, name: &str, size: f64) -> Result<E
     }
     let entity = super::spawn_fixed(world, name, size, &empty);
     world.entity_mut(entity).insert(Inside(parent));
-    world.resource_mut::<Anatomy>().fixed.push(entity);
+    world.resource_mut::<FixedTree>().fixed.push(entity);
     tree_changed(world);
     Ok(entity)
 }
@@ -82,7 +82,7 @@ pub fn remove(world: &mut World, entity: Entity) -> Result<()> {
     let removable = world.get::<Organelle>(entity).is_some() || world.get::<Fixed>(entity).is_some();
     let is_leaf = world.get::<super::Contains>(entity).is_none_or(|inside| inside.is_empty());
     let parent = parent_of(world, entity)
-        .filter(|_| removable && is_leaf && entity != world.resource::<Anatomy>().holder_of_lattice);
+        .filter(|_| removable && is_leaf && entity != world.resource::<FixedTree>().holder_of_lattice);
     let Some(parent) = parent else {
         return refuse(
             "only an organelle or a fixed compartment with nothing inside it can be removed, and never the root or the lattice's",
@@ -93,7 +93,7 @@ pub fn remove(world: &mut World, entity: Entity) -> Result<()> {
     if let Some(mut organelles) = cell_around(world, entity).and_then(|cell| world.get_mut::<super::Organelles>(cell)) {
         organelles.0.retain(|&other| other != entity);
     }
-    world.resource_mut::<Anatomy>().fixed.retain(|&other| other != entity);
+    world.resource_mut::<FixedTree>().fixed.retain(|&other| other != entity);
     world.despawn(entity);
     tree_changed(world);
     Ok(())

@@ -2,17 +2,17 @@
 
 pub mod contents;
 pub mod edit;
-mod integrate;
-mod kinetics;
 mod network;
 pub mod saved;
-mod sparse;
 pub mod tree;
 
 use std::sync::Arc;
 
 use bevy_ecs::entity::{EntityHashMap, EntityHashSet};
 use bevy_ecs::prelude::*;
+use morula_potts::lattice::label::Slot;
+use morula_scene::model::Model;
+use morula_scene::model::chemistry::Rate;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
@@ -20,12 +20,9 @@ use self::network::Solver;
 use self::tree::CompartmentTree;
 use crate::cells::{self, Roster};
 use crate::fields::Fields;
-use crate::lattice::Lattice;
-use crate::lattice::label::Slot;
-use crate::model::Model;
-use crate::model::chemistry::Rate;
-use crate::setup;
-use crate::stage::{Stage, Stages};
+use crate::pixels::Lattice;
+use crate::schedule::setup;
+use crate::schedule::{Stage, Stages};
 
 /// Marks a fixed compartment, a cell or an organelle.
 #[derive(Component, Debug)]
@@ -135,7 +132,7 @@ impl Flow {
 
 /// The fixed part of the tree, and the flows.
 #[derive(Resource)]
-pub struct Anatomy {
+pub struct FixedTree {
     /// In the order of their making.
     pub fixed: Vec<Entity>,
     /// By their index in the model; one that a host removed is no entity any more.
@@ -175,7 +172,7 @@ pub struct Node {
 
 impl Node {
     pub fn volume(&self, lattice: &Lattice) -> f64 {
-        if self.slot == 0 { self.size } else { self.size * lattice.volume(self.slot) }
+        if self.slot == 0 { self.size } else { self.size * lattice.packed.volume(self.slot) }
     }
 
     pub fn name(&self, world: &World) -> String {
@@ -200,12 +197,12 @@ pub fn amounts_of(world: &World, entity: Entity) -> &[f64] {
 }
 
 fn tree_changed(world: &mut World) {
-    world.resource_mut::<Anatomy>().revision = setup::new_revision();
+    world.resource_mut::<FixedTree>().revision = setup::new_revision();
 }
 
 /// The fixed compartments breadth first, then the cells by id, then the organelles by cell.
 pub fn nodes(world: &World) -> Vec<Node> {
-    let anatomy = world.resource::<Anatomy>();
+    let fixed_tree = world.resource::<FixedTree>();
     let fixed = |entity: Entity, parent| Node {
         entity,
         parent,
@@ -214,7 +211,7 @@ pub fn nodes(world: &World) -> Vec<Node> {
         is_cell: false,
     };
     let (mut nodes, mut children) = (Vec::new(), EntityHashMap::<Vec<Entity>>::default());
-    for &entity in &anatomy.fixed {
+    for &entity in &fixed_tree.fixed {
         match parent_of(world, entity) {
             Some(parent) => children.entry(parent).or_default().push(entity),
             None => nodes.push(fixed(entity, None)),
@@ -225,7 +222,7 @@ pub fn nodes(world: &World) -> Vec<Node> {
         nodes.extend(children.remove(&node.entity).into_iter().flatten().map(|child| fixed(child, Some(next))));
         next += 1;
     }
-    let (parent, first_cell) = (nodes.iter().position(|node| node.entity == anatomy.holder_of_lattice), nodes.len());
+    let (parent, first_cell) = (nodes.iter().position(|node| node.entity == fixed_tree.holder_of_lattice), nodes.len());
     let living = world.resource::<Roster>().living.values();
     nodes.extend(living.map(|&entity| Node {
         entity,
@@ -271,7 +268,7 @@ fn spawn_fixed(world: &mut World, name: &str, volume: f64, amounts: &[f64]) -> E
     world.spawn((Compartment { name: name.into() }, Fixed { volume }, Amounts::new(amounts))).id()
 }
 
-fn spawn_flow(world: &mut World, process: &crate::model::chemistry::Process) -> Entity {
+fn spawn_flow(world: &mut World, process: &morula_scene::model::chemistry::Process) -> Entity {
     let rate = if let Rate::Constant(rate) = process.rate { Some(rate) } else { None };
     world.spawn(Flow { title: process.title.clone(), rate }).id()
 }
@@ -286,7 +283,7 @@ pub fn found(world: &mut World, model: &Model) {
         fixed.push(entity);
     }
     let flows = model.chemistry.processes.iter().map(|process| spawn_flow(world, process)).collect();
-    world.insert_resource(Anatomy {
+    world.insert_resource(FixedTree {
         holder_of_lattice: fixed[model.chemistry.lattice],
         declared: fixed.clone(),
         fixed,
@@ -305,8 +302,8 @@ pub fn open_accounts(world: &mut World) {
 
 /// Carries a change of the model over to the entities. What did not change keeps any edit that a host made.
 pub fn follow_model(world: &mut World, old: &Model, new: &Model) {
-    let anatomy = world.resource::<Anatomy>();
-    let (declared, mut flows) = (anatomy.declared.clone(), anatomy.flows.clone());
+    let fixed_tree = world.resource::<FixedTree>();
+    let (declared, mut flows) = (fixed_tree.declared.clone(), fixed_tree.flows.clone());
     for ((entity, was), is) in declared.into_iter().zip(&old.chemistry.fixed).zip(&new.chemistry.fixed) {
         if let Some(mut fixed) = world.get_mut::<Fixed>(entity).filter(|_| was.volume != is.volume) {
             fixed.volume = is.volume;
@@ -324,7 +321,7 @@ pub fn follow_model(world: &mut World, old: &Model, new: &Model) {
         }
     }
     flows.truncate(new.chemistry.processes.len());
-    world.resource_mut::<Anatomy>().flows = flows;
+    world.resource_mut::<FixedTree>().flows = flows;
     contents::follow_shares(world, old, new);
     tree_changed(world);
 }

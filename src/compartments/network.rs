@@ -4,19 +4,19 @@
 //! patch under each cell and one for the medium.
 
 use bevy_ecs::prelude::*;
+use morula_potts::lattice::label::Slot;
+use morula_scene::model::Model;
+use morula_scene::model::chemistry::{Kinetics, Process};
+use morula_scene::model::parameter::Range;
+use morula_solve::reactions::integrate::Integrator;
+use morula_solve::reactions::kinetics::{Batch, Kinetic, RateLaw};
 
-use super::integrate::Integrator;
-use super::kinetics::{Batch, Kinetic};
-use super::{Amounts, Anatomy, Flow, FormulaRates, Ledger, Node, name_of};
+use super::{Amounts, FixedTree, Flow, FormulaRates, Ledger, Node, name_of};
 use crate::error::Result;
 use crate::fields::Fields;
-use crate::lattice::Lattice;
-use crate::lattice::label::Slot;
-use crate::model::Model;
-use crate::model::chemistry::{Kinetics, Process};
-use crate::model::parameter::Range;
-use crate::setup;
-use crate::stage::{Cached, failure};
+use crate::pixels::Lattice;
+use crate::schedule::setup;
+use crate::schedule::{Cached, failure};
 
 /// Where one instance of a process runs.
 #[derive(Clone, Copy)]
@@ -45,7 +45,7 @@ pub struct Solver {
 
 impl Solver {
     pub fn step(&mut self, world: &mut World) -> Result<()> {
-        let (model, revision) = (setup::model(world), world.resource::<Anatomy>().revision);
+        let (model, revision) = (setup::model(world), world.resource::<FixedTree>().revision);
         if self.packed_at.replace(revision) != Some(revision) {
             self.pack(world, &model);
         }
@@ -76,7 +76,7 @@ impl Solver {
                 .into_iter()
                 .for_each(|mut own| own.bypass_change_detection().node = index as u32);
         }
-        let holder = world.resource::<Anatomy>().holder_of_lattice;
+        let holder = world.resource::<FixedTree>().holder_of_lattice;
         let lattice = nodes.iter().position(|node| node.entity == holder).unwrap_or(0);
         let names: Vec<&str> = nodes.iter().map(|node| name_of(world, node.entity)).collect();
         let fields: Vec<_> = (0..species).map(|species| model.names.field_of_species(species)).collect();
@@ -124,7 +124,13 @@ impl Solver {
         }
         self.number_pools(&mut numbers, &fields);
         let batch = |(process, keys): (&Process, Vec<usize>)| {
-            Batch::new(process, keys.into_iter().map(|key| numbers[key]).collect())
+            let law = match process.kinetics {
+                Kinetics::Passive => RateLaw::Passive,
+                Kinetics::Transport { half_max } => RateLaw::Transport { half_max },
+                Kinetics::MassAction => RateLaw::MassAction,
+            };
+            let (changes, orders) = process.participants.iter().map(|part| (part.change, part.order)).unzip();
+            Batch::new(law, changes, orders, keys.into_iter().map(|key| numbers[key]).collect())
         };
         let species_of = self.columns.iter().map(|&column| column % species as u16).collect();
         self.kinetic = Kinetic::new(model.chemistry.processes.iter().zip(keys).map(batch).collect(), species_of);
@@ -179,10 +185,10 @@ impl Solver {
             }
         }
         for (field, pools) in &self.patches {
-            let (by_slot, free) = (fields.amounts_by_slot(*field, lattice), medium_sites(lattice));
+            let (by_slot, free) = (fields.amounts_by_slot(*field, &lattice.packed), medium_sites(lattice));
             for &(pool, slot) in pools {
                 (self.amounts[pool], dilution[pool]) =
-                    (by_slot[slot], 1.0 / if slot == 0 { free.max(1.0) } else { lattice.volume(slot) });
+                    (by_slot[slot], 1.0 / if slot == 0 { free.max(1.0) } else { lattice.packed.volume(slot) });
             }
         }
         match self.amounts.iter().fold(true, |sound, amount| sound & (0.0..f64::INFINITY).contains(amount)) {
@@ -193,10 +199,12 @@ impl Solver {
 
     fn set_rates(&mut self, world: &World, model: &Model) -> Result<(), String> {
         let (lattice, formulas, flows) =
-            (world.resource::<Lattice>(), world.resource::<FormulaRates>(), &world.resource::<Anatomy>().flows);
+            (world.resource::<Lattice>(), world.resource::<FormulaRates>(), &world.resource::<FixedTree>().flows);
         let free = if self.patches.is_empty() { 0.0 } else { medium_sites(lattice) };
         let sites = |patch: u32| {
-            Some(self.nodes[patch as usize].slot).filter(|&slot| slot != 0).map_or(free, |slot| lattice.volume(slot))
+            Some(self.nodes[patch as usize].slot)
+                .filter(|&slot| slot != 0)
+                .map_or(free, |slot| lattice.packed.volume(slot))
         };
         for (index, (process, instances)) in model.chemistry.processes.iter().zip(&self.instances).enumerate() {
             let rate = world.get::<Flow>(flows[index]).map_or(Some(0.0), |flow| flow.rate);
@@ -219,7 +227,7 @@ impl Solver {
                     (Kinetics::MassAction, Some(patch)) => sites(patch),
                     (Kinetics::MassAction, None) => node.volume(lattice),
                     (_, Some(patch)) => sites(patch) / all_sites,
-                    _ if process.per_area => lattice.tallies[node.slot].perimeter,
+                    _ if process.per_area => lattice.packed.tallies[node.slot].perimeter,
                     _ => 1.0,
                 };
                 extent * rate.or(by_slot.get(node.slot).copied()).unwrap_or(0.0)
@@ -235,7 +243,7 @@ impl Solver {
         }
         for ((field, pools), before) in self.patches.iter().zip(before) {
             // What left a patch is taken in proportion to each site's value; what came is spread evenly.
-            let mut changes = vec![[1.0, 0.0]; world.resource::<Lattice>().tenants.len()];
+            let mut changes = vec![[1.0, 0.0]; world.resource::<Lattice>().packed.occupants.len()];
             for (&(pool, slot), &before) in pools.iter().zip(before) {
                 let now = self.amounts[pool];
                 changes[slot] = if now < before {
@@ -245,12 +253,12 @@ impl Solver {
                 };
             }
             world.resource_scope(|world, mut fields: Mut<Fields>| {
-                fields.change_by_slot(*field, world.resource(), &changes)
+                fields.change_by_slot(*field, &world.resource::<Lattice>().packed, &changes)
             });
         }
     }
 }
 
 fn medium_sites(lattice: &Lattice) -> f64 {
-    lattice.space().sites() as f64 - lattice.tallies.iter().map(|tally| tally.volume).sum::<f64>()
+    lattice.packed.space().sites() as f64 - lattice.packed.tallies.iter().map(|tally| tally.volume).sum::<f64>()
 }

@@ -5,9 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use super::contents::Contents;
 use super::tree::CompartmentTree;
-use super::{Anatomy, Fixed, Flow, Inside, Ledger, amounts_of, name_of, parent_of};
+use super::{Fixed, FixedTree, Flow, Inside, Ledger, amounts_of, name_of, parent_of};
 use crate::cells::Roster;
-use crate::setup;
+use crate::schedule::setup;
 
 #[derive(Serialize, Deserialize)]
 struct SavedFixed {
@@ -28,9 +28,9 @@ pub struct SavedChemistry {
 }
 
 pub fn save(world: &World) -> SavedChemistry {
-    let anatomy = world.resource::<Anatomy>();
-    let index: bevy_ecs::entity::EntityHashMap<usize> = anatomy.fixed.iter().copied().zip(0..).collect();
-    let fixed = anatomy.fixed.iter().map(|&entity| SavedFixed {
+    let fixed_tree = world.resource::<FixedTree>();
+    let index: bevy_ecs::entity::EntityHashMap<usize> = fixed_tree.fixed.iter().copied().zip(0..).collect();
+    let fixed = fixed_tree.fixed.iter().map(|&entity| SavedFixed {
         name: name_of(world, entity).into(),
         parent: parent_of(world, entity).and_then(|parent| index.get(&parent).copied()),
         volume: world.get::<Fixed>(entity).map_or(1.0, Fixed::volume),
@@ -38,7 +38,7 @@ pub fn save(world: &World) -> SavedChemistry {
     });
     SavedChemistry {
         fixed: fixed.collect(),
-        flows: anatomy.flows.iter().map(|&entity| world.get::<Flow>(entity).map(|flow| flow.rate)).collect(),
+        flows: fixed_tree.flows.iter().map(|&entity| world.get::<Flow>(entity).map(|flow| flow.rate)).collect(),
         cells: world.resource::<Roster>().living.values().map(|&cell| Contents::of(world, cell)).collect(),
         ledger: world.resource::<Ledger>().clone(),
     }
@@ -56,7 +56,7 @@ pub fn restore(world: &mut World, saved: SavedChemistry) -> Option<()> {
         == [cells.len(), species, model.chemistry.processes.len()];
     (sound && complete).then_some(())?;
 
-    let Anatomy { fixed: founded, flows, .. } = world.remove_resource::<Anatomy>()?;
+    let FixedTree { fixed: founded, flows, .. } = world.remove_resource::<FixedTree>()?;
     founded.into_iter().for_each(|entity| _ = world.despawn(entity));
     let fixed: Vec<Entity> =
         saved.fixed.iter().map(|fixed| super::spawn_fixed(world, &fixed.name, fixed.volume, &fixed.amounts)).collect();
@@ -73,7 +73,7 @@ pub fn restore(world: &mut World, saved: SavedChemistry) -> Option<()> {
     let named = |name: &String| saved.fixed.iter().position(|fixed| fixed.name == *name).map(|index| fixed[index]);
     let declared = model.names.fixed.iter().map(|name| named(name).unwrap_or(Entity::PLACEHOLDER)).collect();
     let holder_of_lattice = named(&model.names.fixed[model.chemistry.lattice])?;
-    world.insert_resource(Anatomy { fixed, declared, holder_of_lattice, flows, revision: setup::new_revision() });
+    world.insert_resource(FixedTree { fixed, declared, holder_of_lattice, flows, revision: setup::new_revision() });
     world.insert_resource(saved.ledger);
     saved.cells.iter().zip(cells).for_each(|(contents, cell)| contents.give_to(world, cell));
     Some(())

@@ -1,29 +1,24 @@
 //! Diffusing fields: `dc/dt = div(D grad c) - (decay + uptake) c + secretion` on the lattice's sites.
 
-mod chambers;
-mod free;
-mod implicit;
-mod multigrid;
-mod shape;
-mod stencil;
-mod varied;
-
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::{SystemParam, SystemState};
+use morula_base::space::{Space, points};
+use morula_base::vector;
+use morula_potts::PackedLattice;
+use morula_potts::lattice::grid::beside;
+use morula_potts::lattice::label::{OUTSIDE, Slot, slot_of};
+use morula_scene::model::Model;
+use morula_solve::diffusion::free;
+use morula_solve::diffusion::shape::{self, Shape};
+use morula_solve::diffusion::varied::{Coefficients, Owners, Workspace};
 
-use self::shape::Shape;
-use self::varied::{Ground, Workspace};
 use crate::cells::Cell;
 use crate::cells::behaviours::{Decay, Diffusion, Secretion, Uptake};
-use crate::crew::Crew;
 use crate::error::{Error, Result};
-use crate::lattice::Lattice;
-use crate::lattice::label::{Slot, slot_of};
-use crate::model::Model;
-use crate::model::space::points;
-use crate::setup::Setup;
-use crate::stage::{Clock, Stage, Stages};
-use crate::vector;
+use crate::pixels::Lattice;
+use crate::schedule::setup::Setup;
+use crate::schedule::setup::Workers;
+use crate::schedule::{Clock, Stage, Stages};
 
 /// Past this a field is uniform to every digit that matters, and the solvers would lose theirs.
 const FASTEST_DIFFUSION: f64 = 1e12;
@@ -39,7 +34,7 @@ pub struct Fields {
 
 impl Fields {
     pub(crate) fn new(model: &Model) -> Fields {
-        let start = |spec: &crate::model::FieldSpec| {
+        let start = |spec: &morula_scene::model::FieldSpec| {
             let linear = |at: [i32; 3]| (spec.initial + vector::dot(spec.gradient, at.map(f64::from))).max(0.0);
             let mut values: Vec<f64> = points([0; 3], model.space.size).map(linear).collect();
             spec.listed.iter().for_each(|&(site, value)| values[site] = value);
@@ -72,8 +67,8 @@ impl Fields {
         shape::sum(&self.arrays[field])
     }
 
-    pub(crate) fn mean_in_cell(&self, field: usize, lattice: &Lattice, slot: Slot) -> f64 {
-        let (mut sum, own) = (0.0, lattice.tenants[slot].label);
+    pub(crate) fn mean_in_cell(&self, field: usize, lattice: &PackedLattice, slot: Slot) -> f64 {
+        let (mut sum, own) = (0.0, lattice.occupants[slot].label);
         lattice.for_each_row(slot, |first, _, labels| {
             let values = &self.arrays[field][lattice.space().raster(lattice.grid.point(first))..];
             labels.iter().zip(values).filter(|site| *site.0 == own).for_each(|site| sum += site.1);
@@ -82,8 +77,8 @@ impl Fields {
     }
 
     /// The field's amount on the sites of each slot, the medium's included.
-    pub(crate) fn amounts_by_slot(&self, field: usize, lattice: &Lattice) -> Vec<f64> {
-        let mut amounts = vec![0.0; lattice.tenants.len()];
+    pub(crate) fn amounts_by_slot(&self, field: usize, lattice: &PackedLattice) -> Vec<f64> {
+        let mut amounts = vec![0.0; lattice.occupants.len()];
         for (row, values) in lattice.grid.rows().zip(self.arrays[field].chunks(lattice.size()[0] as usize)) {
             lattice.labels[row].iter().zip(values).for_each(|(&label, value)| amounts[slot_of(label)] += value);
         }
@@ -91,12 +86,34 @@ impl Fields {
     }
 
     /// Multiplies each site by its slot's first number and adds the second.
-    pub(crate) fn change_by_slot(&mut self, field: usize, lattice: &Lattice, changes: &[[f64; 2]]) {
+    pub(crate) fn change_by_slot(&mut self, field: usize, lattice: &PackedLattice, changes: &[[f64; 2]]) {
         for (row, values) in lattice.grid.rows().zip(self.arrays[field].chunks_mut(lattice.size()[0] as usize)) {
             for (&label, value) in lattice.labels[row].iter().zip(values) {
                 *value = *value * changes[slot_of(label)][0] + changes[slot_of(label)][1];
             }
         }
+    }
+}
+
+struct SlotsOfSites<'a>(&'a PackedLattice);
+
+impl Owners for SlotsOfSites<'_> {
+    fn space(&self) -> &Space {
+        self.0.space()
+    }
+
+    fn row(&self, row: usize) -> impl Iterator<Item = Slot> {
+        self.0.labels[self.0.grid.row(row)].iter().map(|&label| slot_of(label))
+    }
+
+    fn row_beside(&self, row: usize, axis: usize) -> impl Iterator<Item = Option<Slot>> {
+        let sites = self.0.grid.row(row);
+        let labels = &self.0.labels[beside(sites.start, self.0.grid.stride[axis] as i32)..][..sites.len()];
+        labels.iter().map(|&label| (label != OUTSIDE).then(|| slot_of(label)))
+    }
+
+    fn at(&self, position: [i32; 3]) -> Slot {
+        slot_of(self.0.labels[self.0.grid.site(position)])
     }
 }
 
@@ -108,7 +125,7 @@ struct Inputs<'w, 's> {
     lattice: Res<'w, Lattice>,
     setup: Res<'w, Setup>,
     clock: Res<'w, Clock>,
-    crew: Res<'w, Crew>,
+    crew: Res<'w, Workers>,
     cells: Query<'w, 's, (&'static Cell, Effects)>,
 }
 
@@ -122,33 +139,34 @@ pub(crate) fn register(stages: &mut Stages) {
 }
 
 fn step_fields(mut inputs: Inputs, workspace: &mut Workspace) -> Result<()> {
-    let (model, lattice, crew) = (&inputs.setup.model, &*inputs.lattice, &*inputs.crew);
+    let (model, lattice, crew) = (&inputs.setup.model, &inputs.lattice.packed, inputs.crew.threads());
     let shape = Shape::of(&model.space);
     for (field, (name, spec)) in model.names.fields.iter().zip(&model.fields).enumerate() {
-        let medium = Ground { diffusion: spec.diffusion.min(FASTEST_DIFFUSION), loss: spec.decay, secretion: 0.0 };
-        let mut grounds = Vec::new();
+        let medium =
+            Coefficients { diffusion: spec.diffusion.min(FASTEST_DIFFUSION), loss: spec.decay, secretion: 0.0 };
+        let mut by_owner = Vec::new();
         for (cell, (secretion, uptake, diffusion, decay)) in &inputs.cells {
             let own = |values: Option<&crate::cells::value::Values>, usual: f64| {
                 values.and_then(|v| v.get(field as u32)).map_or(usual, |v| v.effective)
             };
-            let ground = Ground {
+            let owner = Coefficients {
                 diffusion: own(diffusion.map(|d| &d.0), spec.diffusion).min(FASTEST_DIFFUSION),
                 loss: own(decay.map(|d| &d.0), spec.decay) + own(uptake.map(|u| &u.0), 0.0),
                 secretion: own(secretion.map(|s| &s.0), 0.0),
             };
-            if ground != medium {
-                grounds.resize(lattice.tenants.len(), medium);
-                grounds[cell.slot()] = ground;
+            if owner != medium {
+                by_owner.resize(lattice.occupants.len(), medium);
+                by_owner[cell.slot()] = owner;
             }
         }
-        let is_free = grounds.is_empty() && spec.edges == [[None; 2]; 3];
+        let is_free = by_owner.is_empty() && spec.edges == [[None; 2]; 3];
         let before = model.names.species.contains(name).then(|| inputs.fields.total(field));
         let values = &mut inputs.fields.arrays[field];
         if is_free {
             free::step(values, &mut workspace.spare, shape, medium.diffusion, medium.loss, crew);
         } else {
-            grounds.resize(lattice.tenants.len(), medium);
-            workspace.step(values, lattice, &grounds, spec.edges, crew);
+            by_owner.resize(lattice.occupants.len(), medium);
+            workspace.step(values, &SlotsOfSites(lattice), &by_owner, spec.edges, crew);
         }
         if before.is_some() || !is_free {
             let after = inputs.fields.total(field);

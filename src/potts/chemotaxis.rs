@@ -1,11 +1,12 @@
 //! Chemotaxis: `dH = -w * strength * (f(c[target]) - f(c[source]))` with `f(c) = c / (1 + saturation * c)`,
 //! summed over the fields and both cells. w is the cell's weight for gaining from, or losing to, the other owner.
 
-use super::term::{CopyAttempt, EnergyTerm};
+use morula_potts::lattice::label::{Label, Slot, kind_number, slot_of};
+use morula_potts::term::{Attempt, Term};
+use morula_scene::model::parameter::chemotaxis::{GAINING, LOSING, PER_FIELD, SATURATION, STRENGTH};
+
 use crate::cells::behaviours::Chemotaxis;
 use crate::fields::Fields;
-use crate::lattice::label::{Label, Slot, owner_of, slot_of};
-use crate::model::parameter::chemotaxis::{GAINING, LOSING, PER_FIELD, SATURATION, STRENGTH};
 
 struct Sense<'a> {
     field: &'a [f64],
@@ -57,13 +58,13 @@ impl<'a> Attraction<'a> {
     }
 }
 
-impl EnergyTerm for Attraction<'_> {
-    fn change(&self, copy: &CopyAttempt) -> f64 {
+impl Term for Attraction<'_> {
+    fn change(&self, copy: &Attempt) -> f64 {
         let [source, target] = [copy.source(), copy.target()].map(|at| copy.grid.space.raster(at));
         let pull = |own: Label, other: Label, side: usize| -> f64 {
             let felt = |sense: &Sense| {
                 let saturated = |site: usize| sense.field[site] / (1.0 + sense.saturation * sense.field[site]);
-                sense.weights[owner_of(other)][side] * sense.strength * (saturated(target) - saturated(source))
+                sense.weights[kind_number(other)][side] * sense.strength * (saturated(target) - saturated(source))
             };
             self.senses[self.of_slot[slot_of(own)].clone()].iter().map(felt).sum()
         };

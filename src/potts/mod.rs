@@ -1,41 +1,34 @@
 //! The Sweep stage: the energy terms, and the Metropolis copy attempts that they weigh.
 
-mod act;
-mod adhesion;
 mod chemotaxis;
-mod connected;
-mod constraint;
-mod kernel;
-mod layout;
-mod metropolis;
 mod physics;
 pub mod push;
-mod registers;
 pub mod term;
 #[cfg(test)]
 mod tests;
-mod turns;
 
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::{SystemParam, SystemState};
+use morula_base::random::{Purpose, Streams, direction};
+use morula_base::space::Point;
+use morula_base::vector;
+use morula_potts::kernel::{self, Terms, Tuning};
+use morula_potts::physics::Physics;
+use morula_potts::term::Term;
+use morula_potts::{RARE_TERMS, layout};
 
 use self::chemotaxis::Attraction;
-pub use self::kernel::Terms;
-use self::kernel::Tuning;
-use self::physics::{AnyChanged, Parts, Physics};
+use self::physics::{AnyChanged, Parts};
 use self::push::{Heading, Push};
-use self::term::{EnergyTerm, HasHostTerms, HostTerms};
+use self::term::{EnergyTerm, HasHostTerms, HostTerms, OnLattice};
 use crate::cells::Cell;
 use crate::cells::behaviours::{Chemotaxis, Drive, Persistence};
-use crate::crew::Crew;
 use crate::error::{Error, Result};
 use crate::fields::Fields;
-use crate::lattice::Lattice;
-use crate::model::space::Point;
-use crate::random::{Purpose, Streams, direction};
-use crate::setup::{self, Setup};
-use crate::stage::{Cached, Clock, Stage, Stages, ever_had};
-use crate::vector;
+use crate::pixels::Lattice;
+use crate::schedule::setup::Workers;
+use crate::schedule::setup::{self, Setup};
+use crate::schedule::{Cached, Clock, Stage, Stages, ever_had};
 
 /// How much the sweep has done in this process.
 #[derive(Resource, Clone, Copy, Debug, Default)]
@@ -53,7 +46,7 @@ struct Inputs<'w, 's> {
     counts: ResMut<'w, SweepCounts>,
     setup: Res<'w, Setup>,
     clock: Res<'w, Clock>,
-    crew: Res<'w, Crew>,
+    crew: Res<'w, Workers>,
     all: Query<'w, 's, Parts>,
     changed: Query<'w, 's, Parts, AnyChanged>,
 }
@@ -67,9 +60,6 @@ struct RareInputs<'w, 's> {
     persistent: Query<'w, 's, (&'static Cell, &'static Persistence, &'static mut Heading)>,
     sensing: Query<'w, 's, (&'static Cell, &'static Chemotaxis)>,
 }
-
-/// The names of the built-in rare terms, in the order in which [`Sweeper::with_terms`] hands them over.
-pub const RARE_TERMS: [&str; 3] = ["chemotaxis", "persistence", "drive"];
 
 fn has_rare_terms(world: &World) -> bool {
     ever_had::<Chemotaxis>(world)
@@ -94,7 +84,7 @@ pub fn register(stages: &mut Stages) {
     stages.add_if(Stage::Sweep, has_rare_terms, move |world| with_rare.sweep(world));
     stages.add_if(Stage::Sweep, |world| !has_rare_terms(world), move |world| without.sweep_without_rare_terms(world));
     stages.add(Stage::ActivityDecay, |world| {
-        world.resource_mut::<Lattice>().now += 1;
+        world.resource_mut::<Lattice>().packed.now += 1;
         Ok(())
     });
 }
@@ -105,18 +95,23 @@ impl Inputs<'_, '_> {
         let Setup { model, revision, .. } = &*self.setup;
         physics.take_if(|physics| physics.revision != *revision);
         let changed = physics.is_some().then_some(&self.changed);
-        let physics = physics.get_or_insert_with(|| Physics::new(model, *revision, &self.lattice.grid));
-        physics
-            .follow(&mut self.lattice, model, &self.all, changed)
+        let physics = physics.get_or_insert_with(|| physics::of_model(model, *revision, &self.lattice.packed));
+        physics::follow(physics, &mut self.lattice.packed, model, &self.all, changed)
             .map_err(|cause| Error::Run { step: self.clock.step, cause })?;
         Ok(physics)
     }
 
-    fn sweep(&mut self, physics: &Physics, terms: &[&dyn EnergyTerm], tuning: Tuning) {
-        let (lattice, model) = (&mut *self.lattice, &self.setup.model);
+    fn sweep(&mut self, physics: &Physics, built_in: &[&dyn Term], of_host: &[Box<dyn EnergyTerm>], tuning: Tuning) {
+        let Lattice { packed: lattice, entities } = &mut *self.lattice;
+        let model = &self.setup.model;
+        let of_host: Vec<_> = of_host.iter().map(|term| OnLattice(term.as_ref(), entities)).collect();
+        let terms: &Vec<_> = &built_in.iter().copied().chain(of_host.iter().map(|term| term as _)).collect();
         let streams = Streams { seed: model.seed, step: self.clock.step };
-        layout::upkeep(lattice, physics, &self.crew, model.serial, streams);
-        kernel::sweep(lattice, physics, terms, &self.crew, streams, tuning, &mut self.counts);
+        layout::upkeep(lattice, physics, self.crew.threads(), model.serial, streams);
+        let mut counts = morula_potts::SweepCounts::default();
+        kernel::sweep(lattice, physics, terms, self.crew.threads(), streams, tuning, &mut counts);
+        self.counts.attempts += counts.attempts;
+        self.counts.copies += counts.copies;
     }
 }
 
@@ -125,16 +120,15 @@ impl Sweeper {
         let state = self.inputs.get_or_insert_with(|| SystemState::new(world));
         let mut inputs = state.get_mut(world).expect("a simulation's resources are never removed");
         let physics = inputs.follow(&mut self.physics)?;
-        inputs.sweep(physics, &[], self.tuning);
+        inputs.sweep(physics, &[], &[], self.tuning);
         Ok(())
     }
 
     fn sweep(&mut self, world: &mut World) -> Result<()> {
         let tuning = self.tuning;
         self.with_terms(world, |inputs, physics, built_in, of_host| {
-            let terms: Vec<&dyn EnergyTerm> =
-                built_in.into_iter().flatten().chain(of_host.iter().map(Box::as_ref)).collect();
-            inputs.sweep(physics, &terms, tuning);
+            let terms: Vec<&dyn Term> = built_in.into_iter().flatten().collect();
+            inputs.sweep(physics, &terms, of_host, tuning);
         })
     }
 
@@ -142,7 +136,7 @@ impl Sweeper {
     /// neighbours.
     pub fn explain(&mut self, world: &mut World, source: Point, target: Point, apply: bool) -> Result<Option<Terms>> {
         self.with_terms(world, |inputs, physics, rare, _| {
-            kernel::explain(&mut inputs.lattice, physics, rare, source, target, apply)
+            kernel::explain(&mut inputs.lattice.packed, physics, rare, source, target, apply)
         })
     }
 
@@ -150,7 +144,7 @@ impl Sweeper {
     fn with_terms<T>(
         &mut self,
         world: &mut World,
-        work: impl FnOnce(&mut Inputs, &Physics, [Option<&dyn EnergyTerm>; RARE_TERMS.len()], &[Box<dyn EnergyTerm>]) -> T,
+        work: impl FnOnce(&mut Inputs, &Physics, [Option<&dyn Term>; RARE_TERMS.len()], &[Box<dyn EnergyTerm>]) -> T,
     ) -> Result<T> {
         self.give_headings(world);
         let mut terms = std::mem::take(&mut world.resource_mut::<HostTerms>().0);
@@ -160,7 +154,7 @@ impl Sweeper {
         let (mut inputs, mut rare) = state.get_mut(world).expect("a simulation's resources are never removed");
         let physics = inputs.follow(&mut self.physics)?;
 
-        let slots = inputs.lattice.tenants.len();
+        let slots = inputs.lattice.packed.occupants.len();
         let sensing = rare.sensing.iter().map(|(cell, senses)| (cell.slot(), senses));
         let attraction = Attraction::new(&rare.fields, slots, inputs.setup.model.kinds.len() + 1, sensing);
         let headed = rare
@@ -173,7 +167,8 @@ impl Sweeper {
             rare.driven.iter().map(|(cell, d)| (cell.slot(), [d.x, d.y, d.z].map(|part| part.effective))),
         );
 
-        let before: Vec<_> = rare.persistent.iter().map(|(cell, ..)| inputs.lattice.centre(cell.slot())).collect();
+        let before: Vec<_> =
+            rare.persistent.iter().map(|(cell, ..)| inputs.lattice.packed.centre(cell.slot())).collect();
         let result = work(
             &mut inputs,
             physics,
@@ -184,7 +179,8 @@ impl Sweeper {
         for ((cell, persistence, mut heading), before) in
             rare.persistent.iter_mut().zip(before).filter(|_| inputs.clock.step > 0)
         {
-            heading.turn(vector::minus(inputs.lattice.centre(cell.slot()), before), persistence.memory.effective);
+            heading
+                .turn(vector::minus(inputs.lattice.packed.centre(cell.slot()), before), persistence.memory.effective);
         }
         Ok(result)
     }
@@ -200,6 +196,6 @@ impl Sweeper {
     }
 }
 
-fn as_term<T: EnergyTerm>(term: &Option<T>) -> Option<&dyn EnergyTerm> {
+fn as_term<T: Term>(term: &Option<T>) -> Option<&dyn Term> {
     term.as_ref().map(|term| term as _)
 }

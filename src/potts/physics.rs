@@ -1,35 +1,14 @@
-//! What the sweep derives from the model and from the cells' components.
+//! Copies the cells' components to where the sweep reads them.
 
 use bevy_ecs::prelude::*;
+use morula_potts::PackedLattice;
+use morula_potts::physics::Physics;
+use morula_scene::model::parameter::Group;
+use morula_scene::model::{ActMean, Kind, Model};
 
-use super::adhesion::Adhesions;
-use super::metropolis::Metropolis;
-use super::registers::{self, Near, Row};
 use crate::cells::Cell;
 use crate::cells::behaviours::{Act, Adhesion, Perimeter, Volume};
 use crate::cells::value::Value;
-use crate::lattice::Lattice;
-use crate::lattice::grid::Grid;
-use crate::model::parameter::Group;
-use crate::model::space::Point;
-use crate::model::{ActMean, Model};
-use crate::vector;
-
-pub struct Physics {
-    pub revision: u64,
-    pub metropolis: Metropolis,
-    pub adhesions: Adhesions,
-    pub geometric: bool,
-    /// Whether any cell has had a perimeter or Act term. Without, the sweep leaves both out.
-    pub shaped: bool,
-    /// From source to target, for each copy neighbour as the source.
-    pub directions: Vec<[f64; 3]>,
-    /// How the vector path loads the contact and perimeter neighbours: as `near` if it can, or else by `rows`.
-    pub near: Option<Near>,
-    pub rows: Vec<Row>,
-    pub copy_bits: Option<u32>,
-    pub copy_offsets: Vec<[i32; 8]>,
-}
 
 pub type Parts = (
     &'static Cell,
@@ -40,77 +19,63 @@ pub type Parts = (
 );
 pub type AnyChanged = Or<(Changed<Cell>, Changed<Volume>, Changed<Perimeter>, Changed<Act>, Changed<Adhesion>)>;
 
-impl Physics {
-    pub fn new(model: &Model, revision: u64, grid: &Grid) -> Physics {
-        let direction = |step: &Point| vector::unit(step.map(|d| f64::from(-d))).unwrap_or_default();
-        Physics {
-            revision,
-            metropolis: Metropolis::new(model.temperature),
-            adhesions: Adhesions::of_kinds(model),
-            geometric: model.act_mean == ActMean::Geometric,
-            shaped: false,
-            directions: grid.copy.steps.iter().map(direction).collect(),
-            near: Near::of(grid),
-            rows: Row::all(grid),
-            copy_bits: registers::bits(&grid.copy, grid),
-            copy_offsets: registers::in_eights(&grid.copy.offsets),
-        }
-    }
+pub fn of_model(model: &Model, revision: u64, lattice: &PackedLattice) -> Physics {
+    let of_kind = |kind: &Kind| by_owner(model, kind.values_of(Group::Adhesion)).to_vec();
+    let adhesions: Vec<_> = model.kinds.iter().map(of_kind).collect();
+    Physics::new(model.temperature, model.act_mean == ActMean::Geometric, &adhesions, revision, &lattice.grid)
+}
 
-    /// Copies cells' effective parameters to where the sweep reads them: those of `changed`, or of `all` if need be.
-    pub fn follow(
-        &mut self,
-        lattice: &mut Lattice,
-        model: &Model,
-        all: &Query<Parts>,
-        changed: Option<&Query<Parts, AnyChanged>>,
-    ) -> Result<(), String> {
-        let was_by_cell = self.adhesions.is_by_cell();
-        match changed {
-            Some(changed) => changed.iter().try_for_each(|parts| self.follow_cell(lattice, model, parts))?,
-            None => all.iter().try_for_each(|parts| self.follow_cell(lattice, model, parts))?,
-        }
-        if self.adhesions.is_by_cell() && !was_by_cell {
-            all.iter().try_for_each(|parts| self.follow_cell(lattice, model, parts))?;
-        }
-        Ok(())
-    }
+fn by_owner(model: &Model, listed: impl Iterator<Item = (u32, f64)>) -> smallvec::SmallVec<[f64; 16]> {
+    let mut energies = smallvec::smallvec![0.0; model.kinds.len() + 1];
+    listed.for_each(|(owner, energy)| energies[owner as usize] = energy);
+    energies
+}
 
-    fn follow_cell(
-        &mut self,
-        lattice: &mut Lattice,
-        model: &Model,
-        (cell, volume, perimeter, act, adhesion): bevy_ecs::query::ROQueryItem<Parts>,
-    ) -> Result<(), String> {
-        // A host can write anything into a component.
-        let checked = |group: Group, values: Option<[Value; 2]>| -> Result<[f64; 2], String> {
-            let [first, second] = values.unwrap_or_default();
-            let one = |key: u32, value: Value| {
-                group
-                    .key(key)
-                    .check(value.effective, &model.names)
-                    .map_err(|cause| format!("cell {}: {cause}", cell.id()))
-            };
-            Ok([one(0, first)?, one(1, second)?])
+/// Copies cells' effective parameters to where the sweep reads them: those of `changed`, or of `all` if need be.
+pub fn follow(
+    physics: &mut Physics,
+    lattice: &mut PackedLattice,
+    model: &Model,
+    all: &Query<Parts>,
+    changed: Option<&Query<Parts, AnyChanged>>,
+) -> Result<(), String> {
+    let was_by_cell = physics.adhesions.is_by_cell();
+    match changed {
+        Some(changed) => changed.iter().try_for_each(|parts| follow_cell(physics, lattice, model, parts))?,
+        None => all.iter().try_for_each(|parts| follow_cell(physics, lattice, model, parts))?,
+    }
+    if physics.adhesions.is_by_cell() && !was_by_cell {
+        all.iter().try_for_each(|parts| follow_cell(physics, lattice, model, parts))?;
+    }
+    Ok(())
+}
+
+fn follow_cell(
+    physics: &mut Physics,
+    lattice: &mut PackedLattice,
+    model: &Model,
+    (cell, volume, perimeter, act, adhesion): bevy_ecs::query::ROQueryItem<Parts>,
+) -> Result<(), String> {
+    // A host can write anything into a component.
+    let checked = |group: Group, values: Option<[Value; 2]>| -> Result<[f64; 2], String> {
+        let [first, second] = values.unwrap_or_default();
+        let one = |key: u32, value: Value| {
+            group.key(key).check(value.effective, &model.names).map_err(|cause| format!("cell {}: {cause}", cell.id()))
         };
-        let tally = &mut lattice.tallies[cell.slot()];
-        [tally.volume_target, tally.volume_strength] = checked(Group::Volume, volume.map(|v| [v.target, v.strength]))?;
-        [tally.perimeter_target, tally.perimeter_strength] =
-            checked(Group::Perimeter, perimeter.map(|p| [p.target, p.strength]))?;
-        let [max, strength] = checked(Group::Act, act.map(|act| [act.max, act.strength]))?;
-        tally.act_max = max.round() as u32;
-        tally.act_scale = if tally.act_max == 0 { 0.0 } else { strength / f64::from(tally.act_max) };
-        tally.connected = model.kinds[cell.kind_index()].connected;
-        self.shaped |= tally.perimeter_strength > 0.0 || tally.act_scale > 0.0;
-        lattice.highest_activity = lattice.highest_activity.max(tally.act_max);
+        Ok([one(0, first)?, one(1, second)?])
+    };
+    let tally = &mut lattice.tallies[cell.slot()];
+    [tally.volume_target, tally.volume_strength] = checked(Group::Volume, volume.map(|v| [v.target, v.strength]))?;
+    [tally.perimeter_target, tally.perimeter_strength] =
+        checked(Group::Perimeter, perimeter.map(|p| [p.target, p.strength]))?;
+    let [max, strength] = checked(Group::Act, act.map(|act| [act.max, act.strength]))?;
+    tally.act_max = max.round() as u32;
+    tally.act_scale = if tally.act_max == 0 { 0.0 } else { strength / f64::from(tally.act_max) };
+    tally.connected = model.kinds[cell.kind_index()].connected;
+    physics.shaped |= tally.perimeter_strength > 0.0 || tally.act_scale > 0.0;
+    lattice.highest_activity = lattice.highest_activity.max(tally.act_max);
 
-        let adhesion = adhesion.map(|adhesion| &adhesion.0);
-        if !self.adhesions.is_by_cell() && !self.adhesions.covers(lattice.tenants[cell.slot()].label, adhesion) {
-            self.adhesions.go_by_cell();
-        }
-        if self.adhesions.is_by_cell() {
-            self.adhesions.set_cell(cell.slot(), lattice.tenants.len(), adhesion);
-        }
-        Ok(())
-    }
+    let energies = by_owner(model, adhesion.into_iter().flat_map(|adhesion| adhesion.0.effective()));
+    physics.set_adhesion(lattice, cell.slot(), &energies);
+    Ok(())
 }

@@ -1,11 +1,10 @@
 //! Drive and persistence. Both are `dH = -(d . v)` for the gaining cell, with d the copy's direction.
 
 use bevy_ecs::prelude::*;
+use morula_base::vector;
+use morula_potts::lattice::label::{Slot, slot_of};
+use morula_potts::term::{Attempt, Term};
 use serde::{Deserialize, Serialize};
-
-use super::term::{CopyAttempt, EnergyTerm};
-use crate::lattice::label::{Slot, slot_of};
-use crate::vector;
 
 /// A vector for each slot.
 pub struct Push(Vec<[f64; 3]>);
@@ -22,8 +21,8 @@ impl Push {
     }
 }
 
-impl EnergyTerm for Push {
-    fn change(&self, copy: &CopyAttempt) -> f64 {
+impl Term for Push {
+    fn change(&self, copy: &Attempt) -> f64 {
         -vector::dot(copy.direction, self.0[slot_of(copy.new)])
     }
 }

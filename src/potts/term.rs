@@ -1,11 +1,8 @@
 //! The interface of the rarer energy terms, a host's among them.
 
 use bevy_ecs::prelude::*;
-
-use crate::lattice::Tenant;
-use crate::lattice::grid::Grid;
-use crate::lattice::label::{Label, owner_of, slot_of};
-use crate::model::space::{Point, plus};
+use morula_potts::lattice::label::{Label, kind_number, slot_of};
+use morula_potts::term::{Attempt, Term};
 
 /// A term of the energy change of a copy attempt. Add yours with [`Tissue::add_term`](crate::Tissue::add_term).
 ///
@@ -33,16 +30,17 @@ pub trait EnergyTerm: Send + Sync {
 
 /// The offer of the target site to the owner of the source site.
 pub struct CopyAttempt<'a> {
-    pub(crate) grid: &'a Grid,
-    pub(crate) tenants: &'a [Tenant],
-    pub(crate) target: usize,
-    /// From the target to the source.
-    pub(crate) step: Point,
-    pub(crate) direction: [f64; 3],
-    pub(crate) new: Label,
-    pub(crate) old: Label,
-    /// The gainer's and the loser's.
-    pub(crate) volumes: [f64; 2],
+    pub(crate) attempt: &'a Attempt<'a>,
+    pub(crate) entities: &'a [Entity],
+}
+
+/// A term as the sweep sees it.
+pub struct OnLattice<'a>(pub &'a dyn EnergyTerm, pub &'a [Entity]);
+
+impl Term for OnLattice<'_> {
+    fn change(&self, attempt: &Attempt) -> f64 {
+        self.0.change(&CopyAttempt { attempt, entities: self.1 })
+    }
 }
 
 /// One of the two cells of a copy attempt.
@@ -62,33 +60,33 @@ pub struct Party {
 impl CopyAttempt<'_> {
     /// The site that would change owner.
     pub fn target(&self) -> [i32; 3] {
-        self.grid.point(self.target)
+        self.attempt.target()
     }
 
     /// The site whose owner would gain it.
     pub fn source(&self) -> [i32; 3] {
-        let source = plus(self.target(), self.step);
-        self.grid.space.wrap(source).unwrap_or(source)
+        self.attempt.source()
     }
 
     /// The unit vector from the source to the target.
     pub fn direction(&self) -> [f64; 3] {
-        self.direction
+        self.attempt.direction
     }
 
     /// The source's cell; `None` for the medium.
     pub fn gainer(&self) -> Option<Party> {
-        self.party(self.new, self.volumes[0])
+        self.party(self.attempt.new, self.attempt.volumes[0])
     }
 
     /// The target's cell; `None` for the medium.
     pub fn loser(&self) -> Option<Party> {
-        self.party(self.old, self.volumes[1])
+        self.party(self.attempt.old, self.attempt.volumes[1])
     }
 
     fn party(&self, label: Label, volume: f64) -> Option<Party> {
-        let Tenant { id, entity, .. } = self.tenants[slot_of(label)];
-        Some(Party { id, entity, kind: owner_of(label).checked_sub(1)?, volume: volume as u32 })
+        let id = self.attempt.occupants[slot_of(label)].id;
+        let entity = self.entities[slot_of(label)];
+        Some(Party { id, entity, kind: kind_number(label).checked_sub(1)?, volume: volume as u32 })
     }
 }
 

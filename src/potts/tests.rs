@@ -1,11 +1,11 @@
 //! The sweep's invariants: counters equal a recount, the border lists are complete, and no shortcut changes a bit.
 
+use morula_base::space::{plus, points};
+use morula_potts::lattice::label::{can_trade, slot_of};
 use proptest::prelude::*;
 
 use super::*;
-use crate::behaviour::lives;
-use crate::lattice::label::{can_trade, slot_of};
-use crate::model::space::{plus, points};
+use crate::cells::population;
 use crate::{Options, Scene, Simulation, Tissue};
 
 fn start(text: &str) -> Simulation {
@@ -18,30 +18,33 @@ fn sweep(simulation: &mut Simulation, tuning: Tuning, steps: u32) {
     for _ in 0..steps {
         simulation.resource_mut::<Clock>().step += 1;
         sweeper.sweep(simulation).unwrap();
-        lives::bury_emptied(simulation, None);
-        simulation.resource_mut::<Lattice>().now += 1;
+        population::bury_emptied(simulation, None);
+        simulation.resource_mut::<Lattice>().packed.now += 1;
     }
 }
 
 /// Recounts from coordinates alone, without the halo or the offsets.
 fn assert_consistent(lattice: &Lattice) {
-    let (space, grid) = (*lattice.space(), &lattice.grid);
-    let label = |at| space.wrap(at).map(|at| lattice.labels[grid.site(at)]);
-    let mut counts = vec![(0.0, 0.0, [0_i64; 3]); lattice.tenants.len()];
+    let (space, grid) = (*lattice.packed.space(), &lattice.packed.grid);
+    let label = |at| space.wrap(at).map(|at| lattice.packed.labels[grid.site(at)]);
+    let mut counts = vec![(0.0, 0.0, [0_i64; 3]); lattice.packed.occupants.len()];
     for at in points([0; 3], space.size) {
         let (site, own) = (grid.site(at), label(at).unwrap());
         grid.for_each_image(at, |image| {
-            assert_eq!((lattice.labels[image], lattice.activity(image)), (own, lattice.activity(site)))
+            assert_eq!(
+                (lattice.packed.labels[image], lattice.packed.activity(image)),
+                (own, lattice.packed.activity(site))
+            )
         });
         let trades =
             grid.copy.steps.iter().any(|&step| label(plus(at, step)).is_some_and(|other| can_trade(own, other)));
-        assert!(!trades || lattice.border.crowded || lattice.listed[site] == 1, "{at:?} is not listed");
-        let (slot, bounds) = (slot_of(own), &lattice.bounds[slot_of(own)]);
+        assert!(!trades || lattice.packed.border.crowded || lattice.packed.listed[site] == 1, "{at:?} is not listed");
+        let (slot, bounds) = (slot_of(own), &lattice.packed.bounds[slot_of(own)]);
         let within = bounds.within::<3>(at, &space);
         assert!(if slot == 0 {
-            lattice.activity(site) == 0
+            lattice.packed.activity(site) == 0
         } else {
-            bounds.holds::<3>(within) && lattice.tenants[slot].label == own
+            bounds.holds::<3>(within) && lattice.packed.occupants[slot].label == own
         });
         counts[slot].0 += 1.0;
         counts[slot].1 += grid
@@ -52,21 +55,27 @@ fn assert_consistent(lattice: &Lattice) {
             .count() as f64;
         (0..3).for_each(|axis| counts[slot].2[axis] += i64::from(within[axis]));
     }
-    for slot in lattice.occupied() {
+    for slot in lattice.packed.occupied() {
         assert_eq!(
-            (lattice.tallies[slot].volume, lattice.tallies[slot].perimeter, lattice.bounds[slot].sums),
+            (
+                lattice.packed.tallies[slot].volume,
+                lattice.packed.tallies[slot].perimeter,
+                lattice.packed.bounds[slot].sums
+            ),
             counts[slot]
         );
     }
     let mut listed = Vec::new();
-    for (index, slab) in lattice.border.slabs.iter().enumerate() {
+    for (index, slab) in lattice.packed.border.slabs.iter().enumerate() {
         assert!(
-            slab.sites.iter().all(|&site| lattice.border.slab_of(grid.point(site as usize)[grid.slab_axis()]) == index)
+            slab.sites
+                .iter()
+                .all(|&site| lattice.packed.border.slab_of(grid.point(site as usize)[grid.slab_axis()]) == index)
         );
         listed.extend(slab.sites.iter().map(|&site| site as usize));
     }
     listed.sort_unstable();
-    assert!(listed.into_iter().eq((0..lattice.listed.len()).filter(|&site| lattice.listed[site] == 1)));
+    assert!(listed.into_iter().eq((0..lattice.packed.listed.len()).filter(|&site| lattice.packed.listed[site] == 1)));
 }
 
 prop_compose! {
@@ -161,9 +170,9 @@ fn slabs_give_the_same_bits_on_any_number_of_threads() {
     ] {
         let hashes = [1, 2, 5, 64].map(|threads| {
             let mut simulation = start(&scene);
-            simulation.insert_resource(Crew::exactly(threads));
+            simulation.insert_resource(Workers(morula_potts::pool::ThreadPool::exactly(threads)));
             pool.install(|| simulation.advance(20).unwrap());
-            let border = &simulation.lattice().border;
+            let border = &simulation.lattice().packed.border;
             assert!(border.slabs.len() >= 4 && border.crowded == crowded, "{scene}");
             assert_consistent(simulation.lattice());
             simulation.state_hash()
@@ -184,7 +193,10 @@ fn a_lattice_that_empties_and_fills_changes_its_way_of_drawing_also_across_a_che
         }
         let mut resumed = Simulation::from_checkpoint(&simulation.checkpoint().unwrap(), Options::default()).unwrap();
         [&mut simulation, &mut resumed].into_iter().for_each(|run| run.advance(17).unwrap());
-        assert_eq!((simulation.lattice().border.crowded, simulation.state_hash()), (crowded, resumed.state_hash()));
+        assert_eq!(
+            (simulation.lattice().packed.border.crowded, simulation.state_hash()),
+            (crowded, resumed.state_hash())
+        );
         assert_consistent(simulation.lattice());
     }
 }
@@ -195,12 +207,13 @@ fn a_cell_that_outgrows_its_slabs_gets_thicker_ones() {
     simulation.advance(2).unwrap();
     // No room at all, so that copies are deferred.
     let lattice = simulation.resource_mut::<Lattice>().into_inner();
-    lattice.border.widest_allowed = lattice.occupied().map(|slot| lattice.bounds[slot].extent[1]).max().unwrap();
+    lattice.packed.border.widest_allowed =
+        lattice.packed.occupied().map(|slot| lattice.packed.bounds[slot].extent[1]).max().unwrap();
     simulation.step().unwrap();
     assert_consistent(simulation.lattice());
     simulation.spawn_cell("a", points([10, 20, 0], [9, 300, 1])).unwrap();
     simulation.step().unwrap();
-    assert_eq!(simulation.lattice().border.slabs.len(), 1);
+    assert_eq!(simulation.lattice().packed.border.slabs.len(), 1);
     assert_consistent(simulation.lattice());
 }
 
@@ -243,7 +256,7 @@ fn act(mean: &str, activity: impl Fn([i32; 3]) -> u32, source: [i32; 2], target:
     ));
     let lattice = simulation.resource_mut::<Lattice>().into_inner();
     for at in points([2, 2, 0], [8, 4, 1]) {
-        lattice.expiry[lattice.grid.site(at)] = activity(at);
+        lattice.packed.expiry[lattice.packed.grid.site(at)] = activity(at);
     }
     let [source, target] = [source, target].map(|[x, y]| [x, y, 0]);
     let terms = Sweeper::default().explain(&mut simulation, source, target, true).unwrap().unwrap();

@@ -13,8 +13,9 @@ use bevy::window::WindowResolution;
 
 use self::view::View;
 use crate::error::{Error, Result};
-use crate::world::Origin;
-use crate::{Lattice, MorulaPlugin, Options, Pace, Playback, Scene, Stepping, Tissue, plugin};
+use crate::host::plugin;
+use crate::host::start::Origin;
+use crate::{Lattice, MorulaPlugin, Options, Pace, Playback, Scene, Stepping, Tissue};
 
 const LOOK_FOR_CHANGES_EVERY: Duration = Duration::from_millis(300);
 /// A press that moves no further than this, in pixels, is a click.
@@ -155,7 +156,7 @@ fn follow_pointer(
         let site = view
             .site_at(lattice.size(), size, [pointer.x as usize, pointer.y as usize])
             .and_then(|at| lattice.site_at(at));
-        view.selected = site.map(|site| lattice.tenant_of(lattice.labels[site]).id).filter(|&id| id != 0);
+        view.selected = site.map(|site| lattice.occupant_of(lattice.labels[site]).id).filter(|&id| id != 0);
     }
 }
 

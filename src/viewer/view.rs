@@ -1,15 +1,15 @@
 //! What the viewer shows, drawn into one picture of the window's size. Nothing here needs a renderer.
 
 use bevy_ecs::prelude::*;
+use morula_base::space::{AXIS_NAMES, Point};
+use morula_scene::model::Colouring;
+use morula_scene::model::parameter::Parameter;
 
-use crate::behaviour::signals::Surroundings;
 use crate::cells::behaviours;
+use crate::cells::signals::Surroundings;
 use crate::compartments::contents::Contents;
-use crate::model::Colouring;
-use crate::model::parameter::Parameter;
-use crate::model::space::{AXIS_NAMES, Point};
-use crate::output::picture::{LETTER, LINE, Picture, brief};
-use crate::output::scenery::{Scenery, Section};
+use crate::record::picture::{LETTER, LINE, Picture, brief};
+use crate::record::scenery::{Scenery, Section};
 use crate::{Clock, Pace, Playback, Tissue};
 
 const SIDEBAR: usize = 320;
@@ -96,7 +96,7 @@ impl View {
         let background = Some(self.background % (model.fields.len() + 1)).filter(|&field| field < model.fields.len());
         let mut scenery = Scenery::of(around, &colourings[self.colouring % colourings.len()], background, &[section]);
         for (_, colour) in scenery.panels[0].sites.iter_mut().filter(|site| Some(site.0) == self.selected) {
-            *colour = crate::output::scenery::mix(*colour, [255; 3], 0.55);
+            *colour = crate::record::scenery::mix(*colour, [255; 3], 0.55);
         }
         if section.size.iter().all(|&n| n > 0) {
             picture.panel(corner, &scenery.panels[0], scale);

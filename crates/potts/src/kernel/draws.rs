@@ -1,0 +1,129 @@
+//! The sweep's random numbers, and how a word becomes a target and a source.
+//!
+//! A word is a fraction. Multiplying it by the number of choices gives a choice, and leaves a fraction for the next.
+
+use morula_base::random::{Purpose, Streams};
+use morula_base::space::Point;
+use rand::SeedableRng;
+use rand_chacha::ChaCha8Core;
+use rand_chacha::rand_core::block::Generator;
+
+use crate::lattice::grid::Grid;
+
+pub const BATCH: usize = 32;
+/// The generator makes this many words at a time.
+const BLOCK: usize = 2 * BATCH;
+
+#[derive(Default)]
+#[repr(C, align(32))]
+pub struct Batch {
+    pub targets: [u32; BATCH],
+    pub sources: [u32; BATCH],
+    pub neighbours: [u32; BATCH],
+    /// Where in the border list each target was drawn.
+    pub places: [u32; BATCH],
+    /// A bit for each draw whose place lies past the end of the list.
+    pub blanks: u32,
+}
+
+/// One slab's random numbers for one step: words for its draws, and bytes for their acceptance.
+pub struct Dice {
+    picks: ChaCha8Core,
+    words: [u32; BLOCK],
+    has_second_half: bool,
+    thresholds: ChaCha8Core,
+    bytes: [u8; 4 * BLOCK],
+    next_byte: u8,
+}
+
+impl Dice {
+    pub fn new(streams: Streams, slab: usize) -> Dice {
+        let open = |purpose| ChaCha8Core::from_seed(streams.key(purpose, slab as u32, 0));
+        Dice {
+            picks: open(Purpose::Picks),
+            words: [0; BLOCK],
+            has_second_half: false,
+            thresholds: open(Purpose::Thresholds),
+            bytes: [0; 4 * BLOCK],
+            next_byte: 0,
+        }
+    }
+
+    #[inline(always)]
+    pub fn batch(&mut self) -> &[u32; BATCH] {
+        self.has_second_half ^= true;
+        if self.has_second_half {
+            self.picks.generate(&mut self.words);
+        }
+        &self.words.as_chunks().0[usize::from(!self.has_second_half)]
+    }
+
+    #[inline(always)]
+    pub fn byte(&mut self) -> u8 {
+        if self.next_byte == 0 {
+            self.make_bytes();
+        }
+        let byte = self.bytes[usize::from(self.next_byte)];
+        self.next_byte = self.next_byte.wrapping_add(1);
+        byte
+    }
+
+    #[inline(never)]
+    pub fn word(&mut self) -> u32 {
+        u32::from_le_bytes(std::array::from_fn(|_| self.byte()))
+    }
+
+    #[cold]
+    fn make_bytes(&mut self) {
+        let mut words = [0; BLOCK];
+        self.thresholds.generate(&mut words);
+        self.bytes.as_chunks_mut().0.iter_mut().zip(words).for_each(|(bytes, word)| *bytes = word.to_le_bytes());
+    }
+}
+
+/// A box of sites. It is whole along x, and may wrap round the other axes whether or not they are periodic.
+#[derive(Clone, Copy)]
+pub struct Tile {
+    pub first: Point,
+    pub extent: Point,
+}
+
+/// One choice among `count`. The dither continues a word below its 32 bits, which makes all equally likely.
+#[derive(Clone, Copy, Default)]
+pub struct Choice {
+    pub count: u32,
+    pub dither: u32,
+}
+
+impl Choice {
+    #[inline(always)]
+    pub fn make(self, fraction: &mut u32) -> u32 {
+        let product = u64::from(*fraction) * u64::from(self.count) + u64::from(self.dither);
+        *fraction = product as u32;
+        (product >> 32) as u32
+    }
+}
+
+/// What draws choose from: the sites of a tile, or else the places of a border list.
+pub struct Pool {
+    pub tile: Option<Tile>,
+    /// Along each axis of the tile; for a list, the first is its place.
+    pub choices: [Choice; 3],
+    pub neighbour: Choice,
+    pub places: usize,
+}
+
+impl Pool {
+    #[inline(always)]
+    pub fn new(tile: Option<Tile>, listed: usize, grid: &Grid, mut dither: u32) -> Pool {
+        // Blank places follow a list, so that a new site seldom changes what the draws mean.
+        let counts = tile.map_or([(listed + listed / 64 + 16) as u32, 1, 1], |tile| tile.extent.map(|n| n as u32));
+        let mut choice = |count: u32| Choice { count, dither: Choice { count, dither: 0 }.make(&mut dither) };
+        Pool {
+            tile,
+            choices: counts.map(&mut choice),
+            neighbour: choice(grid.copy.offsets.len() as u32),
+            places: counts.iter().map(|&count| count as usize).product(),
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! A box around a cell, by which its sites are found and its centroid is followed across periodic edges.
+
+use morula_base::space::{Point, Space};
+use serde::{Deserialize, Serialize};
+
+/// The box grows as the cell gains sites, and is tightened now and then. It may wrap over periodic edges.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[repr(C, align(64))]
+pub struct Bounds {
+    /// The low corner, inside the lattice.
+    pub corner: Point,
+    pub extent: Point,
+    /// The sums of the sites' coordinates, counted from the corner.
+    pub sums: [i64; 3],
+    /// How often the corner has gone round each periodic axis.
+    pub laps: Point,
+    /// The sum of the extents when the box was last tight.
+    pub tight: i32,
+}
+
+impl Bounds {
+    pub fn everything(space: &Space) -> Bounds {
+        Bounds { extent: space.size, ..Bounds::default() }
+    }
+
+    /// A site's coordinates counted upwards from the corner.
+    #[inline(always)]
+    pub fn within<const AXES: usize>(&self, at: Point, space: &Space) -> Point {
+        std::array::from_fn(|axis| {
+            let apart = if axis < AXES { at[axis] - self.corner[axis] } else { 0 };
+            apart + (space.size[axis] & apart >> 31)
+        })
+    }
+
+    #[inline(always)]
+    pub fn holds<const AXES: usize>(&self, within: Point) -> bool {
+        (0..AXES).fold(true, |holds, axis| holds & (within[axis] < self.extent[axis]))
+    }
+
+    /// Grows the box, on the nearer side, until it holds a site. `volume` is the number of sites in the sums.
+    pub fn stretch(&mut self, at: Point, volume: i64, space: &Space) {
+        if self.extent[0] == 0 {
+            (self.corner, self.extent) = (at, [1; 3]);
+        }
+        let within = self.within::<3>(at, space);
+        for axis in 0..3 {
+            let (above, below) = (within[axis] + 1 - self.extent[axis], space.size[axis] - within[axis]);
+            if above <= 0 {
+                continue;
+            }
+            if if space.periodic[axis] { above <= below } else { at[axis] > self.corner[axis] } {
+                self.extent[axis] += above;
+            } else {
+                self.laps[axis] -= i32::from(at[axis] > self.corner[axis]);
+                self.corner[axis] = at[axis];
+                self.extent[axis] += below;
+                self.sums[axis] += volume * i64::from(below);
+            }
+        }
+    }
+
+    /// Whether the box comes within `gap` of meeting itself round a periodic axis.
+    pub fn nearly_encircles(&self, gap: i32, space: &Space) -> bool {
+        (0..3).any(|axis| space.periodic[axis] && self.extent[axis] + gap >= space.size[axis])
+    }
+
+    pub fn is_loose(&self) -> bool {
+        self.extent.iter().sum::<i32>() > self.tight + 2 + self.tight / 8
+    }
+
+    /// The unwrapped centroid.
+    pub fn centre(&self, volume: f64, space: &Space) -> [f64; 3] {
+        [0, 1, 2].map(|axis| {
+            let corner = i64::from(self.corner[axis]) + i64::from(self.laps[axis]) * i64::from(space.size[axis]);
+            // One division of whole numbers, so that the result does not depend on where the corner lies.
+            (i128::from(self.sums[axis]) + i128::from(corner) * volume as i128) as f64 / volume.max(1.0)
+        })
+    }
+
+    /// Fits one axis to `counts`, the cell's sites in each layer of the box. A periodic axis is cut at its widest gap.
+    pub fn fit(&mut self, axis: usize, counts: &[u32], space: &Space) {
+        let size = space.size[axis];
+        let layers = || (0_i32..).zip(counts).filter(|layer| *layer.1 > 0);
+        let (Some((mut first, _)), Some((mut last, _))) = (layers().next(), layers().last()) else { return };
+        if space.periodic[axis] {
+            for ((before, _), (after, _)) in layers().zip(layers().skip(1)) {
+                if after - before > (first - last - 1).rem_euclid(size) + 1 {
+                    (first, last) = (after, before);
+                }
+            }
+        }
+        let from_first = |layer: i32| if layer < first { layer - first + size } else { layer - first };
+        self.sums[axis] = layers().map(|(layer, &count)| i64::from(from_first(layer)) * i64::from(count)).sum();
+        self.extent[axis] = from_first(last) + 1;
+        self.laps[axis] += (self.corner[axis] + first) / size;
+        self.corner[axis] = (self.corner[axis] + first) % size;
+    }
+
+    /// Moves the box by whole laps, to bring the centroid as near as can be to `wanted`.
+    pub fn unwrap_near(&mut self, wanted: [f64; 3], volume: f64, space: &Space) {
+        let centre = self.centre(volume, space);
+        for axis in (0..3).filter(|&axis| space.periodic[axis]) {
+            self.laps[axis] += ((wanted[axis] - centre[axis]) / f64::from(space.size[axis]) - 0.5).ceil() as i32;
+        }
+    }
+}

@@ -1,0 +1,281 @@
+//! Species, the compartment tree, organelles, flows and reactions.
+
+use morula_base::limits;
+use morula_base::space::Space;
+
+use super::Checker;
+use crate::model::chemistry::{Chemistry, FixedSpec, Kinetics, OrganelleSpec, Participant, Process, Rate};
+use crate::model::parameter::Range;
+use crate::syntax::{self, Flow, Numbers, Quantity};
+
+/// Volumes, concentrations and doses stay far from overflow when multiplied.
+const VOLUME: Range = Range(1e-100, 1e100);
+pub(super) const AMOUNT: Range = Range(0.0, 1e100);
+const COUNT: Range = Range(-1e6, 1e6);
+
+struct Declared<'a> {
+    path: String,
+    parent: Option<usize>,
+    depth: usize,
+    written: &'a syntax::Compartment,
+}
+
+fn breadth_first(scene: &syntax::Scene) -> Vec<Declared<'_>> {
+    let root = scene.chemistry.as_ref().and_then(|chemistry| chemistry.tree.as_ref());
+    let mut all =
+        Vec::from_iter(root.map(|written| Declared { path: "chemistry.tree".into(), parent: None, depth: 1, written }));
+    let mut next = 0;
+    while let Some(Declared { path, depth, written, .. }) = all.get(next) {
+        let (path, depth, children) = (path.clone(), depth + 1, written.children.iter().enumerate());
+        all.extend(children.map(|(index, written)| Declared {
+            path: format!("{path}.children.{index}"),
+            parent: Some(next),
+            depth,
+            written,
+        }));
+        next += 1;
+    }
+    all
+}
+
+fn too_deep() -> String {
+    format!("the tree is too deep here: the limit of its depth is {}", limits::TREE_DEPTH)
+}
+
+impl Checker<'_> {
+    pub(super) fn declare_chemistry(&mut self, scene: &syntax::Scene) {
+        let species = scene.chemistry.as_ref().map_or(&[][..], |chemistry| &chemistry.species);
+        self.at_most("chemistry.species", species.len(), limits::SPECIES);
+        for (index, name) in species.iter().enumerate().take(limits::SPECIES) {
+            let path = format!("chemistry.species.{index}");
+            self.name(&path, name);
+            if ["step", "compartment", "parent", "name", "cell", "volume"].contains(&name.as_str()) {
+                self.flag(&path, format!("`{name}` is a column of compartments.csv, so it cannot name a species"));
+            }
+            if !self.names.species.insert(name.clone()) {
+                self.flag(&path, format!("the species `{name}` is listed twice"));
+            }
+        }
+        for Declared { path, written, .. } in breadth_first(scene) {
+            self.fresh_name(&path, &written.name);
+            self.names.fixed.insert(written.name.clone());
+        }
+        if self.names.fixed.is_empty() {
+            self.names.fixed.insert("world".into());
+        }
+        for (name, kind) in &scene.kinds {
+            self.declare_organelles(&format!("kinds.{name}"), &kind.organelles);
+        }
+    }
+
+    fn fresh_name(&mut self, path: &str, name: &str) {
+        let path = format!("{path}.name");
+        self.name(&path, name);
+        if self.names.kinds.contains(name) || self.names.fixed.contains(name) {
+            self.flag(
+                &path,
+                format!("`{name}` is taken: kinds, organelles and fixed compartments may not share a name"),
+            );
+        }
+    }
+
+    fn declare_organelles(&mut self, path: &str, organelles: &[syntax::Organelle]) {
+        for (index, organelle) in organelles.iter().enumerate() {
+            let path = format!("{path}.organelles.{index}");
+            self.fresh_name(&path, &organelle.name);
+            self.names.organelles.insert(organelle.name.clone());
+            self.declare_organelles(&path, &organelle.organelles);
+        }
+    }
+
+    /// Numbers by species, with 0 for those not named.
+    fn by_species(&mut self, path: &str, written: &Numbers, range: Range) -> Vec<f64> {
+        let mut values = vec![0.0; self.names.species.len()];
+        for (name, &value) in written {
+            let path = format!("{path}.{name}");
+            if let Some(species) = self.ok(&path, self.names.one_species(name)) {
+                values[species] = self.number(&path, value, range);
+            }
+        }
+        values
+    }
+
+    pub(super) fn contents(&mut self, path: &str, written: &Numbers) -> Vec<f64> {
+        self.by_species(&format!("{path}.contents"), written, AMOUNT)
+    }
+
+    pub(super) fn organelles(
+        &mut self,
+        path: &str,
+        written: &[syntax::Organelle],
+        parent: Option<usize>,
+        depth: usize,
+        all: &mut Vec<OrganelleSpec>,
+    ) {
+        let shares: f64 = written.iter().map(|organelle| organelle.share).sum();
+        if shares >= 1.0 - 1e-12 {
+            self.flag(
+                &format!("{path}.organelles"),
+                format!("the organelles' shares add up to {shares}; they must stay below 1"),
+            );
+        }
+        for (index, organelle) in written.iter().enumerate() {
+            let (path, name) = (format!("{path}.organelles.{index}"), organelle.name.clone());
+            if depth > limits::TREE_DEPTH {
+                return self.flag(&path, too_deep());
+            }
+            if all.iter().any(|earlier| earlier.name == name) {
+                self.flag(&path, format!("this kind has two organelles named `{name}`"));
+            }
+            let share = self.number(&format!("{path}.share"), organelle.share, Range(1e-9, f64::INFINITY));
+            all.push(OrganelleSpec { name, parent, share, contents: self.contents(&path, &organelle.contents) });
+            self.organelles(&path, &organelle.organelles, Some(all.len() - 1), depth + 1, all);
+        }
+    }
+
+    pub(super) fn chemistry(&mut self, scene: &syntax::Scene, space: &Space) -> Chemistry {
+        let mut chemistry = Chemistry::default();
+        let mut holder = None;
+        for Declared { path, parent, depth, written } in breadth_first(scene) {
+            if depth == limits::TREE_DEPTH + 1 {
+                self.flag(&path, too_deep());
+            }
+            if written.lattice && holder.replace(chemistry.fixed.len()).is_some() {
+                self.flag(&format!("{path}.lattice"), "only one compartment can have `lattice: true`");
+            }
+            let in_field =
+                |(name, value): &(&String, &f64)| written.lattice && **value > 0.0 && self.names.fields.contains(*name);
+            if let Some((name, _)) = written.contents.iter().find(in_field) {
+                self.flag(
+                    &format!("{path}.contents.{name}"),
+                    format!("here `{name}` is the field: set `fields.{name}.initial`"),
+                );
+            }
+            let volume = self.number(&format!("{path}.volume"), written.volume, VOLUME);
+            chemistry.fixed.push(FixedSpec { parent, volume, contents: self.contents(&path, &written.contents) });
+        }
+        if chemistry.fixed.is_empty() {
+            chemistry.fixed.push(FixedSpec {
+                parent: None,
+                volume: space.sites() as f64,
+                contents: vec![0.0; self.names.species.len()],
+            });
+        } else if holder.is_none() {
+            self.flag("chemistry.tree", "one compartment must hold the cells: mark it with `lattice: true`");
+        }
+        chemistry.lattice = holder.unwrap_or(0);
+        let Some(written) = &scene.chemistry else { return chemistry };
+        for (index, flow) in written.flows.iter().enumerate() {
+            chemistry.processes.push(self.flow(&format!("chemistry.flows.{index}"), flow, chemistry.lattice));
+        }
+        for (index, reaction) in written.reactions.iter().enumerate() {
+            chemistry.processes.push(self.reaction(&format!("chemistry.reactions.{index}"), reaction));
+        }
+        chemistry
+    }
+
+    fn rate(&mut self, path: &str, written: &Quantity, in_fixed: bool) -> Rate {
+        match written {
+            Quantity::Number(number) => Rate::Constant(self.number(path, *number, Range::NOT_NEGATIVE)),
+            Quantity::Formula(text) => self.formula(path, text).map_or(Rate::Constant(0.0), |formula| {
+                if in_fixed {
+                    self.needs_no_cell(path, &formula, "this rate applies in a fixed compartment, which");
+                }
+                Rate::Formula(formula)
+            }),
+        }
+    }
+
+    fn flow(&mut self, path: &str, written: &Flow, lattice: usize) -> Process {
+        let (Flow::Passive { across, per_area, at, .. } | Flow::Transport { across, per_area, at, .. }) = written;
+        self.ok(&format!("{path}.across"), self.names.compartment(across));
+        let fixed = self.names.fixed.get_index_of(across);
+        if fixed == Some(0) {
+            self.flag(
+                &format!("{path}.across"),
+                format!("`{across}` is the root, so nothing lies across its membrane"),
+            );
+        }
+        if *per_area && (fixed.is_some() || self.names.organelles.contains(across)) {
+            self.flag(
+                &format!("{path}.per_area"),
+                "`per_area` is for a flow across a kind: only cells have a perimeter",
+            );
+        }
+        let mut participants = Vec::new();
+        let mut takes_part = |species: usize, outside: bool, change: f64| {
+            participants.extend((change != 0.0).then_some(Participant {
+                species,
+                outside,
+                change,
+                order: (-change).max(0.0),
+            }));
+        };
+        let (kinetics, rate) = match written {
+            Flow::Passive { species, permeability, .. } => {
+                if let Some(species) = self.ok(&format!("{path}.species"), self.names.one_species(species)) {
+                    takes_part(species, true, -1.0);
+                    takes_part(species, false, 1.0);
+                }
+                (Kinetics::Passive, self.rate(&format!("{path}.permeability"), permeability, fixed.is_some()))
+            }
+            Flow::Transport { moves, converts, rate, half_max, .. } => {
+                let moves = self.by_species(&format!("{path}.moves"), moves, COUNT);
+                let converts = self.by_species(&format!("{path}.converts"), converts, COUNT);
+                for (species, (moved, converted)) in moves.into_iter().zip(converts).enumerate() {
+                    takes_part(species, true, -moved);
+                    takes_part(species, false, moved + converted);
+                }
+                let half_max = half_max.map(|half| self.number(&format!("{path}.half_max"), half, Range::NOT_NEGATIVE));
+                let kinetics = Kinetics::Transport { half_max: half_max.filter(|&half| half > 0.0) };
+                (kinetics, self.rate(&format!("{path}.rate"), rate, fixed.is_some()))
+            }
+        };
+        let at = at.as_ref().and_then(|kind| self.ok(&format!("{path}.at"), self.names.kind(kind)));
+        let reaches_field = participants.iter().any(|p| !p.outside && self.names.field_of_species(p.species).is_some());
+        if at.is_some() && !(fixed == Some(lattice) && reaches_field) {
+            self.flag(
+                &format!("{path}.at"),
+                "`at` is for a flow of a field's species across the lattice's compartment",
+            );
+        }
+        let title = format!("the flow across `{across}` ({path})");
+        Process { title, places: Some(vec![across.clone()]), kinetics, participants, rate, per_area: *per_area, at }
+    }
+
+    fn reaction(&mut self, path: &str, written: &syntax::Reaction) -> Process {
+        for (index, place) in written.inside.iter().flatten().enumerate() {
+            self.ok(&format!("{path}.inside.{index}"), self.names.compartment(place));
+        }
+        if written.inside.as_ref().is_some_and(Vec::is_empty) {
+            self.flag(&format!("{path}.inside"), "`inside` names no compartment; leave it out to mean all of them");
+        }
+        if written.reactants.is_empty() && written.products.is_empty() {
+            self.flag(path, "a reaction needs `reactants` or `products`");
+        }
+        let reactants = self.by_species(&format!("{path}.reactants"), &written.reactants, Range(0.0, 100.0));
+        let products = self.by_species(&format!("{path}.products"), &written.products, Range(0.0, COUNT.1));
+        let involved = reactants.into_iter().zip(products).enumerate().filter(|(_, counts)| *counts != (0.0, 0.0));
+        let participants = involved.map(|(species, (used, made))| Participant {
+            species,
+            outside: false,
+            change: made - used,
+            order: used,
+        });
+        let side = |counts: &Numbers| {
+            counts.iter().map(|(name, count)| format!("{count} {name}")).collect::<Vec<_>>().join(" + ")
+        };
+        let equation = format!("{} -> {}", side(&written.reactants), side(&written.products));
+        let in_fixed =
+            written.inside.as_ref().is_none_or(|places| places.iter().any(|place| self.names.fixed.contains(place)));
+        Process {
+            title: format!("the reaction `{}` ({path})", written.name.as_deref().unwrap_or(equation.trim())),
+            places: written.inside.clone(),
+            kinetics: Kinetics::MassAction,
+            participants: participants.collect(),
+            rate: self.rate(&format!("{path}.rate"), &written.rate, in_fixed),
+            per_area: false,
+            at: None,
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! Fields: their coefficients, first values and edges.
+
+use morula_base::space::{AXIS_NAMES, Space};
+
+use super::Checker;
+use crate::model::FieldSpec;
+use crate::model::parameter::Range;
+use crate::{files, syntax};
+
+impl Checker<'_> {
+    pub(super) fn field(&mut self, path: &str, field: &syntax::Field, space: &Space) -> FieldSpec {
+        let mut setting = |name: &str, value: f64| self.number(&format!("{path}.{name}"), value, Range::NOT_NEGATIVE);
+        let (diffusion, decay) = (setting("diffusion", field.diffusion), setting("decay", field.decay));
+        let initial = setting("initial", field.initial);
+        let gradient = self.gradient(&format!("{path}.gradient"), field.gradient.as_deref(), initial, space);
+        self.files.forget_uses(&format!("{path}."));
+        let listed = field.initial_file.as_ref().and_then(|name| {
+            let (file, bytes) = self.file(path, "initial_file", name)?;
+            self.in_file(files::values::read(&file, &files::decode(&bytes), space))
+        });
+        FieldSpec {
+            diffusion,
+            decay,
+            initial,
+            gradient,
+            listed: listed.unwrap_or_default(),
+            edges: self.edges(path, field, space),
+        }
+    }
+
+    fn gradient(&mut self, path: &str, written: Option<&[f64]>, initial: f64, space: &Space) -> [f64; 3] {
+        let gradient = written.map_or([0.0; 3], |gradient| self.vector(path, gradient));
+        let rises = [0, 1, 2].map(|axis| gradient[axis] * f64::from(space.size[axis] - 1));
+        let least = initial + rises.iter().map(|rise| rise.min(0.0)).sum::<f64>();
+        if least < -1e-12 * initial || !rises.iter().all(|rise| rise.is_finite()) {
+            self.flag(path, format!("this `gradient` takes the field to {least} at one edge; raise `initial`"));
+        }
+        gradient
+    }
+
+    fn edges(&mut self, path: &str, field: &syntax::Field, space: &Space) -> [[Option<f64>; 2]; 3] {
+        let usual = field.edge.map(|edge| self.number(&format!("{path}.edge"), edge, Range::NOT_NEGATIVE));
+        let syntax::Edges { x_min, x_max, y_min, y_max, z_min, z_max } = field.edges;
+        let own = [[x_min, x_max], [y_min, y_max], [z_min, z_max]];
+        [0, 1, 2].map(|axis| {
+            let is_closed = axis < space.axes && !space.periodic[axis];
+            [0, 1].map(|side| {
+                let Some(value) = own[axis][side] else { return usual.filter(|_| is_closed) };
+                let path = format!("{path}.edges.{}_{}", AXIS_NAMES[axis], ["min", "max"][side]);
+                if !is_closed {
+                    self.flag(&path, format!("the lattice has no closed edges along {}", AXIS_NAMES[axis]));
+                }
+                Some(self.number(&path, value, Range::NOT_NEGATIVE))
+            })
+        })
+    }
+}

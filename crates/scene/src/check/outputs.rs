@@ -1,0 +1,60 @@
+//! The `outputs` section.
+
+use super::Checker;
+use crate::model::{Colouring, Column, Outputs, Product};
+use crate::syntax;
+
+impl Checker<'_> {
+    pub(super) fn outputs(&mut self, written: Option<&syntax::Outputs>, steps: u32) -> Outputs {
+        let first_field = (!self.names.fields.is_empty()).then_some(0);
+        let Some(written) = written else {
+            let every = steps.div_ceil(100).max(1);
+            let intervals = vec![(Product::Cells, every), (Product::Frames, every)];
+            return Outputs { intervals, background: first_field, ..Outputs::default() };
+        };
+        let mut outputs = Outputs { lineage: written.lineage, ..Outputs::default() };
+        for (product, name, interval) in [
+            (Product::Cells, "cells", written.cells),
+            (Product::Populations, "populations", written.populations),
+            (Product::Contacts, "contacts", written.contacts),
+            (Product::Touching, "touching", written.touching),
+            (Product::Compartments, "compartments", written.compartments),
+            (Product::Lattice, "lattice", written.lattice),
+            (Product::Fields, "fields", written.fields),
+            (Product::Vtk, "vtk", written.vtk),
+            (Product::Frames, "frames", written.frames),
+            (Product::Checkpoint, "checkpoint", written.checkpoint),
+        ] {
+            let every = self.step(&format!("outputs.{name}"), interval, 0);
+            outputs.intervals.extend((every > 0).then_some((product, every)));
+        }
+        outputs.at = written
+            .at
+            .iter()
+            .enumerate()
+            .map(|(index, &at)| self.step(&format!("outputs.at.{index}"), at, 0))
+            .collect();
+        outputs.at.sort_unstable();
+        for (index, name) in written.columns.iter().enumerate() {
+            let present = ["step", "cell", "kind", "parent", "x", "y", "z", "volume", "perimeter"]
+                .contains(&name.as_str())
+                || outputs.columns.iter().any(|column| column.0 == *name);
+            if !present
+                && let Some(column) = self.ok(&format!("outputs.columns.{index}"), Column::parse(name, &self.names))
+            {
+                outputs.columns.push((name.clone(), column));
+            }
+        }
+        let colouring = written
+            .colour_by
+            .as_ref()
+            .and_then(|name| self.ok("outputs.colour_by", Colouring::parse(name, &self.names)));
+        outputs.colour_by = colouring.unwrap_or_default();
+        outputs.background = match written.background.as_deref() {
+            None => first_field,
+            Some("") => None,
+            Some(name) => self.ok("outputs.background", self.names.field(name)),
+        };
+        outputs
+    }
+}

@@ -1,0 +1,64 @@
+//! The timeline. A `Set` is checked later, by trying it on the finished scene.
+
+use morula_base::space::Space;
+
+use super::Checker;
+use super::chemistry::AMOUNT;
+use crate::model::{Action, Appointment, Selection};
+use crate::syntax;
+
+impl Checker<'_> {
+    pub(super) fn timeline(&mut self, written: &[syntax::Appointment], space: &Space) -> Vec<Appointment> {
+        self.files.forget_uses("timeline");
+        written
+            .iter()
+            .enumerate()
+            .map(|(index, entry)| self.appointment(&format!("timeline.{index}"), entry, space))
+            .collect()
+    }
+
+    fn appointment(&mut self, path: &str, written: &syntax::Appointment, space: &Space) -> Appointment {
+        let at = self.step(&format!("{path}.at"), written.at, 0);
+        let every = written.every.map(|every| self.step(&format!("{path}.every"), every, 1));
+        let until = written.until.map_or(u32::MAX, |until| self.step(&format!("{path}.until"), until, at.into()));
+        if written.until.is_some() && every.is_none() {
+            self.flag(&format!("{path}.until"), "`until` ends a repetition, so it needs `every`");
+        }
+        let actions = written.actions.iter().enumerate();
+        let actions =
+            actions.filter_map(|(index, action)| self.action(&format!("{path}.actions.{index}"), action, space));
+        Appointment { at, every, until, actions: actions.collect() }
+    }
+
+    fn selection(&mut self, path: &str, kind: Option<&String>, when: Option<&String>) -> Selection {
+        let when = when.and_then(|text| self.formula(&format!("{path}.when"), text));
+        Selection { kind: self.optional_kind(path, kind).flatten(), when }
+    }
+
+    fn action(&mut self, path: &str, written: &syntax::Action, space: &Space) -> Option<Action> {
+        Some(match written {
+            syntax::Action::Set { path: target, value } => {
+                if matches!(target.split('.').next(), Some("timeline" | "outputs")) {
+                    self.flag(&format!("{path}.path"), "the timeline cannot change itself or the outputs");
+                }
+                Action::Set { path: target.clone(), value: value.get_ron().into() }
+            }
+            syntax::Action::Relabel { kind, to, when } => Action::Relabel {
+                chosen: self.selection(path, kind.as_ref(), when.as_ref()),
+                to: self.weighted_kinds(&format!("{path}.to"), to),
+            },
+            syntax::Action::Remove { kind, when } => {
+                Action::Remove { chosen: self.selection(path, kind.as_ref(), when.as_ref()) }
+            }
+            syntax::Action::Place { cells } => {
+                Action::Place { cells: self.placements(&format!("{path}.cells"), cells, space) }
+            }
+            syntax::Action::Dose { into, species, amount } => {
+                self.ok(&format!("{path}.into"), self.names.compartment(into));
+                let amount = self.number(&format!("{path}.amount"), *amount, AMOUNT);
+                let species = self.ok(&format!("{path}.species"), self.names.one_species(species))?;
+                Action::Dose { into: into.clone(), species, amount }
+            }
+        })
+    }
+}

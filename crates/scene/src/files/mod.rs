@@ -1,0 +1,85 @@
+//! Reading users' files. Each is read once and kept, so that it travels with its scene.
+
+pub mod cells;
+pub mod image;
+pub mod pif;
+pub mod settings;
+pub mod table;
+pub mod values;
+
+use std::collections::BTreeMap;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use morula_base::limits;
+
+pub type Named = (String, Arc<[u8]>);
+
+#[derive(Clone, Debug, Default)]
+pub struct Files {
+    folder: PathBuf,
+    contents: BTreeMap<String, Arc<[u8]>>,
+    /// For each path in the scene that names a file, that name.
+    uses: BTreeMap<String, String>,
+}
+
+impl Files {
+    pub fn in_folder(folder: &Path) -> Files {
+        Files { folder: folder.into(), ..Files::default() }
+    }
+
+    pub fn holding(contents: BTreeMap<String, Vec<u8>>) -> Files {
+        Files { contents: contents.into_iter().map(|(name, bytes)| (name, bytes.into())).collect(), ..Files::default() }
+    }
+
+    /// The file that the scene names at `path`: how to call it in messages, and its bytes.
+    pub fn get(&mut self, path: &str, name: &str) -> Result<Named, String> {
+        let place = self.folder.join(name);
+        if !self.contents.contains_key(name) {
+            self.contents.insert(name.into(), read(&place, limits::DATA_BYTES)?.into());
+        }
+        self.uses.insert(path.into(), name.into());
+        Ok((place.display().to_string(), Arc::clone(&self.contents[name])))
+    }
+
+    /// Forgets the uses at and below a path that is about to be checked again.
+    pub fn forget_uses(&mut self, root: &str) {
+        self.uses.retain(|path, _| !path.starts_with(root));
+    }
+
+    pub fn loaded(&self) -> impl Iterator<Item = (&str, &Arc<[u8]>)> {
+        self.contents.iter().map(|(name, bytes)| (name.as_str(), bytes))
+    }
+
+    pub fn paths_naming<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a str> {
+        self.uses.iter().filter(move |(_, used)| *used == name).map(|(path, _)| path.as_str())
+    }
+}
+
+pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>, String> {
+    let failed = |cause: std::io::Error| format!("cannot read {}: {cause}", path.display());
+    let file = std::fs::File::open(path).map_err(failed)?;
+    let (stated, mut bytes) = (file.metadata().map_err(failed)?.len(), Vec::new());
+    if stated > limit || file.take(limit + 1).read_to_end(&mut bytes).map_err(failed)? as u64 > limit {
+        return Err(format!("{} is larger than the limit of {} MiB", path.display(), limit >> 20));
+    }
+    Ok(bytes)
+}
+
+/// UTF-8, or UTF-16 with a byte-order mark, with every line end as `\n`.
+pub fn decode(bytes: &[u8]) -> String {
+    let text = encoding_rs::UTF_8.decode(bytes).0;
+    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.into_owned() }
+}
+
+/// A user's name as one file name on any system. Different names stay different.
+pub fn safe_name(name: &str) -> String {
+    let last = name.chars().count().saturating_sub(1);
+    let escape = |(at, c): (usize, char)| match c {
+        '.' | ' ' if at == 0 || at == last => format!("%{:02X}", c as u32),
+        _ if c.is_control() || "/\\:*?\"<>|%".contains(c) => format!("%{:02X}", c as u32),
+        _ => c.to_string(),
+    };
+    name.chars().enumerate().map(escape).collect()
+}

@@ -1,0 +1,69 @@
+//! Placements, reduced to three forms.
+
+use morula_base::space::Point;
+
+use super::KindIndex;
+use super::parameter::Parameter;
+
+#[derive(Debug)]
+pub struct Placement {
+    /// Its path in the scene, for a fault that shows only when it is carried out.
+    pub path: String,
+    pub form: Form,
+}
+
+#[derive(Debug)]
+pub enum Form {
+    /// Equal boxes, each a cell of a kind drawn by weight.
+    Boxes {
+        kinds: Vec<(KindIndex, f64)>,
+        side: Point,
+        corners: Vec<Point>,
+    },
+    Scatter {
+        kind: KindIndex,
+        count: usize,
+        region: Region,
+    },
+    Listed(Listing),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Region {
+    pub from: Point,
+    pub size: Point,
+}
+
+/// The cells of a file.
+#[derive(Debug, Default)]
+pub struct Listing {
+    pub cells: Vec<ListedCell>,
+    /// Painted in order, each for the cell of that index or for the medium.
+    pub boxes: Vec<(Option<u32>, Region)>,
+}
+
+#[derive(Debug, Default)]
+pub struct ListedCell {
+    pub kind: KindIndex,
+    pub label: Option<i64>,
+    pub values: Vec<(Parameter, f64)>,
+    /// Where a cell without boxes is painted as a round one.
+    pub centre: Option<[f64; 3]>,
+}
+
+impl Placement {
+    pub fn count(&self) -> usize {
+        match &self.form {
+            Form::Boxes { corners, .. } => corners.len(),
+            Form::Scatter { count, .. } => *count,
+            Form::Listed(listing) => listing.cells.len(),
+        }
+    }
+
+    pub fn listed(&self) -> &[ListedCell] {
+        match &self.form {
+            Form::Listed(listing) => &listing.cells,
+            _ => &[],
+        }
+    }
+}

@@ -1,0 +1,244 @@
+//! Indexes RON text as a tree of byte ranges, since serde keeps no positions.
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use morula_base::limits;
+
+#[derive(Debug, Default)]
+pub struct Node {
+    /// A field's name, a map's key or an item's index.
+    pub key: String,
+    /// Where the entry starts, its key included.
+    pub start: usize,
+    pub value: Range<usize>,
+    /// Past the comma that follows it, if one does.
+    pub end: usize,
+    /// The position and the byte of its opening bracket.
+    pub bracket: Option<(usize, u8)>,
+    pub children: Vec<Node>,
+}
+
+pub type Flaw = (Range<usize>, String);
+
+impl Node {
+    /// The outline of a text that holds one value.
+    pub fn of(text: &str) -> Result<Node, Flaw> {
+        let mut scanner = Scanner { text, at: 0 };
+        scanner.skip_blanks()?;
+        while scanner.rest().starts_with("#!") {
+            scanner.at += scanner.rest().find(']').map_or(2, |end| end + 1);
+            scanner.skip_blanks()?;
+        }
+        let root = scanner.value(0)?;
+        scanner.skip_blanks()?;
+        if scanner.at < text.len() {
+            return Err(scanner.flaw("there is more text after the end of the value"));
+        }
+        Ok(root)
+    }
+
+    pub fn child(&self, key: &str) -> Option<&Node> {
+        self.children.iter().find(|child| child.key == key)
+    }
+
+    /// The node at a dotted path or, if there is none, the last one on the way.
+    pub fn nearest(&self, path: &str) -> &Node {
+        let step = |child: &Node| match path.strip_prefix(&child.key)? {
+            "" => Some(""),
+            rest => rest.strip_prefix('.'),
+        };
+        let best =
+            self.children.iter().filter_map(|child| Some((child, step(child)?))).min_by_key(|found| found.1.len());
+        match best {
+            Some((child, "")) => child,
+            Some((child, rest)) => child.nearest(rest),
+            None => self,
+        }
+    }
+
+    /// The innermost entry that holds a position.
+    pub fn around(&self, position: usize) -> &Node {
+        let holder = self.children.iter().find(|child| (child.start..child.value.end).contains(&position));
+        holder.map_or(self, |child| child.around(position))
+    }
+
+    /// What to underline: the entry, or only its head if it runs over several lines.
+    pub fn span(&self, text: &str) -> Range<usize> {
+        let line = text[self.start..self.value.end].lines().next().unwrap_or("");
+        self.start..self.start + line.trim_end().len()
+    }
+
+    /// What the value says, without comments or layout.
+    pub fn gist(&self, text: &str) -> String {
+        let Some((open, _)) = self.bracket else {
+            let written = &text[self.value.clone()];
+            return written.parse::<f64>().map_or(written.into(), |number| number.to_string());
+        };
+        let inside: Vec<_> = self.children.iter().map(|child| format!("{}:{}", child.key, child.gist(text))).collect();
+        format!("{}({})", text[self.value.start..open].trim(), inside.join(","))
+    }
+
+    pub fn repeated_keys(&self, text: &str, flaws: &mut Vec<Flaw>) {
+        let mut seen = HashSet::new();
+        for child in &self.children {
+            if matches!(self.bracket, Some((_, b'{'))) && !seen.insert(&child.key) {
+                flaws.push((child.span(text), format!("the key `{}` is written twice", child.key)));
+            }
+            child.repeated_keys(text, flaws);
+        }
+    }
+}
+
+struct Scanner<'a> {
+    text: &'a str,
+    at: usize,
+}
+
+impl<'a> Scanner<'a> {
+    fn rest(&self) -> &'a str {
+        &self.text[self.at..]
+    }
+
+    fn flaw(&self, message: &str) -> Flaw {
+        (self.at..self.at + self.rest().chars().next().map_or(0, char::len_utf8), message.into())
+    }
+
+    fn skip_blanks(&mut self) -> Result<(), Flaw> {
+        loop {
+            self.at = self.text.len() - self.rest().trim_start().len();
+            if self.rest().starts_with("//") {
+                self.at += self.rest().find('\n').unwrap_or(self.rest().len());
+            } else if self.rest().starts_with("/*") {
+                self.skip_block_comment()?;
+            } else {
+                return Ok(());
+            }
+        }
+    }
+
+    fn skip_block_comment(&mut self) -> Result<(), Flaw> {
+        let (bytes, mut length, mut depth) = (self.rest().as_bytes(), 2, 1);
+        while depth > 0 {
+            match bytes.get(length..length + 2) {
+                None => return Err(self.flaw("this comment is not closed")),
+                Some(b"/*") => (length, depth) = (length + 2, depth + 1),
+                Some(b"*/") => (length, depth) = (length + 2, depth - 1),
+                Some(_) => length += 1,
+            }
+        }
+        self.at += length;
+        Ok(())
+    }
+
+    /// The length of the string that starts here, if one does.
+    fn string(&self) -> Option<Result<usize, Flaw>> {
+        let rest = self.rest();
+        let length = if let Some(body) = rest.strip_prefix('"') {
+            let mut escaped = false;
+            let closes = |c: char| {
+                let was_escaped = escaped;
+                escaped = !was_escaped && c == '\\';
+                !was_escaped && c == '"'
+            };
+            body.find(closes).map(|end| end + 2)
+        } else {
+            let after = rest.strip_prefix('r')?.trim_start_matches('#');
+            let head = rest.len() - after.len() + 1;
+            after.strip_prefix('"')?.find(&format!("\"{}", "#".repeat(head - 2))).map(|end| end + 2 * head - 1)
+        };
+        Some(length.ok_or_else(|| self.flaw("this string is not closed")))
+    }
+
+    fn value(&mut self, depth: usize) -> Result<Node, Flaw> {
+        if depth > limits::NESTING {
+            let (nesting, tree) = (limits::NESTING, limits::TREE_DEPTH);
+            return Err(
+                self.flaw(&format!("nested too deep: the limit is {nesting} brackets, and a tree's depth {tree}"))
+            );
+        }
+        let start = self.at;
+        let mut node = Node { start, ..Node::default() };
+        if let Some(length) = self.string() {
+            self.at += length?;
+        } else {
+            let rest = self.rest();
+            let word = &rest[..rest.find(|c: char| !(c.is_alphanumeric() || "_+-.".contains(c))).unwrap_or(rest.len())];
+            self.at += word.len();
+            let after_word = self.at;
+            self.skip_blanks()?;
+            match self.rest().bytes().next() {
+                Some(open @ (b'(' | b'[' | b'{')) if word.is_empty() || open == b'(' => {
+                    self.entries(&mut node, open, depth)?
+                }
+                None if word.is_empty() => return Err(self.flaw("the text ends where a value is expected")),
+                _ if word.is_empty() => return Err(self.flaw("expected a value (text goes in straight double quotes)")),
+                _ => self.at = after_word,
+            }
+            if word == "Some" && node.children.len() == 1 {
+                let inner = node.children.remove(0);
+                (node.bracket, node.children) = (inner.bracket, inner.children);
+            }
+        }
+        (node.value, node.end) = (start..self.at, self.at);
+        Ok(node)
+    }
+
+    fn entries(&mut self, node: &mut Node, open: u8, depth: usize) -> Result<(), Flaw> {
+        let close = match open {
+            b'(' => ')',
+            b'[' => ']',
+            _ => '}',
+        };
+        let unclosed = self.flaw(&format!("this bracket has no closing `{close}`"));
+        node.bracket = Some((self.at, open));
+        self.at += 1;
+        let mut separated = true;
+        loop {
+            self.skip_blanks()?;
+            if self.takes(close) {
+                return Ok(());
+            } else if self.rest().is_empty() {
+                return Err(unclosed);
+            } else if !separated {
+                return Err(self.flaw(&format!("expected `,` or `{close}` before this")));
+            }
+            let mut child = self.value(depth + 1)?;
+            self.skip_blanks()?;
+            if self.takes(':') {
+                let written = &self.text[child.value.clone()];
+                let key = ron::from_str(written).unwrap_or_else(|_| written.to_string());
+                self.skip_blanks()?;
+                child = Node { key, start: child.start, ..self.value(depth + 1)? };
+                self.skip_blanks()?;
+            } else {
+                child.key = node.children.len().to_string();
+            }
+            separated = self.takes(',');
+            if separated {
+                child.end = self.at;
+            }
+            node.children.push(child);
+        }
+    }
+
+    fn takes(&mut self, c: char) -> bool {
+        let seen = self.rest().starts_with(c);
+        self.at += usize::from(seen);
+        seen
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn paths_lead_to_their_text() {
+        let text = r##"/* ( /* " */ */ (a: {"x\"y": [1, Box(k: r#"a")"#)], "b": Some((c: 2))}) // )"##;
+        let root = Node::of(text).unwrap();
+        assert_eq!(&text[root.nearest("a.x\"y.1.k").value.clone()], r##"r#"a")"#"##);
+        assert_eq!(&text[root.nearest("a.b.c").value.clone()], "2");
+        assert_eq!(root.nearest("a.b.missing").key, "b");
+    }
+}

@@ -1,0 +1,55 @@
+//! From text to the RON types, going on past unknown fields so that they are all reported.
+
+use ron::error::{Error, Position};
+use ron::extensions::Extensions;
+
+use super::outline::{Flaw, Node};
+use super::{report, syntax};
+use crate::model::names::unknown;
+
+pub fn read(text: &str, outline: &Node, flaws: &mut Vec<Flaw>) -> Option<syntax::Scene> {
+    let options = ron::Options::default()
+        .with_default_extension(Extensions::IMPLICIT_SOME | Extensions::UNWRAP_VARIANT_NEWTYPES)
+        .with_recursion_limit(4 * morula_base::limits::NESTING);
+    outline.repeated_keys(text, flaws);
+    // `ron` wants a line comment to end in a newline.
+    let mut patched = format!("{text}\n");
+    for round in 0..=report::MOST_SHOWN {
+        let error = match options.from_str(&patched) {
+            Ok(scene) => return Some(scene),
+            Err(error) => error,
+        };
+        let (start, end) = (offset(&patched, error.span.start), offset(&patched, error.span.end));
+        let message = match error.code {
+            Error::NoSuchStructField { expected, found, .. } => {
+                let entry = outline.around(end.saturating_sub(1));
+                flaws.push((entry.start..entry.start + found.len(), unknown("field", &found, expected)));
+                patched.replace_range(entry.start..entry.end, &" ".repeat(entry.end - entry.start));
+                continue;
+            }
+            // It is probably the misspelt one that was just taken out.
+            Error::MissingStructField { .. } if round > 0 => return None,
+            Error::MissingStructField { field, .. } => {
+                let holder = outline.around(end.min(outline.value.end - 1));
+                flaws.push((holder.span(text), format!("`{field}` is missing here")));
+                return None;
+            }
+            Error::NoSuchEnumVariant { expected, found, .. } => unknown("name", &found, expected),
+            Error::ExpectedFloat => "expected a number".into(),
+            Error::ExpectedArray => "expected a list in `[...]`".into(),
+            Error::ExpectedMap => "expected a map, such as `{\"name\": 1}`".into(),
+            Error::ExpectedString => "expected text in double quotes".into(),
+            Error::ExpectedNamedStructLike(_) => "expected fields in `(...)`".into(),
+            other => other.to_string(),
+        };
+        let here = if start < end && patched[start..end].trim().len() == end - start { start } else { end };
+        flaws.push((outline.around(here).span(text), message));
+        return None;
+    }
+    None
+}
+
+fn offset(text: &str, Position { line, col }: Position) -> usize {
+    let start: usize = text.split_inclusive('\n').take(line - 1).map(str::len).sum();
+    text[start..].char_indices().nth(col - 1).map_or(text.len(), |(within, _)| start + within)
+}

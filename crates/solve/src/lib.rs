@@ -1,0 +1,6 @@
+//! Diffusion and reaction networks, on plain arrays.
+//!
+//! This crate is no part of Morula's public interface: use the `morula` crate.
+
+pub mod diffusion;
+pub mod reactions;

@@ -1,0 +1,109 @@
+//! The Division stage. The order is cut, halve, fate, draws.
+
+use bevy_ecs::prelude::*;
+use morula_base::random::{Lottery, Purpose, weighted};
+use morula_scene::model::parameter::pair_of;
+use morula_scene::model::{KindIndex, Model};
+use rand::RngExt;
+
+use super::events::{CellEvent, EventKind};
+use super::{cut, lifecycle, population};
+use crate::cells::behaviours::{Division, Fates, Growth, Parameters, Perimeter, Volume};
+use crate::cells::sample::{Draws, Pending};
+use crate::cells::{self, Cell, Identity, Roster};
+use crate::compartments::contents::Contents;
+use crate::error::Result;
+use crate::pixels::Lattice;
+use crate::schedule::setup;
+use crate::schedule::{Cached, failure};
+
+pub fn divide_those_due(
+    world: &mut World,
+    dividing: &mut Cached<(Entity, &'static Cell, &'static Division)>,
+) -> Result<()> {
+    let dividing = dividing.get(world);
+    if dividing.iter(world).next().is_none() {
+        return Ok(());
+    }
+    // A cell that has just changed kind is judged by its drawn and ruled values, not by its kind's bare ones.
+    super::stages::sample_pending(world)?;
+    let (streams, lattice) = (setup::streams(world), world.resource::<Lattice>());
+    let mut lottery = Lottery::new(streams, Purpose::Division, lattice.packed.occupants.len());
+    let is_due = |(_, cell, division): &(Entity, &Cell, &Division)| {
+        let rate = division.rate.effective;
+        lattice.packed.volume(cell.slot()) >= division.min_volume.effective.max(2.0)
+            && f64::from(streams.step - cell.born()) >= division.min_age.effective
+            && rate > 0.0
+            && (rate.is_infinite() || lottery.happens(cell.id(), rate).is_some())
+    };
+    let mut due: Vec<_> = dividing.iter(world).filter(is_due).map(|(entity, cell, _)| (cell.id(), entity)).collect();
+    due.sort_unstable();
+    due.into_iter().try_for_each(|(_, mother)| divide(world, mother).map(drop))
+}
+
+/// The kinds of the half that keeps the mother's id, and of the other.
+fn draw_fate(world: &World, mother: Entity) -> Result<[KindIndex; 2]> {
+    let (model, Identity { id, kind, .. }) = (setup::model(world), cells::cell(world, mother).identity);
+    let Some(fates) = world.get::<Fates>(mother) else { return Ok([kind; 2]) };
+    let chances = model
+        .fate_mode
+        .chances(kind, fates.0.effective(), &model.names)
+        .map_err(|cause| failure(world, format!("cell {id}: {cause}")))?;
+    let mut stream = setup::streams(world).open(Purpose::Fate, id, 0);
+    let [a, b] = weighted(&chances, &mut stream).map_or([kind; 2], pair_of);
+    Ok(if a != kind && (b == kind || stream.random()) { [b, a] } else { [a, b] })
+}
+
+/// Divides a cell of two or more sites, and returns the new cell's id.
+pub fn divide(world: &mut World, mother: Entity) -> Result<u32> {
+    // All that can fail comes before anything changes.
+    let (model, kinds, before) =
+        (setup::model(world), draw_fate(world, mother)?, CellEvent::of(world, mother, EventKind::Division));
+    let (former, slot) = (cells::cell(world, mother).identity, cells::cell(world, mother).slot());
+    let newborn = cells::newborn(world, former.kind)?;
+
+    let (lattice, mut stream) = (world.resource::<Lattice>(), setup::streams(world).open(Purpose::Cut, former.id, 0));
+    let given = cut::half(lattice, slot, model.kinds[usize::from(former.kind)].cut, &mut stream);
+    let share = given.len() as f64 / lattice.packed.volume(slot);
+
+    let track = world.resource_mut::<Roster>().next_track();
+    let renewed =
+        Identity { born: newborn.born, generation: former.generation + 1, track, parent_track: former.track, ..former };
+    renew(&mut world.entity_mut(mother), renewed, &model);
+    let parameters = Parameters::of_cell(world.entity(mother));
+    let daughter = cells::spawn(
+        world,
+        Identity { id: newborn.id, parent: former.id, track: newborn.track, ..renewed },
+        &parameters,
+    );
+    let (new_slot, lattice) = (cells::cell(world, daughter).slot(), world.resource_mut::<Lattice>().into_inner());
+    given.into_iter().for_each(|site| lattice.packed.paint(lattice.packed.grid.point(site), new_slot, true));
+    lattice.packed.continue_track(new_slot, before.position);
+    lattice.packed.settle();
+
+    let mut kept = Contents::of(world, mother);
+    kept.split_off(share).give_to(world, daughter);
+    kept.give_to(world, mother);
+
+    for ((entity, id), kind) in [(mother, former.id), (daughter, newborn.id)].into_iter().zip(kinds) {
+        if kind == former.kind {
+            world.resource_mut::<Pending>().add(id, Draws::Redrawn)
+        } else {
+            population::recast(world, entity, kind)
+        }
+    }
+    let [kind, other_kind] = [mother, daughter].map(|entity| cells::cell(world, entity).shared_kind_name());
+    let former_kind = Some(before.kind.clone());
+    CellEvent { kind, other: Some(newborn.id), other_kind: Some(other_kind), former_kind, ..before }.announce(world);
+    Ok(newborn.id)
+}
+
+/// Gives the mother her new identity and, if she grows, half her target. The daughter is then a copy of her.
+fn renew(mother: &mut EntityWorldMut, identity: Identity, model: &Model) {
+    mother.get_mut::<Cell>().into_iter().for_each(|mut cell| cell.identity = identity);
+    if let Some(mut volume) = mother.get::<Volume>().filter(|_| mother.contains::<Growth>()).cloned() {
+        let half = volume.target.base / 2.0;
+        lifecycle::resize(model, identity.kind.into(), half, &mut volume, mother.get_mut::<Perimeter>().as_deref_mut());
+        mother.insert(volume);
+    }
+}

@@ -1,0 +1,99 @@
+//! Births, deaths and changes of kind.
+
+use std::sync::Arc;
+
+use bevy_ecs::prelude::*;
+
+use crate::cells::Cell;
+use crate::schedule::Clock;
+
+/// What happened to a cell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum EventKind {
+    /// It divided.
+    Division,
+    /// It died by its `death.rate`.
+    Death,
+    /// Its last site was taken.
+    Lost,
+    /// It changed kind.
+    Transition,
+    /// The timeline or a host removed it.
+    Removed,
+    /// It was placed after step 0.
+    Placed,
+}
+
+impl EventKind {
+    /// As in `events.csv`.
+    pub fn name(self) -> &'static str {
+        match self {
+            EventKind::Division => "division",
+            EventKind::Death => "death",
+            EventKind::Lost => "lost",
+            EventKind::Transition => "transition",
+            EventKind::Removed => "removed",
+            EventKind::Placed => "placed",
+        }
+    }
+}
+
+/// One row of `events.csv`. A host's systems can read these as Bevy messages.
+#[derive(Message, Clone, Debug)]
+#[non_exhaustive]
+pub struct CellEvent {
+    /// When it happened.
+    pub step: u32,
+    /// What happened.
+    pub event: EventKind,
+    /// The cell's id.
+    pub cell: u32,
+    /// Its entity, which may be gone.
+    pub entity: Entity,
+    /// Its kind afterwards.
+    pub kind: Arc<str>,
+    /// The new cell of a division: its id.
+    pub other: Option<u32>,
+    /// And its kind.
+    pub other_kind: Option<Arc<str>>,
+    /// The kind before a division or a transition.
+    pub former_kind: Option<Arc<str>>,
+    /// The cell's age just before.
+    pub age: u32,
+    /// Its unwrapped centroid just before.
+    pub position: [f64; 3],
+}
+
+impl CellEvent {
+    pub(crate) fn of(world: &World, entity: Entity, event: EventKind) -> CellEvent {
+        let (cell, step): (&Cell, _) = (crate::cells::cell(world, entity), world.resource::<Clock>().step);
+        CellEvent {
+            step,
+            event,
+            cell: cell.id(),
+            entity,
+            kind: cell.shared_kind_name(),
+            other: None,
+            other_kind: None,
+            former_kind: None,
+            age: step - cell.born(),
+            position: cell.centre(world.resource()),
+        }
+    }
+
+    pub(crate) fn announce(self, world: &mut World) {
+        let mut log = world.resource_mut::<EventLog>();
+        log.unrecorded.iter_mut().for_each(|waiting| waiting.push(self.clone()));
+        log.recent.push(self.clone());
+        world.write_message(self);
+    }
+}
+
+#[derive(Resource, Default)]
+pub struct EventLog {
+    /// Since the last step began.
+    pub recent: Vec<CellEvent>,
+    /// Not yet in `events.csv`; `None` if no run is being recorded.
+    pub unrecorded: Option<Vec<CellEvent>>,
+}

@@ -1,0 +1,10 @@
+//! The front doors: a simulation of its own, a plugin for an app, and reading and editing either.
+
+pub mod commands;
+pub mod examples;
+pub mod plugin;
+pub mod scan;
+pub mod scene;
+pub mod simulation;
+pub mod start;
+pub mod tissue;

@@ -1,0 +1,128 @@
+//! The library's front door.
+
+use std::ops::{Deref, DerefMut};
+use std::path::Path;
+
+use bevy_ecs::prelude::*;
+use bevy_ecs::system::ScheduleSystem;
+use morula_scene::files;
+
+use crate::Scene;
+use crate::cells::events::CellEvent;
+use crate::error::{Error, Result};
+use crate::host::start::{self, Options, Origin};
+use crate::record::checkpoint::Checkpoint;
+use crate::record::recorder;
+use crate::schedule::{Clock, Step};
+
+/// A world of its own, and the schedule that steps it.
+///
+/// It dereferences to its [`World`], so it can be queried like any other, and it has every method of
+/// [`Tissue`](crate::Tissue).
+///
+/// ```
+/// use morula::prelude::*;
+///
+/// let mut scene = Scene::from_text(morula::example("amoeboid").unwrap());
+/// scene.set("steps", 50)?;
+/// let mut simulation = Simulation::new(&scene)?;
+/// simulation.run()?;
+/// let cell = simulation.get::<Cell>(simulation.cell(1)?).unwrap();
+/// assert!(cell.volume(simulation.lattice()).abs_diff(500) < 10);
+/// # Ok::<(), morula::Error>(())
+/// ```
+pub struct Simulation {
+    world: World,
+}
+
+impl Simulation {
+    /// Checks a scene and places its cells.
+    pub fn new(scene: &Scene) -> Result<Simulation> {
+        Self::with_options(scene, Options::default())
+    }
+
+    /// The same, with a choice of threads and pixel entities.
+    pub fn with_options(scene: &Scene, options: Options) -> Result<Simulation> {
+        Self::start(&Origin::of_scene(scene)?, options)
+    }
+
+    /// Reads a scene file and places its cells.
+    pub fn load(path: impl AsRef<Path>) -> Result<Simulation> {
+        Self::new(&Scene::load(path)?)
+    }
+
+    /// Goes on from a checkpoint file.
+    pub fn resume(path: impl AsRef<Path>, options: Options) -> Result<Simulation> {
+        Self::start(&Origin::of_checkpoint(read_checkpoint(path.as_ref())?)?, options)
+    }
+
+    /// Goes on from the bytes of a checkpoint.
+    pub fn from_checkpoint(bytes: &[u8], options: Options) -> Result<Simulation> {
+        Self::start(&Origin::of_checkpoint(Checkpoint::from_bytes(bytes)?)?, options)
+    }
+
+    pub(crate) fn start(origin: &Origin, options: Options) -> Result<Simulation> {
+        let mut world = World::new();
+        world.init_resource::<Messages<CellEvent>>();
+        start::install(&mut world);
+        start::start(&mut world, origin, options)?;
+        Ok(Simulation { world })
+    }
+
+    /// Computes one step, also past the scene's last. After a failure it returns that failure again.
+    pub fn step(&mut self) -> Result<()> {
+        self.world.resource_mut::<Messages<CellEvent>>().update();
+        self.world.clear_trackers();
+        start::step(&mut self.world)
+    }
+
+    /// Computes this many steps, also past the scene's last.
+    pub fn advance(&mut self, steps: u32) -> Result<()> {
+        (0..steps).try_for_each(|_| self.step())
+    }
+
+    /// Steps until the scene's `steps` are done or its `stop` holds, and closes any recording.
+    pub fn run(&mut self) -> Result<()> {
+        self.run_while(|_| true)
+    }
+
+    /// The same, but it asks before each step. A recording that ends early gets a checkpoint.
+    pub fn run_while(&mut self, mut goes_on: impl FnMut(&mut Simulation) -> bool) -> Result<()> {
+        let mut outcome = Ok(());
+        while outcome.is_ok() && !self.world.resource::<Clock>().is_finished() && goes_on(self) {
+            outcome = self.step();
+        }
+        outcome.and(recorder::finish(&mut self.world))
+    }
+
+    /// Adds systems to the [`Step`] schedule. Order them against the [`Stage`](crate::Stage)s.
+    pub fn add_systems<M>(&mut self, systems: impl IntoScheduleConfigs<ScheduleSystem, M>) -> &mut Simulation {
+        self.world.resource_mut::<Schedules>().add_systems(Step, systems);
+        self
+    }
+}
+
+pub fn read_checkpoint(path: &Path) -> Result<Checkpoint> {
+    let bytes = files::read(path, morula_scene::memory::available() / 2).map_err(Error::Input)?;
+    Checkpoint::from_bytes(&bytes).map_err(|error| Error::Input(format!("{}: {error}", path.display())))
+}
+
+impl Deref for Simulation {
+    type Target = World;
+
+    fn deref(&self) -> &World {
+        &self.world
+    }
+}
+
+impl DerefMut for Simulation {
+    fn deref_mut(&mut self) -> &mut World {
+        &mut self.world
+    }
+}
+
+impl std::fmt::Debug for Simulation {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Simulation").field("step", &self.world.resource::<Clock>().step).finish_non_exhaustive()
+    }
+}

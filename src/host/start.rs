@@ -1,0 +1,159 @@
+//! Putting a simulation into a world, and stepping it there. Both front doors come through here.
+
+use std::sync::Arc;
+
+use bevy_ecs::prelude::*;
+use morula_base::limits;
+use morula_scene::model::Model;
+
+use crate::Scene;
+use crate::cells::events::EventLog;
+use crate::cells::population;
+use crate::cells::sample::Pending;
+use crate::cells::{Cell, Roster};
+use crate::compartments::{self, Compartment, Flow};
+use crate::error::{Error, Result};
+use crate::fields::{self, Fields};
+use crate::pixels::Lattice;
+use crate::pixels::entities::{self as pixels, Pixels, Position};
+use crate::potts::term::HostTerms;
+use crate::potts::{self, SweepCounts};
+use crate::record::checkpoint::Checkpoint;
+use crate::record::recorder::{self, Recorder};
+use crate::schedule::setup::Workers;
+use crate::schedule::setup::{self, Setup};
+use crate::schedule::{self, Clock, Stages};
+use crate::timeline;
+
+/// How a simulation is computed. Nothing here changes its results.
+#[derive(Clone, Copy, Debug)]
+pub struct Options {
+    pixel_entities: bool,
+    threads: usize,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Options { pixel_entities: true, threads: 0 }
+    }
+}
+
+impl Options {
+    /// Whether each site is also an entity. It is by default, at about 100 bytes a site.
+    pub fn pixel_entities(self, pixel_entities: bool) -> Self {
+        Options { pixel_entities, ..self }
+    }
+
+    /// The most threads to use, from the current rayon pool and the caller's. 0, the default, is one for each core.
+    pub fn threads(self, threads: usize) -> Self {
+        Options { threads, ..self }
+    }
+}
+
+/// A checked scene, and the state to start from if that is not the scene's own.
+pub struct Origin {
+    scene: Scene,
+    as_run: Scene,
+    model: Arc<Model>,
+    checkpoint: Option<Checkpoint>,
+}
+
+impl Origin {
+    pub fn of_scene(scene: &Scene) -> Result<Origin> {
+        let mut scene = scene.clone();
+        let model = Arc::new(scene.0.compile()?);
+        Ok(Origin { as_run: scene.clone(), scene, model, checkpoint: None })
+    }
+
+    pub fn of_checkpoint(checkpoint: Checkpoint) -> Result<Origin> {
+        let (mut scene, as_run) = checkpoint.scenes()?;
+        let model = Arc::new(scene.0.model(None)?);
+        Ok(Origin { as_run: Scene(scene.0.with_text(as_run.text())), scene, model, checkpoint: Some(checkpoint) })
+    }
+
+    pub fn check_memory(&self, options: Options) -> Result<()> {
+        let needed = self.model.space.sites() as u64 * pixels::BYTES_EACH;
+        if options.pixel_entities && needed > morula_scene::memory::available() {
+            let message = format!(
+                "pixel entities for a lattice of this size need {} GiB, more than there is: turn them off",
+                needed >> 30
+            );
+            return Err(self.scene.0.refusal("lattice.size", &message).into());
+        }
+        Ok(())
+    }
+}
+
+/// Adds the schedule, and what outlasts a change of scene.
+pub fn install(world: &mut World) {
+    world.register_component_hooks::<Cell>().on_despawn(population::on_despawn);
+    world.init_resource::<HostTerms>();
+    let mut stages = Stages::default();
+    for register in [
+        potts::register,
+        fields::register,
+        compartments::register,
+        crate::cells::stages::register,
+        pixels::register,
+        recorder::register,
+    ] {
+        register(&mut stages);
+    }
+    stages.install(world);
+}
+
+/// Makes the state that a run starts from, in place of any that the world holds.
+pub fn start(world: &mut World, origin: &Origin, options: Options) -> Result<()> {
+    origin.check_memory(options)?;
+    // Without a roster, a despawned cell is just an entity.
+    world.remove_resource::<Roster>();
+    world.remove_resource::<Recorder>();
+    world.remove_resource::<Pixels>();
+    let mut ours = world.query_filtered::<Entity, Or<(With<Cell>, With<Compartment>, With<Flow>, With<Position>)>>();
+    ours.iter(world).collect::<Vec<_>>().into_iter().for_each(|entity| _ = world.try_despawn(entity));
+
+    let Origin { scene, as_run, model, checkpoint } = origin;
+    world.insert_resource(Setup {
+        scene: scene.clone(),
+        as_run: as_run.clone(),
+        model: Arc::clone(model),
+        revision: setup::new_revision(),
+    });
+    world.insert_resource(Clock::new(0, model.steps));
+    world.insert_resource(Workers(morula_potts::pool::ThreadPool::new(options.threads)));
+    world.insert_resource(Lattice::new(model.space));
+    world.insert_resource(Fields::new(model));
+    world.insert_resource(Roster::new(model));
+    world.insert_resource(Pending::default());
+    world.insert_resource(EventLog::default());
+    world.insert_resource(SweepCounts::default());
+    compartments::found(world, model);
+    if let Some(checkpoint) = checkpoint {
+        checkpoint.restore(world)?;
+    } else {
+        population::place(world, &model.cells)?;
+        compartments::open_accounts(world);
+        crate::cells::stages::sample_pending(world)?;
+        timeline::act(world)?;
+        crate::cells::stages::sample_pending(world)?;
+    }
+    crate::cells::stages::test_stop(world)?;
+    if options.pixel_entities {
+        pixels::spawn_pixels(world);
+    }
+    Ok(())
+}
+
+/// One step. After a failure the state is that of a step half done, so every later call returns the same failure.
+pub fn step(world: &mut World) -> Result<()> {
+    let clock = world.resource_mut::<Clock>().into_inner();
+    if clock.failure.is_none() && clock.step >= limits::STEPS {
+        clock.failure = Some(Error::Run { step: clock.step, cause: "this is the limit of steps".into() });
+    }
+    if clock.failure.is_none() {
+        clock.step += 1;
+        world.resource_mut::<EventLog>().recent.clear();
+        schedule::run_step(world);
+    }
+    world.resource::<Clock>().failure.clone().map_or(Ok(()), Err)
+}

@@ -1,0 +1,333 @@
+//! Reading and editing a simulation, whichever world it is in.
+
+use std::borrow::BorrowMut;
+use std::path::Path;
+
+use bevy_ecs::prelude::*;
+use morula_scene::model::formula::Formula;
+use morula_scene::model::names::unknown;
+use morula_scene::model::parameter::{Parameter, Range};
+use morula_scene::model::placement::ListedCell;
+use morula_scene::model::{Action, Colouring, Column, Selection};
+
+use crate::Scene;
+use crate::cells::events::{CellEvent, EventKind, EventLog};
+use crate::cells::sample::{Draws, Pending};
+use crate::cells::signals::Surroundings;
+use crate::cells::value::Value;
+use crate::cells::{self, Roster, behaviours, placement};
+use crate::cells::{division, population};
+use crate::compartments::tree::CompartmentTree;
+use crate::compartments::{self, edit};
+use crate::error::{Error, Result};
+use crate::fields::Fields;
+use crate::pixels::{Lattice, entities as pixels};
+use crate::potts::term::{EnergyTerm, HasHostTerms, HostTerms};
+use crate::record::checkpoint::{self, Checkpoint};
+use crate::record::picture::Picture;
+use crate::record::scenery::Scenery;
+use crate::record::tables::{self, SAMPLED, Table};
+use crate::record::{folder, recorder};
+use crate::schedule::Clock;
+use crate::schedule::setup::{self, Setup};
+use crate::timeline::{self, settings};
+
+pub(crate) mod sealed {
+    pub trait Sealed {}
+    impl Sealed for bevy_ecs::world::World {}
+}
+
+impl Tissue for World {}
+
+fn input<T>(outcome: Result<T, String>) -> Result<T> {
+    outcome.map_err(Error::Input)
+}
+
+/// Makes an edit, and then does for it what the end of a step would.
+fn edited<T>(world: &mut World, edit: impl FnOnce(&mut World) -> Result<T>) -> Result<T> {
+    let outcome = edit(world).and_then(|value| crate::cells::stages::sample_pending(world).map(|()| value));
+    pixels::publish(world);
+    outcome
+}
+
+fn on_lattice(world: &World, sites: impl IntoIterator<Item = [i32; 3]>) -> Result<Vec<[i32; 3]>> {
+    let space = world.resource::<Lattice>().packed.space();
+    let outside = |at| Error::Input(format!("{at:?} lies beyond a closed edge of the lattice, {}", space.describe()));
+    sites.into_iter().map(|at| space.wrap(at).ok_or_else(|| outside(at))).collect()
+}
+
+fn selection(world: &World, kind: Option<&str>, when: Option<&str>) -> Result<Selection> {
+    let names = &setup::model(world).names;
+    let when = input(when.map(|when| Formula::compile(when, names)).transpose())?;
+    Ok(Selection { kind: input(kind.map(|kind| names.kind(kind)).transpose())?, when })
+}
+
+/// What can be read from, and done to, a world that holds a simulation: a [`Simulation`](crate::Simulation), or the
+/// world of an app with [`MorulaPlugin`](crate::MorulaPlugin).
+///
+/// Cells are named by their ids, and lists over cells are in the order of the ids. A refused edit changes nothing.
+/// In an ordinary system, queue edits as commands: see [`TissueCommands`](crate::TissueCommands).
+pub trait Tissue: BorrowMut<World> + sealed::Sealed {
+    /// Where the run stands.
+    fn clock(&self) -> &Clock {
+        self.borrow().resource()
+    }
+
+    /// The sites and their owners.
+    fn lattice(&self) -> &Lattice {
+        self.borrow().resource()
+    }
+
+    /// The diffusing fields. To change one, take the [`Fields`] resource mutably.
+    fn fields(&self) -> &Fields {
+        self.borrow().resource()
+    }
+
+    /// The scene, with its seed and every change made since the start.
+    fn scene(&self) -> &Scene {
+        &self.borrow().resource::<Setup>().scene
+    }
+
+    /// The ids of the living cells.
+    fn cell_ids(&self) -> Vec<u32> {
+        self.borrow().resource::<Roster>().living.keys().copied().collect()
+    }
+
+    /// A living cell's entity.
+    fn cell(&self, id: u32) -> Result<Entity> {
+        let found = self.borrow().resource::<Roster>().living.get(&id).copied();
+        found.ok_or_else(|| Error::Input(format!("no living cell has the id {id}")))
+    }
+
+    /// The ids of the cells of a kind, or of any, for which a formula holds.
+    fn select(&self, kind: Option<&str>, when: Option<&str>) -> Result<Vec<u32>> {
+        let world = self.borrow();
+        Ok(timeline::select(world, &selection(world, kind, when)?)?
+            .into_iter()
+            .map(|entity| cells::cell(world, entity).id())
+            .collect())
+    }
+
+    /// Each cell's value of a parameter (the effective one), a signal or a formula; NaN where it has none.
+    fn values(&self, name: &str) -> Result<Vec<f64>> {
+        let around = Surroundings::of(self.borrow());
+        let column = input(Column::parse(name, &around.model.names))?;
+        Ok(around
+            .roster
+            .living
+            .values()
+            .map(|&entity| around.senses(entity).column(&column).unwrap_or(f64::NAN))
+            .collect())
+    }
+
+    /// One cell's parameter, by its path; `None` if the cell lacks it.
+    fn parameter(&self, cell: u32, path: &str) -> Result<Option<Value>> {
+        let parameter = input(Parameter::parse(path, &setup::model(self.borrow()).names))?;
+        Ok(behaviours::read(self.borrow().entity(self.cell(cell)?), parameter))
+    }
+
+    /// What has happened since the last step began.
+    fn events(&self) -> &[CellEvent] {
+        &self.borrow().resource::<EventLog>().recent
+    }
+
+    /// The present rows of `cells`, `populations`, `contacts`, `touching`, `compartments` or `events`.
+    fn table(&self, name: &str) -> Result<Table> {
+        if name == "events" {
+            let rows = self.events().iter().map(|event| tables::event_row(event).into()).collect();
+            return Ok(Table { columns: tables::EVENT_COLUMNS.split(',').map(String::from).collect(), rows });
+        }
+        let known = || unknown("table", name, SAMPLED.iter().map(|table| table.name).chain(["events"]));
+        Ok(input(SAMPLED.iter().find(|table| table.name == name).ok_or_else(known))?.table(self.borrow()))
+    }
+
+    /// The compartment tree as it is now.
+    fn tree(&self) -> CompartmentTree {
+        compartments::tree(self.borrow())
+    }
+
+    /// The entity of each compartment, by its number in [`Tissue::tree`].
+    fn compartments(&self) -> Vec<Entity> {
+        compartments::nodes(self.borrow()).iter().map(|node| node.entity).collect()
+    }
+
+    /// The entity of a fixed compartment.
+    fn compartment(&self, name: &str) -> Result<Entity> {
+        edit::fixed_named(self.borrow(), name)
+    }
+
+    /// A species' place in each compartment's [`Amounts`](crate::Amounts).
+    fn species(&self, name: &str) -> Result<usize> {
+        input(setup::model(self.borrow()).names.one_species(name))
+    }
+
+    /// A picture, coloured by `kind`, `cell`, `activity`, a parameter or a signal; `None` follows the scene.
+    fn picture(&self, colour_by: Option<&str>) -> Result<Picture> {
+        let around = Surroundings::of(self.borrow());
+        let colouring = input(colour_by.map(|name| Colouring::parse(name, &around.model.names)).transpose())?;
+        Ok(Picture::of(&Scenery::usual(around, colouring.as_ref().unwrap_or(&around.model.outputs.colour_by))))
+    }
+
+    /// A digest of the whole simulated state.
+    fn state_hash(&self) -> String {
+        checkpoint::state_hash(self.borrow())
+    }
+
+    /// The bytes of a checkpoint. Take it between steps; a failed run has none. Your own components, systems and
+    /// energy terms are not in it.
+    fn checkpoint(&self) -> Result<Vec<u8>> {
+        self.clock().failure.clone().map_or_else(|| Ok(Checkpoint::of(self.borrow()).to_bytes()), Err)
+    }
+
+    /// Writes a checkpoint file. One that is there stays whole if this fails.
+    fn save_checkpoint(&self, path: impl AsRef<Path>) -> Result<()> {
+        let bytes = self.checkpoint()?;
+        folder::replace(path.as_ref(), true, |out| out.write_all(&bytes))
+    }
+
+    /// Writes the scene's outputs into a folder from now on. `force` replaces an earlier run there.
+    fn record(&mut self, folder: impl AsRef<Path>, force: bool) -> Result<()> {
+        self.finish_recording()?;
+        recorder::begin(self.borrow_mut(), folder.as_ref(), force)
+    }
+
+    /// Writes the last step's outputs and closes the folder. Running to the end does this by itself.
+    fn finish_recording(&mut self) -> Result<()> {
+        recorder::finish(self.borrow_mut())
+    }
+
+    /// Adds a term to the energy of every copy attempt.
+    fn add_term(&mut self, term: impl EnergyTerm + 'static) {
+        self.borrow_mut().resource_mut::<HostTerms>().0.push(Box::new(term));
+        self.borrow_mut().insert_resource(HasHostTerms);
+    }
+
+    /// Changes the scene at a path, to a RON value. A kind's parameter is also set in its living cells.
+    fn set(&mut self, path: &str, value: impl std::fmt::Display) -> Result<()> {
+        if path.starts_with("outputs") && self.borrow().contains_resource::<recorder::Recorder>() {
+            return Err(Error::Input("the outputs cannot change while they are being recorded".into()));
+        }
+        edited(self.borrow_mut(), |world| {
+            settings::set(world, &[(path, &value.to_string())]).and_then(|()| crate::cells::stages::test_stop(world))
+        })
+    }
+
+    /// Sets the base value of one parameter in single cells, given as (id, value).
+    fn set_parameter(&mut self, path: &str, values: impl IntoIterator<Item = (u32, f64)>) -> Result<()> {
+        let names = &setup::model(self.borrow()).names;
+        let parameter = input(Parameter::parse(path, names))?;
+        if let Some(name) = path.strip_prefix("custom.").filter(|name| !names.custom.contains(*name)) {
+            return Err(Error::Input(unknown("custom value", name, &names.custom)));
+        }
+        let checked = |(id, value)| Ok((id, self.cell(id)?, input(parameter.check(value, names))?));
+        let values = values.into_iter().map(checked).collect::<Result<Vec<_>>>()?;
+        edited(self.borrow_mut(), |world| {
+            for (id, entity, value) in values {
+                behaviours::write(&mut world.entity_mut(entity), parameter, Value::new(value));
+                world.resource_mut::<Pending>().add(id, Draws::None);
+            }
+            Ok(())
+        })
+    }
+
+    /// Gives sites to a cell, or to the medium. A cell that loses all of its sites is lost.
+    fn paint(&mut self, cell: Option<u32>, sites: impl IntoIterator<Item = [i32; 3]>) -> Result<()> {
+        let slot =
+            cell.map(|id| self.cell(id)).transpose()?.map_or(0, |entity| cells::cell(self.borrow(), entity).slot());
+        let sites = on_lattice(self.borrow(), sites)?;
+        edited(self.borrow_mut(), |world| {
+            placement::paint(world, slot, sites);
+            population::repaint(world, |_, _| Ok(())).map(drop)
+        })
+    }
+
+    /// Places a new cell on these sites, over whatever is there. Returns its id.
+    fn spawn_cell(&mut self, kind: &str, sites: impl IntoIterator<Item = [i32; 3]>) -> Result<u32> {
+        let (kind, sites) = (input(setup::model(self.borrow()).names.kind(kind))?, on_lattice(self.borrow(), sites)?);
+        if sites.is_empty() {
+            return Err(Error::Input("a cell needs at least one site".into()));
+        }
+        let place = |world: &mut World, placed: &mut Vec<Entity>| {
+            placement::found(world, &ListedCell { kind, ..ListedCell::default() }, placed)
+                .map(|(slot, _)| placement::paint(world, slot, sites))
+        };
+        edited(self.borrow_mut(), |world| Ok(population::repaint(world, place)?[0]))
+    }
+
+    /// Carries out a placement, or a list of them, written as in the scene's `cells`. Returns the new cells' ids.
+    fn place(&mut self, placements: &str) -> Result<Vec<u32>> {
+        let timeline = self.scene().0.placements(&setup::model(self.borrow()), placements)?;
+        let cells = timeline
+            .iter()
+            .flat_map(|entry| &entry.actions)
+            .filter_map(|action| if let Action::Place { cells } = action { Some(cells) } else { None });
+        edited(self.borrow_mut(), |world| {
+            cells.map(|cells| population::place(world, cells)).collect::<Result<Vec<_>>>()
+        })
+        .map(|ids| ids.concat())
+    }
+
+    /// Removes a cell. Its contents pass to its parent compartment.
+    fn remove_cell(&mut self, cell: u32) -> Result<()> {
+        let entity = self.cell(cell)?;
+        population::remove(self.borrow_mut(), entity, EventKind::Removed);
+        edited(self.borrow_mut(), |_| Ok(()))
+    }
+
+    /// Changes a cell's kind.
+    fn change_kind(&mut self, cell: u32, kind: &str) -> Result<()> {
+        let (entity, kind) = (self.cell(cell)?, input(setup::model(self.borrow()).names.kind(kind))?);
+        population::change_kind(self.borrow_mut(), entity, kind);
+        edited(self.borrow_mut(), |_| Ok(()))
+    }
+
+    /// Changes the cells that [`Tissue::select`] gives into kinds drawn by weight. Returns how many were chosen.
+    fn relabel(&mut self, kind: Option<&str>, when: Option<&str>, to: &[(&str, f64)]) -> Result<usize> {
+        let (chosen, names) = (selection(self.borrow(), kind, when)?, &setup::model(self.borrow()).names);
+        let weighted =
+            |&(name, weight): &(&str, f64)| Ok((names.kind(name)?, Range::NOT_NEGATIVE.check(name, weight)?));
+        let mut to: Vec<_> = input(to.iter().map(weighted).collect())?;
+        input(Range::POSITIVE.check("the sum of the weights", to.iter().map(|kind| kind.1).sum()))?;
+        to.sort_by_key(|kind| kind.0);
+        // Relabellings between the same two steps differ in what they are asked, or in what they find.
+        let turn = morula_base::random::key_of(&format!(
+            "{kind:?} {when:?} {to:?} {:?}",
+            self.borrow().resource::<Roster>().by_kind
+        ));
+        edited(self.borrow_mut(), |world| timeline::relabel(world, &chosen, &to, turn))
+    }
+
+    /// Divides a cell now, with its kind's cut and its own fates. Returns the new cell's id.
+    fn divide(&mut self, cell: u32) -> Result<u32> {
+        let entity = self.cell(cell)?;
+        if cells::cell(self.borrow(), entity).volume(self.lattice()) < 2 {
+            return Err(Error::Input(format!("cell {cell} has one site, so it cannot divide")));
+        }
+        edited(self.borrow_mut(), |world| division::divide(world, entity))
+    }
+
+    /// Adds an amount to a fixed compartment, or shares it by volume between the cells or organelles of a name.
+    fn dose(&mut self, into: &str, species: &str, amount: f64) -> Result<()> {
+        let (species, amount) = (self.species(species)?, input(Range(0.0, 1e100).check("amount", amount))?);
+        if !self.compartments().into_iter().any(|entity| compartments::name_of(self.borrow(), entity) == into) {
+            input(setup::model(self.borrow()).names.compartment(into))?;
+        }
+        edit::dose(self.borrow_mut(), into, species, amount);
+        Ok(())
+    }
+
+    /// Adds an empty compartment. `size` is a volume inside a fixed compartment, and a share inside a cell or organelle.
+    fn add_compartment(&mut self, parent: Entity, name: &str, size: f64) -> Result<Entity> {
+        edit::add(self.borrow_mut(), parent, name, size)
+    }
+
+    /// Puts a fixed compartment, with all that is in it, inside another.
+    fn move_compartment(&mut self, compartment: Entity, parent: Entity) -> Result<()> {
+        edit::reparent(self.borrow_mut(), compartment, parent)
+    }
+
+    /// Removes an organelle or fixed compartment that has none inside it. Its amounts pass to its parent.
+    fn remove_compartment(&mut self, compartment: Entity) -> Result<()> {
+        edit::remove(self.borrow_mut(), compartment)
+    }
+}

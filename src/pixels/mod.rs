@@ -1,0 +1,73 @@
+//! The lattice as a resource, and the pixel entities that mirror it.
+
+pub mod entities;
+
+use bevy_ecs::prelude::*;
+use morula_base::space::Space;
+use morula_potts::PackedLattice;
+use morula_potts::lattice::label::{Slot, slot_of};
+
+/// The sites and their owners. Read it as a resource; change it through [`Tissue`](crate::Tissue).
+///
+/// A position is `[x, y, z]`, with z = 0 in two dimensions.
+#[derive(Resource)]
+pub struct Lattice {
+    pub(crate) packed: PackedLattice,
+    /// The entity that last held each slot.
+    pub(crate) entities: Vec<Entity>,
+}
+
+impl Lattice {
+    pub(crate) fn new(space: Space) -> Lattice {
+        Lattice { packed: PackedLattice::new(space), entities: vec![Entity::PLACEHOLDER] }
+    }
+
+    /// The number of sites along each axis; 1 along z in two dimensions.
+    pub fn size(&self) -> [i32; 3] {
+        self.packed.size()
+    }
+
+    /// 2 or 3.
+    pub fn dimensions(&self) -> usize {
+        self.packed.dimensions()
+    }
+
+    /// The entity of the cell at a position; `None` in the medium and beyond a closed edge.
+    pub fn cell_at(&self, position: [i32; 3]) -> Option<Entity> {
+        self.entity(slot_of(self.packed.labels[self.packed.site_at(position)?]))
+    }
+
+    /// How many more steps the site at a position stays active.
+    pub fn activity_at(&self, position: [i32; 3]) -> u32 {
+        self.packed.activity_at(position)
+    }
+
+    /// The id of each site's cell, 0 for the medium, in the order of an array indexed `[z, y, x]`.
+    pub fn ids(&self) -> Vec<u32> {
+        self.packed.ids()
+    }
+
+    /// Each site's activity, in the same order.
+    pub fn activities(&self) -> Vec<u32> {
+        self.packed.activities()
+    }
+
+    /// The layers at which the sweep's slabs begin. Only for the benchmarks: no part of the API.
+    #[doc(hidden)]
+    pub fn seams(&self) -> Vec<i32> {
+        self.packed.seams()
+    }
+
+    /// The cell in a slot; `None` for the medium and a free slot.
+    pub(crate) fn entity(&self, slot: Slot) -> Option<Entity> {
+        (self.packed.occupants[slot].id != 0).then(|| self.entities[slot])
+    }
+
+    /// A slot for a new cell.
+    pub(crate) fn admit(&mut self, id: u32, entity: Entity, kind: morula_base::KindIndex, frozen: bool) -> Slot {
+        let slot = self.packed.admit(id, kind, frozen);
+        self.entities.resize(self.packed.occupants.len(), Entity::PLACEHOLDER);
+        self.entities[slot] = entity;
+        slot
+    }
+}

@@ -1,0 +1,233 @@
+//! What a picture shows: the colour and the owner of each site of some sections, and the legend.
+
+use morula_base::space::Point;
+use morula_potts::lattice::label::{kind_number, slot_of};
+use morula_scene::model::Colouring;
+
+use crate::cells::signals::Surroundings;
+use crate::fields::Fields;
+
+pub type Colour = [u8; 3];
+
+pub const BACKGROUND: Colour = [16, 20, 28];
+const VALUE_RAMP: &[Colour] = &[[62, 58, 150], [44, 122, 190], [42, 180, 160], [150, 210, 90], [253, 231, 90]];
+const FIELD_RAMP: &[Colour] = &[BACKGROUND, [38, 34, 82], [88, 50, 122], [150, 78, 132], [205, 130, 140]];
+const GLOW: Colour = [255, 238, 150];
+
+/// A plane of the lattice, with every `every`th site of it.
+#[derive(Clone, Copy)]
+pub struct Section {
+    /// The axes that run rightwards and downwards.
+    pub axes: [usize; 2],
+    /// Where it lies along the third.
+    pub depth: i32,
+    pub every: usize,
+    /// Its first site along each of the two axes, and how many it shows.
+    pub from: [usize; 2],
+    pub size: [usize; 2],
+}
+
+impl Section {
+    pub const PLANES: [[usize; 2]; 3] = [[0, 1], [0, 2], [1, 2]];
+
+    pub fn normal(axes: [usize; 2]) -> usize {
+        3 - axes[0] - axes[1]
+    }
+
+    /// Through the middle, thinned to at most `largest` sites a side.
+    pub fn middle(axes: [usize; 2], size: Point, largest: usize) -> Section {
+        let every = size.iter().map(|&n| (n as usize).div_ceil(largest)).max().unwrap_or(1);
+        Section {
+            axes,
+            depth: size[Self::normal(axes)] / 2,
+            every,
+            from: [0; 2],
+            size: axes.map(|axis| (size[axis] as usize).div_ceil(every)),
+        }
+    }
+
+    pub fn point(&self, column: usize, row: usize) -> Point {
+        let mut at = [self.depth; 3];
+        (at[self.axes[0]], at[self.axes[1]]) =
+            ((self.from[0] + column * self.every) as i32, (self.from[1] + row * self.every) as i32);
+        at
+    }
+}
+
+pub struct Panel {
+    pub title: String,
+    pub size: [usize; 2],
+    /// Row by row: the cell's id or 0, and the colour.
+    pub sites: Vec<(u32, Colour)>,
+}
+
+pub enum Key {
+    Swatch(String, Colour),
+    Ramp { name: String, ends: [f64; 2], colours: Vec<Colour> },
+}
+
+pub struct Scenery {
+    pub step: u32,
+    pub panels: Vec<Panel>,
+    pub legend: Vec<Key>,
+}
+
+pub fn mix(from: Colour, to: Colour, share: f64) -> Colour {
+    [0, 1, 2].map(|k| (f64::from(from[k]) + (f64::from(to[k]) - f64::from(from[k])) * share + 0.5) as u8)
+}
+
+pub fn along(ramp: &[Colour], share: f64) -> Colour {
+    let place = share.clamp(0.0, 1.0) * (ramp.len() - 1) as f64;
+    let below = (place as usize).min(ramp.len() - 2);
+    mix(ramp[below], ramp[below + 1], place - below as f64)
+}
+
+/// Few distinct colours keep a movie's palette exact.
+fn stepped(share: f64, steps: f64) -> f64 {
+    (share * steps).round() / steps
+}
+
+fn scrambled(id: u32) -> u32 {
+    id.wrapping_mul(0x9e37_79b9) >> 8
+}
+
+fn extremes(values: impl Iterator<Item = f64>) -> [f64; 2] {
+    let [low, high] = values
+        .filter(|value| value.is_finite())
+        .fold([f64::MAX, f64::MIN], |[low, high], value| [low.min(value), high.max(value)]);
+    if low > high { [0.0; 2] } else { [low, high] }
+}
+
+fn share_of([low, high]: [f64; 2], value: f64) -> f64 {
+    if high > low { (value - low) / (high - low) } else { 0.5 }
+}
+
+impl Scenery {
+    /// The lattice, or three sections through its middle.
+    pub fn usual(around: Surroundings, colouring: &Colouring) -> Scenery {
+        let (planes, largest) = if around.model.space.axes == 2 { (1, 1200) } else { (3, 512) };
+        let sections: Vec<_> = Section::PLANES[..planes]
+            .iter()
+            .map(|&axes| Section::middle(axes, around.lattice.size(), largest))
+            .collect();
+        Scenery::of(around, colouring, around.model.outputs.background, &sections)
+    }
+
+    pub fn of(around: Surroundings, colouring: &Colouring, background: Option<usize>, sections: &[Section]) -> Scenery {
+        let (lattice, model) = (around.lattice, around.model);
+        let (by_slot, mut legend) = cell_colours(around, colouring);
+        let field = background.map(|field| {
+            let values = around.world.resource::<Fields>().values(field);
+            let ends = [0.0, extremes(values.iter().copied())[1]];
+            legend.push(Key::Ramp { name: model.names.fields[field].clone(), ends, colours: FIELD_RAMP.into() });
+            (values, ends[1].max(f64::MIN_POSITIVE))
+        });
+        let glows = !matches!(colouring, Colouring::Value(..));
+        let site = |at: Point| {
+            let site = lattice.packed.grid.site(at);
+            let slot = slot_of(lattice.packed.labels[site]);
+            if slot == 0 {
+                return (
+                    0,
+                    field.map_or(BACKGROUND, |(values, highest)| {
+                        along(FIELD_RAMP, stepped(values[model.space.raster(at)] / highest, 48.0))
+                    }),
+                );
+            }
+            let activity = if glows { lattice.packed.activity(site) } else { 0 };
+            if activity == 0 {
+                return (lattice.packed.occupants[slot].id, by_slot[slot]);
+            }
+            let full = Some(lattice.packed.tallies[slot].act_max)
+                .filter(|&max| max > 0)
+                .unwrap_or(lattice.packed.highest_activity);
+            (
+                lattice.packed.occupants[slot].id,
+                mix(by_slot[slot], GLOW, stepped((f64::from(activity) / f64::from(full)).min(1.0), 10.0)),
+            )
+        };
+        let panel = |section: &Section| {
+            let (size, names) = (section.size, morula_base::space::AXIS_NAMES);
+            let title = if model.space.axes == 2 {
+                String::new()
+            } else {
+                format!("{} = {}", names[Section::normal(section.axes)], section.depth)
+            };
+            Panel {
+                title,
+                size,
+                sites: (0..size[0] * size[1]).map(|n| site(section.point(n % size[0], n / size[0]))).collect(),
+            }
+        };
+        Scenery { step: around.step, panels: sections.iter().map(panel).collect(), legend }
+    }
+}
+
+fn cell_colours(around: Surroundings, colouring: &Colouring) -> (Vec<Colour>, Vec<Key>) {
+    const WHEEL: &[Colour] = &[
+        [226, 90, 90],
+        [232, 170, 70],
+        [120, 190, 90],
+        [60, 180, 190],
+        [90, 120, 220],
+        [190, 100, 200],
+        [226, 90, 90],
+    ];
+    const PLAIN: Colour = [70, 84, 110];
+    let (lattice, model) = (around.lattice, around.model);
+    let each = |colour: &dyn Fn(usize) -> Colour| {
+        (0..lattice.packed.occupants.len())
+            .map(|slot| if lattice.packed.occupants[slot].id == 0 { BACKGROUND } else { colour(slot) })
+            .collect()
+    };
+    match colouring {
+        Colouring::Kind => {
+            let shaded = |slot: usize| {
+                let occupant = lattice.packed.occupants[slot];
+                mix(
+                    model.kinds[kind_number(occupant.label) - 1].colour,
+                    [0; 3],
+                    f64::from(scrambled(occupant.id) % 3) * 0.06,
+                )
+            };
+            (
+                each(&shaded),
+                model
+                    .names
+                    .kinds
+                    .iter()
+                    .zip(&model.kinds)
+                    .map(|(name, kind)| Key::Swatch(name.clone(), kind.colour))
+                    .collect(),
+            )
+        }
+        Colouring::Cell => (
+            each(&|slot| {
+                along(
+                    WHEEL,
+                    stepped(f64::from(scrambled(lattice.packed.occupants[slot].id)) / f64::from(1 << 24), 24.0),
+                )
+            }),
+            Vec::new(),
+        ),
+        Colouring::Activity => (
+            each(&|_| PLAIN),
+            vec![Key::Ramp { name: "activity / max".into(), ends: [0.0, 1.0], colours: vec![PLAIN, GLOW] }],
+        ),
+        Colouring::Value(name, column) => {
+            let mut values = vec![f64::NAN; lattice.packed.occupants.len()];
+            lattice.packed.occupied().for_each(|slot| {
+                values[slot] = around.senses(lattice.entities[slot]).column(column).unwrap_or(f64::NAN)
+            });
+            let ends = extremes(values.iter().copied());
+            let colour = |slot: usize| {
+                if values[slot].is_finite() {
+                    along(VALUE_RAMP, stepped(share_of(ends, values[slot]), 48.0))
+                } else {
+                    PLAIN
+                }
+            };
+            (each(&colour), vec![Key::Ramp { name: name.clone(), ends, colours: VALUE_RAMP.into() }])
+        }
+    }
+}

@@ -1,0 +1,208 @@
+//! The rows of each table at the present step.
+
+use std::sync::Arc;
+
+use bevy_ecs::prelude::*;
+use morula_potts::lattice::label::{MEDIUM, kind_number};
+use morula_scene::model::parameter::Digits;
+use morula_scene::model::{Model, Product};
+
+use crate::cells::events::CellEvent;
+use crate::cells::signals::Surroundings;
+use crate::compartments;
+
+/// One value of a [`Table`].
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Datum {
+    /// There is none, as for a placed cell's parent.
+    Empty,
+    /// A count or an id.
+    Whole(i64),
+    /// A measurement.
+    Number(f64),
+    /// A name.
+    Text(Arc<str>),
+}
+
+/// The rows that one of the CSV files gets at a step.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Table {
+    /// The header.
+    pub columns: Vec<String>,
+    /// A value for each column.
+    pub rows: Vec<Vec<Datum>>,
+}
+
+impl std::fmt::Display for Datum {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Datum::Empty => Ok(()),
+            Datum::Whole(whole) => whole.fmt(f),
+            Datum::Number(number) => Digits(*number).fmt(f),
+            Datum::Text(text) => f.write_str(text),
+        }
+    }
+}
+
+fn whole(value: impl Into<i64>) -> Datum {
+    Datum::Whole(value.into())
+}
+
+fn maybe<T>(value: Option<T>, datum: impl Fn(T) -> Datum) -> Datum {
+    value.map_or(Datum::Empty, datum)
+}
+
+pub const EVENT_COLUMNS: &str = "step,event,cell,kind,other,other_kind,former_kind,age,x,y,z";
+
+pub fn event_row(event: &CellEvent) -> [Datum; 11] {
+    let CellEvent { step, cell, kind, other, other_kind, former_kind, age, position: [x, y, z], .. } = event.clone();
+    let (other_kind, former_kind) = (maybe(other_kind, Datum::Text), maybe(former_kind, Datum::Text));
+    let (name, [x, y, z]) = (Datum::Text(event.event.name().into()), [x, y, z].map(Datum::Number));
+    [
+        whole(step),
+        name,
+        whole(cell),
+        Datum::Text(kind),
+        maybe(other, whole),
+        other_kind,
+        former_kind,
+        whole(age),
+        x,
+        y,
+        z,
+    ]
+}
+
+type Emit<'a> = &'a mut dyn FnMut(&[Datum]);
+
+/// A table that is sampled at intervals.
+pub struct Sampled {
+    pub product: Product,
+    pub name: &'static str,
+    fixed_columns: &'static str,
+    pub rows: fn(Surroundings, Emit),
+}
+
+pub const SAMPLED: [Sampled; 5] = [
+    Sampled {
+        product: Product::Cells,
+        name: "cells",
+        fixed_columns: "step,cell,kind,parent,x,y,z,volume,perimeter",
+        rows: cells,
+    },
+    Sampled {
+        product: Product::Populations,
+        name: "populations",
+        fixed_columns: "step,kind,cells,sites",
+        rows: populations,
+    },
+    Sampled { product: Product::Contacts, name: "contacts", fixed_columns: "step,kind_a,kind_b,pairs", rows: contacts },
+    Sampled { product: Product::Touching, name: "touching", fixed_columns: "step,cell_a,cell_b,pairs", rows: touching },
+    Sampled {
+        product: Product::Compartments,
+        name: "compartments",
+        fixed_columns: "step,compartment,parent,name,cell,volume",
+        rows: amounts,
+    },
+];
+
+impl Sampled {
+    pub fn columns(&self, model: &Model) -> Vec<String> {
+        let mut columns: Vec<String> = self.fixed_columns.split(',').map(String::from).collect();
+        let species = model.names.species.iter();
+        match self.product {
+            Product::Cells => columns.extend(model.outputs.columns.iter().map(|column| column.0.clone())),
+            Product::Compartments => {
+                columns.extend(species.clone().cloned().chain(species.map(|name| format!("{name}.concentration"))))
+            }
+            _ => {}
+        }
+        columns
+    }
+
+    pub fn table(&self, world: &World) -> Table {
+        let around = Surroundings::of(world);
+        let mut table = Table { columns: self.columns(around.model), rows: Vec::new() };
+        (self.rows)(around, &mut |row| table.rows.push(row.to_vec()));
+        table
+    }
+}
+
+fn cells(around: Surroundings, emit: Emit) {
+    let (lattice, mut row) = (around.lattice, Vec::new());
+    for senses in around.roster.living.values().map(|&entity| around.senses(entity)) {
+        let cell = senses.cell;
+        row.clear();
+        row.extend([
+            whole(around.step),
+            whole(cell.id()),
+            Datum::Text(cell.shared_kind_name()),
+            maybe(cell.parent(), whole),
+        ]);
+        row.extend(cell.centre(lattice).map(Datum::Number));
+        row.extend([whole(cell.volume(lattice)), whole(cell.perimeter(lattice))]);
+        row.extend(around.model.outputs.columns.iter().map(|column| maybe(senses.column(&column.1), Datum::Number)));
+        emit(&row);
+    }
+}
+
+fn populations(Surroundings { model, lattice, roster, step, .. }: Surroundings, emit: Emit) {
+    let mut sites = vec![0; model.kinds.len()];
+    lattice.packed.occupied().for_each(|slot| {
+        sites[kind_number(lattice.packed.occupants[slot].label) - 1] += lattice.packed.volume(slot) as i64
+    });
+    for ((name, &cells), sites) in model.names.kinds.iter().zip(&roster.by_kind).zip(sites) {
+        emit(&[whole(step), Datum::Text(name.as_str().into()), whole(cells), whole(sites)]);
+    }
+}
+
+fn contacts(Surroundings { model, lattice, step, .. }: Surroundings, emit: Emit) {
+    let names: Vec<Datum> = model.names.owners().map(|name| Datum::Text(name.into())).collect();
+    let pairs = lattice.packed.contacts(names.len());
+    for (a, b) in (0..names.len()).flat_map(|a| (a.max(1)..names.len()).map(move |b| (a, b))) {
+        emit(&[whole(step), names[a].clone(), names[b].clone(), whole(pairs[a * names.len() + b] as i64)]);
+    }
+}
+
+fn touching(Surroundings { lattice, step, .. }: Surroundings, emit: Emit) {
+    for slot in lattice.packed.occupied_by_id() {
+        let (own, touching) =
+            (lattice.packed.occupants[slot].id, lattice.packed.touching(slot, &lattice.packed.grid.contact.offsets));
+        let mut others: Vec<_> = touching
+            .iter()
+            .filter(|other| other.0 != MEDIUM)
+            .map(|other| (lattice.packed.occupant_of(other.0).id, other.1))
+            .collect();
+        others.sort_unstable();
+        others
+            .into_iter()
+            .filter(|other| other.0 > own)
+            .for_each(|(other, pairs)| emit(&[step.into(), own.into(), other.into(), pairs as i64].map(Datum::Whole)));
+    }
+}
+
+fn amounts(Surroundings { world, lattice, step, .. }: Surroundings, emit: Emit) {
+    let mut row = Vec::new();
+    for (number, node) in (0_i64..).zip(compartments::nodes(world)) {
+        let (volume, amounts) = (node.volume(lattice), compartments::amounts_of(world, node.entity));
+        let cell = maybe(Some(lattice.packed.occupants[node.slot].id).filter(|&id| id != 0), whole);
+        row.clear();
+        row.extend([
+            whole(step),
+            whole(number),
+            maybe(node.parent, |parent| whole(parent as i64)),
+            Datum::Text(node.name(world).into()),
+            cell,
+        ]);
+        row.extend(
+            [volume]
+                .into_iter()
+                .chain(amounts.iter().copied())
+                .chain(amounts.iter().map(|amount| amount / volume))
+                .map(Datum::Number),
+        );
+        emit(&row);
+    }
+}

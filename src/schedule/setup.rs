@@ -1,0 +1,46 @@
+//! The scene and the model that a world runs.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use bevy_ecs::prelude::*;
+use morula_base::random::Streams;
+use morula_scene::model::Model;
+
+use crate::Scene;
+use crate::schedule::Clock;
+
+#[derive(Resource)]
+pub struct Setup {
+    /// With every change made during the run.
+    pub scene: Scene,
+    /// As the run began, with the overrides of each resume.
+    pub as_run: Scene,
+    pub model: Arc<Model>,
+    /// Changes with the model, so that what was derived from it is derived again.
+    pub revision: u64,
+}
+
+/// The threads that the simulation may use.
+#[derive(Resource)]
+pub struct Workers(pub morula_potts::pool::ThreadPool);
+
+impl Workers {
+    pub fn threads(&self) -> &dyn morula_base::threads::Threads {
+        &self.0
+    }
+}
+
+/// A number that was never given before. It is no part of the state.
+pub fn new_revision() -> u64 {
+    static LAST: AtomicU64 = AtomicU64::new(0);
+    LAST.fetch_add(1, Ordering::Relaxed)
+}
+
+pub fn model(world: &World) -> Arc<Model> {
+    Arc::clone(&world.resource::<Setup>().model)
+}
+
+pub fn streams(world: &World) -> Streams {
+    Streams { seed: world.resource::<Setup>().model.seed, step: world.resource::<Clock>().step }
+}

@@ -1,0 +1,78 @@
+//! The Timeline stage.
+
+pub mod settings;
+
+use bevy_ecs::prelude::*;
+use morula_base::random::{Purpose, weighted};
+use morula_scene::model::{Action, KindIndex, Selection};
+
+use crate::cells::events::EventKind;
+use crate::cells::population;
+use crate::cells::signals::Surroundings;
+use crate::cells::{self, Roster};
+use crate::compartments::edit;
+use crate::error::{Error, Result};
+use crate::schedule::setup::{self, Setup};
+use crate::schedule::{Clock, failure};
+
+pub fn act(world: &mut World) -> Result<()> {
+    let (timeline, step) = (&world.resource::<Setup>().model.timeline, world.resource::<Clock>().step);
+    if !timeline.iter().any(|appointment| appointment.is_due(step)) {
+        return Ok(());
+    }
+    // Each action is read from the model as it then is, since an earlier `Set` may have changed a constant in it.
+    let counts: Vec<usize> =
+        timeline.iter().map(|entry| if entry.is_due(step) { entry.actions.len() } else { 0 }).collect();
+    let due = counts.into_iter().enumerate().flat_map(|(entry, count)| (0..count).map(move |action| (entry, action)));
+    for (turn, (entry, action)) in (1..).zip(due) {
+        let model = setup::model(world);
+        perform(world, &model.timeline[entry].actions[action], turn).map_err(|error| match error {
+            Error::Input(cause) if step > 0 => Error::Run { step, cause: format!("the timeline failed\n{cause}") },
+            other => other,
+        })?;
+    }
+    Ok(())
+}
+
+fn perform(world: &mut World, action: &Action, turn: u64) -> Result<()> {
+    match action {
+        Action::Set { path, value } => {
+            // Cells that have yet to draw would otherwise draw over what is set.
+            crate::cells::stages::sample_pending(world)?;
+            settings::set(world, &[(path, value)])?;
+        }
+        Action::Relabel { chosen, to } => _ = relabel(world, chosen, to, turn)?,
+        Action::Remove { chosen } => remove(world, chosen)?,
+        Action::Place { cells } => _ = population::place(world, cells)?,
+        Action::Dose { into, species, amount } => edit::dose(world, into, *species, *amount),
+    }
+    Ok(())
+}
+
+/// The chosen cells, by id.
+pub fn select(world: &World, chosen: &Selection) -> Result<Vec<Entity>> {
+    let (around, mut selected) = (Surroundings::of(world), Vec::new());
+    for &entity in world.resource::<Roster>().living.values() {
+        let senses = around.senses(entity);
+        if chosen.kind.is_none_or(|kind| kind == senses.cell.identity.kind) {
+            let holds = chosen.when.as_ref().map_or(Ok(true), |when| around.holds(when, Some(&senses)));
+            selected.extend(holds.map_err(|cause| failure(world, cause))?.then_some(entity));
+        }
+    }
+    Ok(selected)
+}
+
+/// `turn` tells apart the relabellings of one step. Returns how many cells were chosen.
+pub fn relabel(world: &mut World, chosen: &Selection, to: &[(KindIndex, f64)], turn: u64) -> Result<usize> {
+    let (selected, streams) = (select(world, chosen)?, setup::streams(world));
+    for &entity in &selected {
+        let kind = weighted(to, &mut streams.open(Purpose::Relabel, cells::cell(world, entity).id(), turn));
+        kind.into_iter().for_each(|kind| population::change_kind(world, entity, kind));
+    }
+    Ok(selected.len())
+}
+
+fn remove(world: &mut World, chosen: &Selection) -> Result<()> {
+    select(world, chosen)?.into_iter().for_each(|entity| population::remove(world, entity, EventKind::Removed));
+    Ok(())
+}
