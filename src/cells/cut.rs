@@ -12,7 +12,7 @@ use crate::pixels::Lattice;
 /// The sites of one half, chosen at random, of a cell that has at least two. Neither half is empty.
 pub fn half(lattice: &Lattice, slot: Slot, cut: Cut, stream: &mut Stream) -> Vec<Site> {
     let normal = normal(lattice, slot, cut, stream);
-    let (volume, sums) = (lattice.packed.volume(slot), lattice.packed.bounds[slot].sums);
+    let (volume, sums) = (lattice.packed.volume(slot), lattice.packed.bounds(slot).sums);
     let mut sites = Vec::with_capacity(volume as usize);
     lattice.packed.for_each_site(slot, |site, within| {
         // Times the volume, the offsets from the centroid are whole numbers.

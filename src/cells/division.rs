@@ -28,7 +28,7 @@ pub fn divide_those_due(
     // A cell that has just changed kind is judged by its drawn and ruled values, not by its kind's bare ones.
     super::stages::sample_pending(world)?;
     let (streams, lattice) = (setup::streams(world), world.resource::<Lattice>());
-    let mut lottery = Lottery::new(streams, Purpose::Division, lattice.packed.occupants.len());
+    let mut lottery = Lottery::new(streams, Purpose::Division, lattice.packed.slots());
     let is_due = |(_, cell, division): &(Entity, &Cell, &Division)| {
         let rate = division.rate.effective;
         lattice.packed.volume(cell.slot()) >= division.min_volume.effective.max(2.0)
@@ -77,7 +77,7 @@ pub fn divide(world: &mut World, mother: Entity) -> Result<u32> {
         &parameters,
     );
     let (new_slot, lattice) = (cells::cell(world, daughter).slot(), world.resource_mut::<Lattice>().into_inner());
-    given.into_iter().for_each(|site| lattice.packed.paint(lattice.packed.grid.point(site), new_slot, true));
+    given.into_iter().for_each(|site| lattice.packed.paint(lattice.packed.grid().point(site), new_slot, true));
     lattice.packed.continue_track(new_slot, before.position);
     lattice.packed.settle();
 

@@ -84,7 +84,7 @@ impl Cell {
 
     /// Its pairs of an own site and a perimeter neighbour with another owner.
     pub fn perimeter(&self, lattice: &Lattice) -> u32 {
-        lattice.packed.tallies[self.slot()].perimeter as u32
+        lattice.packed.perimeter(self.slot()) as u32
     }
 
     /// Its centroid, unwrapped: it does not jump at a periodic edge.
@@ -94,7 +94,7 @@ impl Cell {
 
     /// The positions of its sites.
     pub fn sites(&self, lattice: &Lattice) -> Vec<[i32; 3]> {
-        lattice.packed.sites(self.slot()).into_iter().map(|site| lattice.packed.grid.point(site)).collect()
+        lattice.packed.sites(self.slot()).into_iter().map(|site| lattice.packed.grid().point(site)).collect()
     }
 
     pub(crate) fn slot(&self) -> Slot {

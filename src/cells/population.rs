@@ -56,11 +56,11 @@ pub fn on_despawn(mut world: DeferredWorld, context: HookContext) {
 
 /// Removes the cells that have no site left. One that never had any goes without an event.
 pub fn bury_emptied(world: &mut World, event: Option<EventKind>) {
-    if world.resource::<Lattice>().packed.emptied.is_empty() {
+    if world.resource::<Lattice>().packed.emptied().is_empty() {
         return;
     }
-    let mut emptied = std::mem::take(&mut world.resource_mut::<Lattice>().packed.emptied);
-    emptied.sort_by_key(|cell| world.resource::<Lattice>().packed.occupants[cell.0].id);
+    let mut emptied = world.resource_mut::<Lattice>().packed.take_emptied();
+    emptied.sort_by_key(|cell| world.resource::<Lattice>().packed.id(cell.0));
     for (slot, last_seen) in emptied {
         let entity = world.resource::<Lattice>().entities[slot];
         let has_lived = world.get::<crate::compartments::Compartment>(entity).is_some();

@@ -109,5 +109,5 @@ impl Rounds {
 }
 
 fn is_free(lattice: &Lattice, at: Point) -> bool {
-    lattice.packed.site_at(at).is_some_and(|site| lattice.packed.labels[site] == MEDIUM)
+    lattice.packed.site_at(at).is_some_and(|site| lattice.packed.labels()[site] == MEDIUM)
 }

@@ -104,7 +104,7 @@ fn formula_rates(world: &World, process: &Process, cells: &[Entity]) -> Result<V
     };
     if !formula.needs_a_cell() {
         let rate = checked(formula.evaluate(|signal| around.read(signal))).map_err(|cause| failure(world, cause))?;
-        return Ok(vec![rate; around.lattice.packed.occupants.len()]);
+        return Ok(vec![rate; around.lattice.packed.slots()]);
     }
     let runs_in =
         |entity: Entity| process.places.iter().flatten().any(|place| place == compartments::name_of(world, entity));
@@ -115,7 +115,7 @@ fn formula_rates(world: &World, process: &Process, cells: &[Entity]) -> Result<V
         }
         Ok(())
     })?;
-    let mut rates = vec![0.0; around.lattice.packed.occupants.len()];
+    let mut rates = vec![0.0; around.lattice.packed.slots()];
     found.into_iter().for_each(|(slot, rate)| rates[slot] = rate);
     Ok(rates)
 }

@@ -101,7 +101,7 @@ impl Senses<'_> {
         let lattice = self.around.lattice;
         let touching = self
             .touching
-            .get_or_init(|| lattice.packed.touching(self.cell.slot(), &lattice.packed.grid.perimeter.offsets));
+            .get_or_init(|| lattice.packed.touching(self.cell.slot(), &lattice.packed.grid().perimeter.offsets));
         let counts = |label: Label| kind.map_or(label != MEDIUM, |kind| kind_number(label) == usize::from(kind) + 1);
         touching.iter().filter(|other| counts(other.0)).count() as f64
     }
@@ -113,7 +113,7 @@ impl Senses<'_> {
             Signal::Age => (step - self.cell.born()).into(),
             Signal::Generation => self.cell.generation().into(),
             Signal::Volume => lattice.packed.volume(slot),
-            Signal::Perimeter => lattice.packed.tallies[slot].perimeter,
+            Signal::Perimeter => lattice.packed.perimeter(slot),
             Signal::FreeSurface => *self.free_surface.get_or_init(|| lattice.packed.free_surface(slot)),
             Signal::Neighbours(kind) => self.neighbours(kind),
             Signal::Centre(axis) => lattice.packed.centre(slot)[axis].rem_euclid(model.space.size[axis].into()),

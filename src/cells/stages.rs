@@ -15,7 +15,7 @@ use crate::timeline;
 
 pub fn register(stages: &mut Stages) {
     stages.add_if(Stage::Rules, rules::are_any, rules::apply_to_all);
-    let any_lost = |world: &World| !world.resource::<Lattice>().packed.emptied.is_empty();
+    let any_lost = |world: &World| !world.resource::<Lattice>().packed.emptied().is_empty();
     stages.add_occasional(
         Stage::Sweep,
         |_| true,

@@ -32,7 +32,7 @@ pub fn explain(scene: &Scene, path: &Path) -> Result<String> {
     let (mut sweeper, mut lines) =
         (Sweeper::default(), vec![format!("allowed,adhesion,volume,perimeter,act,{},total", RARE_TERMS.join(","))]);
     for (Copy { step, sites: [source, target], accepted }, row) in copies.into_iter().zip(&table.rows) {
-        simulation.resource_mut::<Lattice>().packed.now = step;
+        simulation.resource_mut::<Lattice>().packed.set_now(step);
         let Some(terms) = sweeper.explain(&mut simulation, source, target, accepted)? else {
             return Err(Error::Input(table.report(row, 0, "the source is not in the target's copy neighbourhood")));
         };

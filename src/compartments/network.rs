@@ -227,7 +227,7 @@ impl Solver {
                     (Kinetics::MassAction, Some(patch)) => sites(patch),
                     (Kinetics::MassAction, None) => node.volume(lattice),
                     (_, Some(patch)) => sites(patch) / all_sites,
-                    _ if process.per_area => lattice.packed.tallies[node.slot].perimeter,
+                    _ if process.per_area => lattice.packed.perimeter(node.slot),
                     _ => 1.0,
                 };
                 extent * rate.or(by_slot.get(node.slot).copied()).unwrap_or(0.0)
@@ -243,7 +243,7 @@ impl Solver {
         }
         for ((field, pools), before) in self.patches.iter().zip(before) {
             // What left a patch is taken in proportion to each site's value; what came is spread evenly.
-            let mut changes = vec![[1.0, 0.0]; world.resource::<Lattice>().packed.occupants.len()];
+            let mut changes = vec![[1.0, 0.0]; world.resource::<Lattice>().packed.slots()];
             for (&(pool, slot), &before) in pools.iter().zip(before) {
                 let now = self.amounts[pool];
                 changes[slot] = if now < before {
@@ -260,5 +260,5 @@ impl Solver {
 }
 
 fn medium_sites(lattice: &Lattice) -> f64 {
-    lattice.packed.space().sites() as f64 - lattice.packed.tallies.iter().map(|tally| tally.volume).sum::<f64>()
+    lattice.packed.medium_volume()
 }

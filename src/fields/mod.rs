@@ -68,9 +68,9 @@ impl Fields {
     }
 
     pub(crate) fn mean_in_cell(&self, field: usize, lattice: &PackedLattice, slot: Slot) -> f64 {
-        let (mut sum, own) = (0.0, lattice.occupants[slot].label);
+        let (mut sum, own) = (0.0, lattice.occupant(slot).label);
         lattice.for_each_row(slot, |first, _, labels| {
-            let values = &self.arrays[field][lattice.space().raster(lattice.grid.point(first))..];
+            let values = &self.arrays[field][lattice.space().raster(lattice.grid().point(first))..];
             labels.iter().zip(values).filter(|site| *site.0 == own).for_each(|site| sum += site.1);
         });
         sum / lattice.volume(slot).max(1.0)
@@ -78,17 +78,17 @@ impl Fields {
 
     /// The field's amount on the sites of each slot, the medium's included.
     pub(crate) fn amounts_by_slot(&self, field: usize, lattice: &PackedLattice) -> Vec<f64> {
-        let mut amounts = vec![0.0; lattice.occupants.len()];
-        for (row, values) in lattice.grid.rows().zip(self.arrays[field].chunks(lattice.size()[0] as usize)) {
-            lattice.labels[row].iter().zip(values).for_each(|(&label, value)| amounts[slot_of(label)] += value);
+        let mut amounts = vec![0.0; lattice.slots()];
+        for (row, values) in lattice.grid().rows().zip(self.arrays[field].chunks(lattice.size()[0] as usize)) {
+            lattice.labels()[row].iter().zip(values).for_each(|(&label, value)| amounts[slot_of(label)] += value);
         }
         amounts
     }
 
     /// Multiplies each site by its slot's first number and adds the second.
     pub(crate) fn change_by_slot(&mut self, field: usize, lattice: &PackedLattice, changes: &[[f64; 2]]) {
-        for (row, values) in lattice.grid.rows().zip(self.arrays[field].chunks_mut(lattice.size()[0] as usize)) {
-            for (&label, value) in lattice.labels[row].iter().zip(values) {
+        for (row, values) in lattice.grid().rows().zip(self.arrays[field].chunks_mut(lattice.size()[0] as usize)) {
+            for (&label, value) in lattice.labels()[row].iter().zip(values) {
                 *value = *value * changes[slot_of(label)][0] + changes[slot_of(label)][1];
             }
         }
@@ -103,17 +103,17 @@ impl Owners for SlotsOfSites<'_> {
     }
 
     fn row(&self, row: usize) -> impl Iterator<Item = Slot> {
-        self.0.labels[self.0.grid.row(row)].iter().map(|&label| slot_of(label))
+        self.0.labels()[self.0.grid().row(row)].iter().map(|&label| slot_of(label))
     }
 
     fn row_beside(&self, row: usize, axis: usize) -> impl Iterator<Item = Option<Slot>> {
-        let sites = self.0.grid.row(row);
-        let labels = &self.0.labels[beside(sites.start, self.0.grid.stride[axis] as i32)..][..sites.len()];
+        let sites = self.0.grid().row(row);
+        let labels = &self.0.labels()[beside(sites.start, self.0.grid().stride[axis] as i32)..][..sites.len()];
         labels.iter().map(|&label| (label != OUTSIDE).then(|| slot_of(label)))
     }
 
     fn at(&self, position: [i32; 3]) -> Slot {
-        slot_of(self.0.labels[self.0.grid.site(position)])
+        self.0.slot_at(self.0.grid().site(position))
     }
 }
 
@@ -155,7 +155,7 @@ fn step_fields(mut inputs: Inputs, workspace: &mut Workspace) -> Result<()> {
                 secretion: own(secretion.map(|s| &s.0), 0.0),
             };
             if owner != medium {
-                by_owner.resize(lattice.occupants.len(), medium);
+                by_owner.resize(lattice.slots(), medium);
                 by_owner[cell.slot()] = owner;
             }
         }
@@ -165,7 +165,7 @@ fn step_fields(mut inputs: Inputs, workspace: &mut Workspace) -> Result<()> {
         if is_free {
             free::step(values, &mut workspace.spare, shape, medium.diffusion, medium.loss, crew);
         } else {
-            by_owner.resize(lattice.occupants.len(), medium);
+            by_owner.resize(lattice.slots(), medium);
             workspace.step(values, &SlotsOfSites(lattice), &by_owner, spec.edges, crew);
         }
         if before.is_some() || !is_free {

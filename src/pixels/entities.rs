@@ -55,22 +55,19 @@ pub(crate) const BYTES_EACH: u64 = 120;
 const BATCH: usize = 32;
 
 fn state(lattice: &Lattice, site: Site) -> (Owner, Activity) {
-    (
-        Owner(lattice.entity(morula_potts::lattice::label::slot_of(lattice.packed.labels[site]))),
-        Activity(lattice.packed.expiry[site]),
-    )
+    (Owner(lattice.entity(lattice.packed.slot_at(site))), Activity(lattice.packed.expiry(site)))
 }
 
 pub(crate) fn spawn_pixels(world: &mut World) {
     world.resource_scope(|world, mut lattice: Mut<Lattice>| {
-        let mut entities = vec![Entity::PLACEHOLDER; lattice.packed.labels.len()];
+        let mut entities = vec![Entity::PLACEHOLDER; lattice.packed.labels().len()];
         let everywhere = || points([0; 3], lattice.size());
-        let pixels = everywhere().map(|at| (Position(at), state(&lattice, lattice.packed.grid.site(at))));
+        let pixels = everywhere().map(|at| (Position(at), state(&lattice, lattice.packed.grid().site(at))));
         for (entity, at) in world.spawn_batch(pixels).zip(everywhere()) {
-            entities[lattice.packed.grid.site(at)] = entity;
+            entities[lattice.packed.grid().site(at)] = entity;
         }
         world.insert_resource(Pixels { entities });
-        lattice.packed.journal = Some(Vec::new());
+        lattice.packed.keep_journal(Vec::new());
     });
 }
 
@@ -94,12 +91,12 @@ pub(crate) fn publish(world: &mut World) {
 }
 
 fn publish_with(world: &mut World, kept: &mut Option<SystemState<Published>>) {
-    if world.resource::<Lattice>().packed.journal.as_ref().is_none_or(Vec::is_empty) {
+    if world.resource::<Lattice>().packed.journal().is_empty() {
         return;
     }
     let publisher = kept.get_or_insert_with(|| SystemState::new(world));
     let Ok((mut lattice, pixels, mut components)) = publisher.get_mut(world) else { return };
-    let mut journal = lattice.packed.journal.take().unwrap_or_default();
+    let mut journal = lattice.packed.take_journal();
     let tables = components.contiguous_iter_mut().into_iter().flatten();
     if let Some((positions, mut owners, mut activities)) = tables.max_by_key(|table| table.0.len()) {
         // Pixels lie in their table as they were spawned, until a host moves some. Going there directly lets the cache
@@ -108,7 +105,7 @@ fn publish_with(world: &mut World, kept: &mut Option<SystemState<Published>>) {
         for sites in journal.chunks(BATCH) {
             let mut batch = [(0, false, (Owner(None), Activity(0))); BATCH];
             for (entry, &site) in batch.iter_mut().zip(sites) {
-                let at = lattice.packed.grid.point(site as usize);
+                let at = lattice.packed.grid().point(site as usize);
                 let row = lattice.packed.space().raster(at);
                 *entry = (row, positions.get(row) == Some(&Position(at)), state(&lattice, site as usize));
             }
@@ -135,5 +132,5 @@ fn publish_with(world: &mut World, kept: &mut Option<SystemState<Published>>) {
         }
     }
     journal.clear();
-    lattice.packed.journal = Some(journal);
+    lattice.packed.keep_journal(journal);
 }

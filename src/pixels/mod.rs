@@ -5,7 +5,7 @@ pub mod entities;
 use bevy_ecs::prelude::*;
 use morula_base::space::Space;
 use morula_potts::PackedLattice;
-use morula_potts::lattice::label::{Slot, slot_of};
+use morula_potts::lattice::label::Slot;
 
 /// The sites and their owners. Read it as a resource; change it through [`Tissue`](crate::Tissue).
 ///
@@ -34,7 +34,7 @@ impl Lattice {
 
     /// The entity of the cell at a position; `None` in the medium and beyond a closed edge.
     pub fn cell_at(&self, position: [i32; 3]) -> Option<Entity> {
-        self.entity(slot_of(self.packed.labels[self.packed.site_at(position)?]))
+        self.entity(self.packed.slot_at(self.packed.site_at(position)?))
     }
 
     /// How many more steps the site at a position stays active.
@@ -60,13 +60,13 @@ impl Lattice {
 
     /// The cell in a slot; `None` for the medium and a free slot.
     pub(crate) fn entity(&self, slot: Slot) -> Option<Entity> {
-        (self.packed.occupants[slot].id != 0).then(|| self.entities[slot])
+        (self.packed.id(slot) != 0).then(|| self.entities[slot])
     }
 
     /// A slot for a new cell.
     pub(crate) fn admit(&mut self, id: u32, entity: Entity, kind: morula_base::KindIndex, frozen: bool) -> Slot {
         let slot = self.packed.admit(id, kind, frozen);
-        self.entities.resize(self.packed.occupants.len(), Entity::PLACEHOLDER);
+        self.entities.resize(self.packed.slots(), Entity::PLACEHOLDER);
         self.entities[slot] = entity;
         slot
     }

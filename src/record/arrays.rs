@@ -4,7 +4,7 @@ use std::fmt::Write as _;
 use std::io::{self, Write};
 
 use morula_base::space::Point;
-use morula_potts::lattice::label::{kind_number, slot_of};
+use morula_potts::lattice::label::kind_number;
 use npyz::WriterBuilder;
 
 use crate::cells::signals::Surroundings;
@@ -37,8 +37,8 @@ impl Image {
         let whole =
             |value: &dyn Fn(usize) -> u32| lattice.packed.map_sites(|site| value(site).to_le_bytes()).into_flattened();
         let mut arrays = vec![
-            ("cell".to_string(), "UInt32", whole(&|site| lattice.packed.occupant_of(lattice.packed.labels[site]).id)),
-            ("kind".into(), "UInt32", whole(&|site| kind_number(lattice.packed.labels[site]) as u32)),
+            ("cell".to_string(), "UInt32", whole(&|site| lattice.packed.occupant_of(lattice.packed.labels()[site]).id)),
+            ("kind".into(), "UInt32", whole(&|site| kind_number(lattice.packed.labels()[site]) as u32)),
             ("activity".into(), "UInt32", whole(&|site| lattice.packed.activity(site))),
         ];
         let mut add = |name: &str, prefix: &str, bytes: Vec<u8>| {
@@ -49,17 +49,14 @@ impl Image {
             add(name, "field", values.iter().flat_map(|value| value.to_le_bytes()).collect());
         }
         for (name, column) in &model.outputs.columns {
-            let mut by_slot = vec![0.0; lattice.packed.occupants.len()];
+            let mut by_slot = vec![0.0; lattice.packed.slots()];
             lattice.packed.occupied().for_each(|slot| {
                 by_slot[slot] = around.senses(lattice.entities[slot]).column(column).unwrap_or(f64::NAN)
             });
             add(
                 name,
                 "column",
-                lattice
-                    .packed
-                    .map_sites(|site| by_slot[slot_of(lattice.packed.labels[site])].to_le_bytes())
-                    .into_flattened(),
+                lattice.packed.map_sites(|site| by_slot[lattice.packed.slot_at(site)].to_le_bytes()).into_flattened(),
             );
         }
         Image { size: lattice.size(), arrays }

@@ -1,7 +1,7 @@
 //! What a picture shows: the colour and the owner of each site of some sections, and the legend.
 
 use morula_base::space::Point;
-use morula_potts::lattice::label::{kind_number, slot_of};
+use morula_potts::lattice::label::kind_number;
 use morula_scene::model::Colouring;
 
 use crate::cells::signals::Surroundings;
@@ -124,8 +124,8 @@ impl Scenery {
         });
         let glows = !matches!(colouring, Colouring::Value(..));
         let site = |at: Point| {
-            let site = lattice.packed.grid.site(at);
-            let slot = slot_of(lattice.packed.labels[site]);
+            let site = lattice.packed.grid().site(at);
+            let slot = lattice.packed.slot_at(site);
             if slot == 0 {
                 return (
                     0,
@@ -136,13 +136,12 @@ impl Scenery {
             }
             let activity = if glows { lattice.packed.activity(site) } else { 0 };
             if activity == 0 {
-                return (lattice.packed.occupants[slot].id, by_slot[slot]);
+                return (lattice.packed.id(slot), by_slot[slot]);
             }
-            let full = Some(lattice.packed.tallies[slot].act_max)
-                .filter(|&max| max > 0)
-                .unwrap_or(lattice.packed.highest_activity);
+            let full =
+                Some(lattice.packed.act_max(slot)).filter(|&max| max > 0).unwrap_or(lattice.packed.highest_activity());
             (
-                lattice.packed.occupants[slot].id,
+                lattice.packed.id(slot),
                 mix(by_slot[slot], GLOW, stepped((f64::from(activity) / f64::from(full)).min(1.0), 10.0)),
             )
         };
@@ -176,14 +175,14 @@ fn cell_colours(around: Surroundings, colouring: &Colouring) -> (Vec<Colour>, Ve
     const PLAIN: Colour = [70, 84, 110];
     let (lattice, model) = (around.lattice, around.model);
     let each = |colour: &dyn Fn(usize) -> Colour| {
-        (0..lattice.packed.occupants.len())
-            .map(|slot| if lattice.packed.occupants[slot].id == 0 { BACKGROUND } else { colour(slot) })
+        (0..lattice.packed.slots())
+            .map(|slot| if lattice.packed.id(slot) == 0 { BACKGROUND } else { colour(slot) })
             .collect()
     };
     match colouring {
         Colouring::Kind => {
             let shaded = |slot: usize| {
-                let occupant = lattice.packed.occupants[slot];
+                let occupant = lattice.packed.occupant(slot);
                 mix(
                     model.kinds[kind_number(occupant.label) - 1].colour,
                     [0; 3],
@@ -203,10 +202,7 @@ fn cell_colours(around: Surroundings, colouring: &Colouring) -> (Vec<Colour>, Ve
         }
         Colouring::Cell => (
             each(&|slot| {
-                along(
-                    WHEEL,
-                    stepped(f64::from(scrambled(lattice.packed.occupants[slot].id)) / f64::from(1 << 24), 24.0),
-                )
+                along(WHEEL, stepped(f64::from(scrambled(lattice.packed.id(slot))) / f64::from(1 << 24), 24.0))
             }),
             Vec::new(),
         ),
@@ -215,7 +211,7 @@ fn cell_colours(around: Surroundings, colouring: &Colouring) -> (Vec<Colour>, Ve
             vec![Key::Ramp { name: "activity / max".into(), ends: [0.0, 1.0], colours: vec![PLAIN, GLOW] }],
         ),
         Colouring::Value(name, column) => {
-            let mut values = vec![f64::NAN; lattice.packed.occupants.len()];
+            let mut values = vec![f64::NAN; lattice.packed.slots()];
             lattice.packed.occupied().for_each(|slot| {
                 values[slot] = around.senses(lattice.entities[slot]).column(column).unwrap_or(f64::NAN)
             });

@@ -151,7 +151,7 @@ fn cells(around: Surroundings, emit: Emit) {
 fn populations(Surroundings { model, lattice, roster, step, .. }: Surroundings, emit: Emit) {
     let mut sites = vec![0; model.kinds.len()];
     lattice.packed.occupied().for_each(|slot| {
-        sites[kind_number(lattice.packed.occupants[slot].label) - 1] += lattice.packed.volume(slot) as i64
+        sites[kind_number(lattice.packed.occupant(slot).label) - 1] += lattice.packed.volume(slot) as i64
     });
     for ((name, &cells), sites) in model.names.kinds.iter().zip(&roster.by_kind).zip(sites) {
         emit(&[whole(step), Datum::Text(name.as_str().into()), whole(cells), whole(sites)]);
@@ -169,7 +169,7 @@ fn contacts(Surroundings { model, lattice, step, .. }: Surroundings, emit: Emit)
 fn touching(Surroundings { lattice, step, .. }: Surroundings, emit: Emit) {
     for slot in lattice.packed.occupied_by_id() {
         let (own, touching) =
-            (lattice.packed.occupants[slot].id, lattice.packed.touching(slot, &lattice.packed.grid.contact.offsets));
+            (lattice.packed.id(slot), lattice.packed.touching(slot, &lattice.packed.grid().contact.offsets));
         let mut others: Vec<_> = touching
             .iter()
             .filter(|other| other.0 != MEDIUM)
@@ -187,7 +187,7 @@ fn amounts(Surroundings { world, lattice, step, .. }: Surroundings, emit: Emit) 
     let mut row = Vec::new();
     for (number, node) in (0_i64..).zip(compartments::nodes(world)) {
         let (volume, amounts) = (node.volume(lattice), compartments::amounts_of(world, node.entity));
-        let cell = maybe(Some(lattice.packed.occupants[node.slot].id).filter(|&id| id != 0), whole);
+        let cell = maybe(Some(lattice.packed.id(node.slot)).filter(|&id| id != 0), whole);
         row.clear();
         row.extend([
             whole(step),

@@ -156,7 +156,7 @@ fn follow_pointer(
         let site = view
             .site_at(lattice.size(), size, [pointer.x as usize, pointer.y as usize])
             .and_then(|at| lattice.site_at(at));
-        view.selected = site.map(|site| lattice.occupant_of(lattice.labels[site]).id).filter(|&id| id != 0);
+        view.selected = site.map(|site| lattice.occupant_of(lattice.labels()[site]).id).filter(|&id| id != 0);
     }
 }
 

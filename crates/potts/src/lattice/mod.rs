@@ -142,6 +142,85 @@ impl PackedLattice {
         &self.grid.space
     }
 
+    pub fn grid(&self) -> &Grid {
+        &self.grid
+    }
+
+    /// By site, the halo included.
+    pub fn labels(&self) -> &[Label] {
+        &self.labels
+    }
+
+    pub fn slot_at(&self, site: Site) -> Slot {
+        slot_of(self.labels[site])
+    }
+
+    /// How many slots there are, with the medium's and the free ones.
+    pub fn slots(&self) -> usize {
+        self.occupants.len()
+    }
+
+    pub fn occupant(&self, slot: Slot) -> Occupant {
+        self.occupants[slot]
+    }
+
+    /// 0 for the medium and for a free slot.
+    pub fn id(&self, slot: Slot) -> u32 {
+        self.occupants[slot].id
+    }
+
+    pub fn perimeter(&self, slot: Slot) -> f64 {
+        self.tallies[slot].perimeter
+    }
+
+    pub fn act_max(&self, slot: Slot) -> u32 {
+        self.tallies[slot].act_max
+    }
+
+    pub fn bounds(&self, slot: Slot) -> &Bounds {
+        &self.bounds[slot]
+    }
+
+    pub fn medium_volume(&self) -> f64 {
+        self.space().sites() as f64 - self.tallies.iter().map(|tally| tally.volume).sum::<f64>()
+    }
+
+    pub fn expiry(&self, site: Site) -> u32 {
+        self.expiry[site]
+    }
+
+    pub fn highest_activity(&self) -> u32 {
+        self.highest_activity
+    }
+
+    pub fn decay_activity(&mut self) {
+        self.now += 1;
+    }
+
+    pub fn set_now(&mut self, now: u32) {
+        self.now = now;
+    }
+
+    pub fn emptied(&self) -> &[(Slot, [f64; 3])] {
+        &self.emptied
+    }
+
+    pub fn take_emptied(&mut self) -> Vec<(Slot, [f64; 3])> {
+        std::mem::take(&mut self.emptied)
+    }
+
+    pub fn journal(&self) -> &[u32] {
+        self.journal.as_deref().unwrap_or_default()
+    }
+
+    pub fn keep_journal(&mut self, journal: Vec<u32>) {
+        self.journal = Some(journal);
+    }
+
+    pub fn take_journal(&mut self) -> Vec<u32> {
+        self.journal.take().unwrap_or_default()
+    }
+
     pub fn site_at(&self, at: Point) -> Option<Site> {
         self.space().wrap(at).map(|at| self.grid.site(at))
     }
