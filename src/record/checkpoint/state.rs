@@ -1,0 +1,139 @@
+//! The sections that hold the simulated state: how each is saved, and how each of its versions is restored.
+
+use bevy_ecs::prelude::*;
+use morula_base::limits;
+use morula_scene::model::Model;
+use serde::Serialize;
+
+use super::{Sink, decode};
+use crate::cells::behaviours::Parameters;
+use crate::cells::{self, Identity, Roster};
+use crate::compartments::saved;
+use crate::fields::Fields;
+use crate::pixels::Lattice;
+use crate::potts::push::Heading;
+use crate::schedule::{Clock, setup};
+
+/// The state, in the order in which it is hashed and restored.
+pub const SECTIONS: &[Section] = &[
+    Section { name: "clock", is_needed: |_| true, save: save_clock, readers: &[read_clock] },
+    Section { name: "cells", is_needed: |_| true, save: save_cells, readers: &[read_cells] },
+    Section { name: "lattice", is_needed: |_| true, save: save_lattice, readers: &[read_lattice] },
+    Section { name: "fields", is_needed: has_fields, save: save_fields, readers: &[read_fields] },
+    Section { name: "chemistry", is_needed: |_| true, save: save_chemistry, readers: &[read_chemistry] },
+];
+
+pub struct Section {
+    pub name: &'static str,
+    /// Whether a checkpoint of this model is damaged without it. Otherwise its absence means that it is not in use.
+    pub is_needed: fn(&Model) -> bool,
+    /// Writes the latest version. If it puts nothing, the section is neither stored nor hashed.
+    pub save: fn(&World, &mut Sink),
+    /// One for each version that the section ever had, from 1. Adding a reader is what raises the version.
+    pub readers: &'static [Reader],
+}
+
+/// Puts a section into a world that holds the earlier ones. `None` if no run could have written it.
+type Reader = fn(&[u8], &mut World) -> Option<()>;
+
+fn save_clock(world: &World, sink: &mut Sink) {
+    let roster = world.resource::<Roster>();
+    sink.put(&(world.resource::<Clock>().step, roster.last_id, roster.last_track));
+}
+
+fn read_clock(bytes: &[u8], world: &mut World) -> Option<()> {
+    let (step, last_id, last_track): (u32, u32, u32) = decode(bytes)?;
+    if step > limits::STEPS || last_id > limits::CELLS_EVER {
+        return None;
+    }
+    world.resource_mut::<Clock>().step = step;
+    let mut roster = world.resource_mut::<Roster>();
+    roster.last_id = last_id;
+    roster.last_track = last_track;
+    Some(())
+}
+
+type SavedCell = (Identity, Parameters, Option<Heading>);
+
+/// Serialises as a list of `SavedCell`, one at a time.
+struct Cells<'a>(&'a World);
+
+impl Serialize for Cells<'_> {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let world = self.0;
+        let saved = |&entity: &Entity| -> SavedCell {
+            let identity = cells::cell(world, entity).identity;
+            (identity, Parameters::of_cell(world.entity(entity)), world.get(entity).copied())
+        };
+        serializer.collect_seq(world.resource::<Roster>().living.values().map(saved))
+    }
+}
+
+fn save_cells(world: &World, sink: &mut Sink) {
+    sink.put(&Cells(world));
+}
+
+fn read_cells(bytes: &[u8], world: &mut World) -> Option<()> {
+    let model = setup::model(world);
+    let step = world.resource::<Clock>().step;
+    let last_id = world.resource::<Roster>().last_id;
+    let mut previous_id = 0;
+    for (identity, mut parameters, heading) in decode::<Vec<SavedCell>>(bytes)? {
+        let is_possible = (previous_id + 1..=last_id).contains(&identity.id)
+            && identity.born <= step
+            && identity.generation < u32::MAX
+            && usize::from(identity.kind) < model.kinds.len()
+            && parameters.fit(&model.names);
+        if !is_possible {
+            return None;
+        }
+        previous_id = identity.id;
+        parameters.share_with(world.resource::<Roster>().template(identity.kind));
+        let entity = cells::spawn(world, identity, &parameters);
+        if let Some(heading) = heading {
+            world.entity_mut(entity).insert(heading);
+        }
+    }
+    Some(())
+}
+
+fn save_lattice(world: &World, sink: &mut Sink) {
+    sink.put(&world.resource::<Lattice>().packed.save());
+}
+
+fn read_lattice(bytes: &[u8], world: &mut World) -> Option<()> {
+    let step = world.resource::<Clock>().step;
+    world.resource_mut::<Lattice>().packed.restore(decode(bytes)?, step)
+}
+
+fn has_fields(model: &Model) -> bool {
+    !model.fields.is_empty()
+}
+
+fn save_fields(world: &World, sink: &mut Sink) {
+    let fields = world.resource::<Fields>();
+    sink.put(&(&fields.arrays, &fields.net_sources));
+}
+
+fn read_fields(bytes: &[u8], world: &mut World) -> Option<()> {
+    let model = setup::model(world);
+    let (arrays, net_sources): (Vec<Vec<f64>>, Vec<f64>) = decode(bytes)?;
+    let is_possible = arrays.len() == model.fields.len()
+        && net_sources.len() == model.fields.len()
+        && arrays.iter().all(|array| array.len() == model.space.sites());
+    if !is_possible {
+        return None;
+    }
+    let mut fields = world.resource_mut::<Fields>();
+    fields.arrays = arrays;
+    fields.net_sources = net_sources;
+    Some(())
+}
+
+fn save_chemistry(world: &World, sink: &mut Sink) {
+    sink.put(&saved::save(world));
+}
+
+fn read_chemistry(bytes: &[u8], world: &mut World) -> Option<()> {
+    saved::restore(world, decode(bytes)?)
+}
