@@ -1,5 +1,6 @@
 //! The Division stage. The order is cut, halve, fate, draws.
 
+use bevy_app::App;
 use bevy_ecs::prelude::*;
 use morula_base::random::{Lottery, Purpose, weighted};
 use morula_scene::model::parameter::pair_of;
@@ -15,30 +16,38 @@ use crate::compartments::contents::Contents;
 use crate::error::Result;
 use crate::pixels::Lattice;
 use crate::schedule::setup;
-use crate::schedule::{Cached, failure};
+use crate::schedule::{Stage, Step, ThisStep, failure};
 
-pub fn divide_those_due(
-    world: &mut World,
-    dividing: &mut Cached<(Entity, &'static Cell, &'static Division)>,
-) -> Result<()> {
-    let dividing = dividing.get(world);
-    if dividing.iter(world).next().is_none() {
-        return Ok(());
-    }
+pub fn plugin(app: &mut App) {
     // A cell that has just changed kind is judged by its drawn and ruled values, not by its kind's bare ones.
-    super::stages::sample_pending(world)?;
-    let (streams, lattice) = (setup::streams(world), world.resource::<Lattice>());
-    let mut lottery = Lottery::new(streams, Purpose::Division, lattice.packed.slots());
-    let is_due = |(_, cell, division): &(Entity, &Cell, &Division)| {
+    let systems = (Stage::Division.runs(super::sample::sample_pending), Stage::Division.runs(divide_those_due));
+    app.add_systems(Step, systems.chain().run_if(any_with_component::<Division>));
+}
+
+fn divide_those_due(
+    now: ThisStep,
+    lattice: Res<Lattice>,
+    roster: Res<Roster>,
+    cells: Query<(Entity, &Cell, &Division)>,
+    mut commands: Commands,
+) {
+    let mut lottery = Lottery::new(now.streams(), Purpose::Division, roster.living.len());
+    let mut due = Vec::new();
+    for (entity, cell, division) in &cells {
         let rate = division.rate.effective;
-        lattice.packed.volume(cell.slot()) >= division.min_volume.effective.max(2.0)
-            && f64::from(streams.step - cell.born()) >= division.min_age.effective
-            && rate > 0.0
-            && (rate.is_infinite() || lottery.happens(cell.id(), rate).is_some())
-    };
-    let mut due: Vec<_> = dividing.iter(world).filter(is_due).map(|(entity, cell, _)| (cell.id(), entity)).collect();
+        let is_ready = f64::from(cell.volume(&lattice)) >= division.min_volume.effective.max(2.0)
+            && f64::from(now.clock.step - cell.born()) >= division.min_age.effective;
+        if is_ready && rate > 0.0 && (rate.is_infinite() || lottery.happens(cell.id(), rate).is_some()) {
+            due.push((cell.id(), entity));
+        }
+    }
+    if due.is_empty() {
+        return;
+    }
     due.sort_unstable();
-    due.into_iter().try_for_each(|(_, mother)| divide(world, mother).map(drop))
+    let divide_all =
+        move |world: &mut World| due.into_iter().try_for_each(|(_, mother)| divide(world, mother).map(drop));
+    commands.queue(Stage::Division.command(divide_all));
 }
 
 /// The kinds of the half that keeps the mother's id, and of the other.

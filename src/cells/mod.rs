@@ -4,14 +4,13 @@ pub mod behaviours;
 mod cut;
 pub mod division;
 pub mod events;
-mod lifecycle;
+pub mod lifecycle;
 pub mod placement;
 pub mod population;
 mod round;
 pub mod rules;
 pub mod sample;
 pub mod signals;
-pub mod stages;
 pub mod value;
 
 use std::collections::BTreeMap;

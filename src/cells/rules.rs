@@ -1,5 +1,6 @@
 //! The Rules stage. All signals are read before any value is set, and rules read base values, so order is irrelevant.
 
+use bevy_app::App;
 use bevy_ecs::prelude::*;
 use morula_scene::model::Model;
 use morula_scene::model::chemistry::{Process, Rate};
@@ -15,6 +16,7 @@ use crate::pixels::Lattice;
 use crate::schedule::failure;
 use crate::schedule::setup::Setup;
 use crate::schedule::setup::Workers;
+use crate::schedule::{Stage, Step};
 
 const CELLS_A_TASK: usize = 256;
 
@@ -25,8 +27,12 @@ fn has_formula_rates(model: &Model) -> bool {
     model.chemistry.processes.iter().any(|process| matches!(process.rate, Rate::Formula(_)))
 }
 
-pub fn are_any(world: &World) -> bool {
-    let model = &world.resource::<Setup>().model;
+pub fn plugin(app: &mut App) {
+    app.add_systems(Step, Stage::Rules.runs(apply_to_all).run_if(are_any));
+}
+
+fn are_any(setup: Res<Setup>) -> bool {
+    let model = &setup.model;
     has_formula_rates(model) || model.kinds.iter().any(|kind| !kind.rules.is_empty())
 }
 

@@ -116,8 +116,8 @@ pub fn resume(Resume { checkpoint: path, set, shared }: &Resume) -> Result<u8> {
     let changes: Vec<(&str, &str)> =
         set.iter().chain(&steps).map(|(path, value)| (path.as_str(), value.as_str())).collect();
     settings::set(&mut simulation, &changes)?;
-    crate::cells::stages::sample_pending(&mut simulation)
-        .and_then(|()| crate::cells::stages::test_stop(&mut simulation))?;
+    crate::cells::sample::sample_pending(&mut simulation)
+        .and_then(|()| crate::cells::sample::test_stop(&mut simulation))?;
     changes
         .iter()
         .try_for_each(|(path, value)| simulation.resource_mut::<Setup>().as_run.set(path, value).map(drop))?;

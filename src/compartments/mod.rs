@@ -8,6 +8,7 @@ pub mod tree;
 
 use std::sync::Arc;
 
+use bevy_app::App;
 use bevy_ecs::entity::{EntityHashMap, EntityHashSet};
 use bevy_ecs::prelude::*;
 use morula_potts::lattice::label::Slot;
@@ -22,7 +23,7 @@ use crate::cells::{self, Roster};
 use crate::fields::Fields;
 use crate::pixels::Lattice;
 use crate::schedule::setup;
-use crate::schedule::{Stage, Stages};
+use crate::schedule::{Stage, Step};
 
 /// Marks a fixed compartment, a cell or an organelle.
 #[derive(Component, Debug)]
@@ -326,8 +327,8 @@ pub fn follow_model(world: &mut World, old: &Model, new: &Model) {
     tree_changed(world);
 }
 
-pub fn register(stages: &mut Stages) {
-    let mut solver = Solver::default();
-    let has_processes = |world: &World| !setup::model(world).chemistry.processes.is_empty();
-    stages.add_if(Stage::Chemistry, has_processes, move |world| solver.step(world));
+pub fn plugin(app: &mut App) {
+    let has_processes = |setup: Res<setup::Setup>| !setup.model.chemistry.processes.is_empty();
+    let react = |world: &mut World, mut solver: Local<Solver>| solver.step(world);
+    app.add_systems(Step, Stage::Chemistry.runs(react).run_if(has_processes));
 }

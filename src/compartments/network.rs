@@ -15,8 +15,8 @@ use super::{Amounts, FixedTree, Flow, FormulaRates, Ledger, Node, name_of};
 use crate::error::Result;
 use crate::fields::Fields;
 use crate::pixels::Lattice;
+use crate::schedule::failure;
 use crate::schedule::setup;
-use crate::schedule::{Cached, failure};
 
 /// Where one instance of a process runs.
 #[derive(Clone, Copy)]
@@ -40,7 +40,6 @@ pub struct Solver {
     kinetic: Kinetic,
     integrator: Integrator,
     amounts: Vec<f64>,
-    query: Cached<&'static mut Amounts>,
 }
 
 impl Solver {
@@ -175,7 +174,7 @@ impl Solver {
     }
 
     fn gather(&mut self, world: &mut World, species: usize) -> Result<(), String> {
-        let (query, dilution) = (self.query.get(world), &mut self.kinetic.dilution);
+        let (mut query, dilution) = (world.query::<&mut Amounts>(), &mut self.kinetic.dilution);
         let (lattice, fields) = (world.resource::<Lattice>(), world.resource::<Fields>());
         for own in query.iter(world) {
             let Some(node) = self.nodes.get(own.node as usize) else { continue };
@@ -237,7 +236,7 @@ impl Solver {
     }
 
     fn scatter(&mut self, world: &mut World, species: usize, before: &[Vec<f64>]) {
-        for mut own in self.query.get(world).iter_mut(world) {
+        for mut own in world.query::<&mut Amounts>().iter_mut(world) {
             Self::pools_of(&self.first_pool, &self.columns, own.node, species)
                 .for_each(|(pool, species)| own[species] = self.amounts[pool]);
         }

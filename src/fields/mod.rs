@@ -1,7 +1,8 @@
 //! Diffusing fields: `dc/dt = div(D grad c) - (decay + uptake) c + secretion` on the lattice's sites.
 
+use bevy_app::App;
 use bevy_ecs::prelude::*;
-use bevy_ecs::system::{SystemParam, SystemState};
+use bevy_ecs::system::SystemParam;
 use morula_base::space::{Space, points};
 use morula_base::vector;
 use morula_potts::PackedLattice;
@@ -16,9 +17,10 @@ use crate::cells::Cell;
 use crate::cells::behaviours::{Decay, Diffusion, Secretion, Uptake};
 use crate::error::{Error, Result};
 use crate::pixels::Lattice;
+use crate::schedule::setup::RunId;
 use crate::schedule::setup::Setup;
 use crate::schedule::setup::Workers;
-use crate::schedule::{Clock, Stage, Stages};
+use crate::schedule::{Clock, Stage, Step};
 
 /// Past this a field is uniform to every digit that matters, and the solvers would lose theirs.
 const FASTEST_DIFFUSION: f64 = 1e12;
@@ -26,6 +28,7 @@ const FASTEST_DIFFUSION: f64 = 1e12;
 /// The concentrations of the scene's fields, each in the order of an array indexed `[z, y, x]`.
 #[derive(Resource)]
 pub struct Fields {
+    pub(crate) run: RunId,
     names: Vec<String>,
     pub(crate) arrays: Vec<Vec<f64>>,
     /// What secretion, uptake, decay and held edges have added to each field that is also a species.
@@ -33,7 +36,7 @@ pub struct Fields {
 }
 
 impl Fields {
-    pub(crate) fn new(model: &Model) -> Fields {
+    pub(crate) fn new(run: RunId, model: &Model) -> Fields {
         let start = |spec: &morula_scene::model::FieldSpec| {
             let linear = |at: [i32; 3]| (spec.initial + vector::dot(spec.gradient, at.map(f64::from))).max(0.0);
             let mut values: Vec<f64> = points([0; 3], model.space.size).map(linear).collect();
@@ -41,7 +44,12 @@ impl Fields {
             values
         };
         let names = model.names.fields.iter().cloned().collect();
-        Fields { names, arrays: model.fields.iter().map(start).collect(), net_sources: vec![0.0; model.fields.len()] }
+        Fields {
+            run,
+            names,
+            arrays: model.fields.iter().map(start).collect(),
+            net_sources: vec![0.0; model.fields.len()],
+        }
     }
 
     /// The fields' names, as the scene lists them.
@@ -129,16 +137,12 @@ struct Inputs<'w, 's> {
     cells: Query<'w, 's, (&'static Cell, Effects)>,
 }
 
-pub(crate) fn register(stages: &mut Stages) {
-    let (mut state, mut workspace) = (None, Workspace::default());
-    let has_fields = |world: &World| !world.resource::<Setup>().model.fields.is_empty();
-    stages.add_if(Stage::Fields, has_fields, move |world| {
-        let state: &mut SystemState<Inputs> = state.get_or_insert_with(|| SystemState::new(world));
-        step_fields(state.get_mut(world).expect("a simulation's resources are never removed"), &mut workspace)
-    });
+pub(crate) fn plugin(app: &mut App) {
+    let has_fields = |setup: Res<Setup>| !setup.model.fields.is_empty();
+    app.add_systems(Step, Stage::Fields.runs(diffuse).run_if(has_fields));
 }
 
-fn step_fields(mut inputs: Inputs, workspace: &mut Workspace) -> Result<()> {
+fn diffuse(mut inputs: Inputs, mut workspace: Local<Workspace>) -> Result<()> {
     let (model, lattice, crew) = (&inputs.setup.model, &inputs.lattice.packed, inputs.crew.threads());
     let shape = Shape::of(&model.space);
     for (field, (name, spec)) in model.names.fields.iter().zip(&model.fields).enumerate() {

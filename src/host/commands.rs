@@ -4,10 +4,10 @@ use bevy_ecs::prelude::*;
 
 use crate::error::Result;
 use crate::host::tissue::{Tissue, sealed};
-use crate::schedule::Clock;
+use crate::schedule::halt;
 
 /// Edits from an ordinary system, made when its commands are applied. One that is refused halts the run, with the
-/// cause in [`Clock::failure`]; one for a cell that is gone by then does nothing.
+/// cause in [`Clock::failure`](crate::Clock::failure); one for a cell that is gone by then does nothing.
 pub trait TissueCommands: sealed::Sealed {
     /// See [`Tissue::paint`].
     fn paint(&mut self, cell: Option<u32>, sites: Vec<[i32; 3]>);
@@ -24,7 +24,7 @@ fn queue(commands: &mut Commands, cell: Option<u32>, edit: impl FnOnce(&mut Worl
         if cell.is_none_or(|id| world.cell(id).is_ok())
             && let Err(error) = edit(world)
         {
-            world.resource_mut::<Clock>().failure.get_or_insert(error);
+            halt(world, error);
         }
     });
 }

@@ -113,7 +113,7 @@ impl Plugin for MorulaPlugin {
         app.add_message::<CellEvent>()
             .insert_resource(Playback { paused: false, pace: self.pace, asked: 0, owed: 0.0, last_frame: None })
             .add_systems(Update, take_steps.in_set(Stepping));
-        start::install(app.world_mut());
+        start::install(app);
         restart(app.world_mut(), &self.origin, self.options);
     }
 }
@@ -131,7 +131,7 @@ fn take_steps(world: &mut World) {
         (playback.due(began), std::mem::take(&mut playback.asked), matches!(playback.pace, Pace::StepsPerSecond(_)));
     for taken in 0..asked.saturating_add(due) {
         let is_over = world.resource::<Clock>().is_finished() || (by_clock && began.elapsed() > LONGEST_FRAME);
-        if (taken >= asked && is_over) || start::step(world).is_err() {
+        if (taken >= asked && is_over) || crate::schedule::step(world).is_err() {
             break;
         }
     }
@@ -139,7 +139,7 @@ fn take_steps(world: &mut World) {
     if (clock.is_finished() || clock.failure.is_some())
         && let Err(error) = recorder::finish(world)
     {
-        world.resource_mut::<Clock>().failure.get_or_insert(error);
+        crate::schedule::halt(world, error);
     }
 }
 

@@ -62,9 +62,10 @@ impl Simulation {
     }
 
     pub(crate) fn start(origin: &Origin, options: Options) -> Result<Simulation> {
-        let mut world = World::new();
+        let mut app = bevy_app::App::empty();
+        start::install(&mut app);
+        let mut world = std::mem::take(app.world_mut());
         world.init_resource::<Messages<CellEvent>>();
-        start::install(&mut world);
         start::start(&mut world, origin, options)?;
         Ok(Simulation { world })
     }
@@ -73,7 +74,7 @@ impl Simulation {
     pub fn step(&mut self) -> Result<()> {
         self.world.resource_mut::<Messages<CellEvent>>().update();
         self.world.clear_trackers();
-        start::step(&mut self.world)
+        crate::schedule::step(&mut self.world)
     }
 
     /// Computes this many steps, also past the scene's last.

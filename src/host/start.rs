@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
-use morula_base::limits;
 use morula_scene::model::Model;
 
 use crate::Scene;
@@ -12,17 +11,16 @@ use crate::cells::population;
 use crate::cells::sample::Pending;
 use crate::cells::{Cell, Roster};
 use crate::compartments::{self, Compartment, Flow};
-use crate::error::{Error, Result};
-use crate::fields::{self, Fields};
+use crate::error::Result;
+use crate::fields::Fields;
 use crate::pixels::Lattice;
 use crate::pixels::entities::{self as pixels, Pixels, Position};
-use crate::potts::term::HostTerms;
-use crate::potts::{self, SweepCounts};
+use crate::potts::SweepCounts;
 use crate::record::checkpoint::Checkpoint;
-use crate::record::recorder::{self, Recorder};
+use crate::record::recorder::Recorder;
+use crate::schedule::Clock;
 use crate::schedule::setup::Workers;
 use crate::schedule::setup::{self, Setup};
-use crate::schedule::{self, Clock, Stages};
 use crate::timeline;
 
 /// How a simulation is computed. Nothing here changes its results.
@@ -85,21 +83,9 @@ impl Origin {
 }
 
 /// Adds the schedule, and what outlasts a change of scene.
-pub fn install(world: &mut World) {
-    world.register_component_hooks::<Cell>().on_despawn(population::on_despawn);
-    world.init_resource::<HostTerms>();
-    let mut stages = Stages::default();
-    for register in [
-        potts::register,
-        fields::register,
-        compartments::register,
-        crate::cells::stages::register,
-        pixels::register,
-        recorder::register,
-    ] {
-        register(&mut stages);
-    }
-    stages.install(world);
+pub fn install(app: &mut bevy_app::App) {
+    app.world_mut().register_component_hooks::<Cell>().on_despawn(population::on_despawn);
+    app.add_plugins(crate::schedule::plugin);
 }
 
 /// Makes the state that a run starts from, in place of any that the world holds.
@@ -113,16 +99,18 @@ pub fn start(world: &mut World, origin: &Origin, options: Options) -> Result<()>
     ours.iter(world).collect::<Vec<_>>().into_iter().for_each(|entity| _ = world.try_despawn(entity));
 
     let Origin { scene, as_run, model, checkpoint } = origin;
+    let run = setup::RunId::new();
     world.insert_resource(Setup {
+        run,
         scene: scene.clone(),
         as_run: as_run.clone(),
         model: Arc::clone(model),
         revision: setup::new_revision(),
     });
-    world.insert_resource(Clock::new(0, model.steps));
+    world.insert_resource(Clock::new(run, model.steps));
     world.insert_resource(Workers(morula_potts::pool::ThreadPool::new(options.threads)));
-    world.insert_resource(Lattice::new(model.space));
-    world.insert_resource(Fields::new(model));
+    world.insert_resource(Lattice::new(run, model.space));
+    world.insert_resource(Fields::new(run, model));
     world.insert_resource(Roster::new(model));
     world.insert_resource(Pending::default());
     world.insert_resource(EventLog::default());
@@ -133,27 +121,13 @@ pub fn start(world: &mut World, origin: &Origin, options: Options) -> Result<()>
     } else {
         population::place(world, &model.cells)?;
         compartments::open_accounts(world);
-        crate::cells::stages::sample_pending(world)?;
+        crate::cells::sample::sample_pending(world)?;
         timeline::act(world)?;
-        crate::cells::stages::sample_pending(world)?;
+        crate::cells::sample::sample_pending(world)?;
     }
-    crate::cells::stages::test_stop(world)?;
+    crate::cells::sample::test_stop(world)?;
     if options.pixel_entities {
         pixels::spawn_pixels(world);
     }
     Ok(())
-}
-
-/// One step. After a failure the state is that of a step half done, so every later call returns the same failure.
-pub fn step(world: &mut World) -> Result<()> {
-    let clock = world.resource_mut::<Clock>().into_inner();
-    if clock.failure.is_none() && clock.step >= limits::STEPS {
-        clock.failure = Some(Error::Run { step: clock.step, cause: "this is the limit of steps".into() });
-    }
-    if clock.failure.is_none() {
-        clock.step += 1;
-        world.resource_mut::<EventLog>().recent.clear();
-        schedule::run_step(world);
-    }
-    world.resource::<Clock>().failure.clone().map_or(Ok(()), Err)
 }

@@ -45,7 +45,7 @@ fn input<T>(outcome: Result<T, String>) -> Result<T> {
 
 /// Makes an edit, and then does for it what the end of a step would.
 fn edited<T>(world: &mut World, edit: impl FnOnce(&mut World) -> Result<T>) -> Result<T> {
-    let outcome = edit(world).and_then(|value| crate::cells::stages::sample_pending(world).map(|()| value));
+    let outcome = edit(world).and_then(|value| crate::cells::sample::sample_pending(world).map(|()| value));
     pixels::publish(world);
     outcome
 }
@@ -208,7 +208,7 @@ pub trait Tissue: BorrowMut<World> + sealed::Sealed {
             return Err(Error::Input("the outputs cannot change while they are being recorded".into()));
         }
         edited(self.borrow_mut(), |world| {
-            settings::set(world, &[(path, &value.to_string())]).and_then(|()| crate::cells::stages::test_stop(world))
+            settings::set(world, &[(path, &value.to_string())]).and_then(|()| crate::cells::sample::test_stop(world))
         })
     }
 

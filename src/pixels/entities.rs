@@ -1,12 +1,12 @@
 //! Pixel entities: a copy of the packed arrays that a host can query, brought up to date in the Publish stage.
 
+use bevy_app::App;
 use bevy_ecs::prelude::*;
-use bevy_ecs::system::SystemState;
 use morula_base::space::points;
 use morula_potts::lattice::grid::Site;
 
 use super::Lattice;
-use crate::schedule::{Stage, Stages, ever_had};
+use crate::schedule::{Stage, Step};
 
 /// A pixel's place on the lattice.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
@@ -71,31 +71,21 @@ pub(crate) fn spawn_pixels(world: &mut World) {
     });
 }
 
-type Published = (
-    ResMut<'static, Lattice>,
-    Res<'static, Pixels>,
-    Query<'static, 'static, (&'static Position, &'static mut Owner, &'static mut Activity)>,
-);
-
-pub(crate) fn register(stages: &mut Stages) {
-    let mut kept = None;
-    stages.add_if(Stage::Publish, ever_had::<Position>, move |world| {
-        publish_with(world, &mut kept);
-        Ok(())
-    });
+pub(crate) fn plugin(app: &mut App) {
+    app.add_systems(Step, Stage::Publish.runs(publish_pixels).run_if(resource_exists::<Pixels>));
 }
 
 /// Brings the pixels up to date after an edit between steps.
 pub(crate) fn publish(world: &mut World) {
-    publish_with(world, &mut None);
+    // It fails only where there are no pixels.
+    let _ = world.run_system_cached(publish_pixels);
 }
 
-fn publish_with(world: &mut World, kept: &mut Option<SystemState<Published>>) {
-    if world.resource::<Lattice>().packed.journal().is_empty() {
-        return;
-    }
-    let publisher = kept.get_or_insert_with(|| SystemState::new(world));
-    let Ok((mut lattice, pixels, mut components)) = publisher.get_mut(world) else { return };
+fn publish_pixels(
+    mut lattice: ResMut<Lattice>,
+    pixels: Res<Pixels>,
+    mut components: Query<(&Position, &mut Owner, &mut Activity)>,
+) {
     let mut journal = lattice.packed.take_journal();
     let tables = components.contiguous_iter_mut().into_iter().flatten();
     if let Some((positions, mut owners, mut activities)) = tables.max_by_key(|table| table.0.len()) {

@@ -7,19 +7,22 @@ use morula_base::space::Space;
 use morula_potts::PackedLattice;
 use morula_potts::lattice::label::Slot;
 
+use crate::schedule::setup::RunId;
+
 /// The sites and their owners. Read it as a resource; change it through [`Tissue`](crate::Tissue).
 ///
 /// A position is `[x, y, z]`, with z = 0 in two dimensions.
 #[derive(Resource)]
 pub struct Lattice {
+    pub(crate) run: RunId,
     pub(crate) packed: PackedLattice,
     /// The entity that last held each slot.
     pub(crate) entities: Vec<Entity>,
 }
 
 impl Lattice {
-    pub(crate) fn new(space: Space) -> Lattice {
-        Lattice { packed: PackedLattice::new(space), entities: vec![Entity::PLACEHOLDER] }
+    pub(crate) fn new(run: RunId, space: Space) -> Lattice {
+        Lattice { run, packed: PackedLattice::new(space), entities: vec![Entity::PLACEHOLDER] }
     }
 
     /// The number of sites along each axis; 1 along z in two dimensions.

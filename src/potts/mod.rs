@@ -7,6 +7,7 @@ pub mod term;
 #[cfg(test)]
 mod tests;
 
+use bevy_app::App;
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::{SystemParam, SystemState};
 use morula_base::random::{Purpose, Streams, direction};
@@ -23,12 +24,14 @@ use self::push::{Heading, Push};
 use self::term::{EnergyTerm, HasHostTerms, HostTerms, OnLattice};
 use crate::cells::Cell;
 use crate::cells::behaviours::{Chemotaxis, Drive, Persistence};
+use crate::cells::events::EventKind;
+use crate::cells::population;
 use crate::error::{Error, Result};
 use crate::fields::Fields;
 use crate::pixels::Lattice;
 use crate::schedule::setup::Workers;
 use crate::schedule::setup::{self, Setup};
-use crate::schedule::{Cached, Clock, Stage, Stages, ever_had};
+use crate::schedule::{Clock, Stage, Step};
 
 /// How much the sweep has done in this process.
 #[derive(Resource, Clone, Copy, Debug, Default)]
@@ -61,32 +64,51 @@ struct RareInputs<'w, 's> {
     sensing: Query<'w, 's, (&'static Cell, &'static Chemotaxis)>,
 }
 
-fn has_rare_terms(world: &World) -> bool {
-    ever_had::<Chemotaxis>(world)
-        || ever_had::<Persistence>(world)
-        || ever_had::<Drive>(world)
-        || ever_had::<HasHostTerms>(world)
+fn has_rare_terms(
+    cells: Query<(), Or<(With<Chemotaxis>, With<Persistence>, With<Drive>)>>,
+    of_host: Option<Res<HasHostTerms>>,
+) -> bool {
+    of_host.is_some() || !cells.is_empty()
 }
 
 /// What the stage keeps between steps. None of it is state.
 #[derive(Default)]
 pub struct Sweeper {
-    inputs: Option<SystemState<Inputs<'static, 'static>>>,
     all_inputs: Option<SystemState<(Inputs<'static, 'static>, RareInputs<'static, 'static>)>>,
-    without_heading: Cached<(Entity, &'static Cell), (With<Persistence>, Without<Heading>)>,
     physics: Option<Physics>,
     tuning: Tuning,
 }
 
-pub fn register(stages: &mut Stages) {
-    // Of these two, one is needed at a time.
-    let [mut with_rare, mut without] = <[Sweeper; 2]>::default();
-    stages.add_if(Stage::Sweep, has_rare_terms, move |world| with_rare.sweep(world));
-    stages.add_if(Stage::Sweep, |world| !has_rare_terms(world), move |world| without.sweep_without_rare_terms(world));
-    stages.add(Stage::ActivityDecay, |world| {
-        world.resource_mut::<Lattice>().packed.now += 1;
-        Ok(())
-    });
+pub fn plugin(app: &mut App) {
+    app.init_resource::<HostTerms>();
+    let sweep = (
+        Stage::Sweep.runs(sweep_with_terms).run_if(has_rare_terms),
+        Stage::Sweep.runs(sweep).run_if(not(has_rare_terms)),
+        Stage::Sweep.runs(remove_lost_cells).run_if(is_any_lost),
+    );
+    app.add_systems(Step, (sweep.chain(), Stage::ActivityDecay.runs(decay_activity)));
+}
+
+fn sweep(mut inputs: Inputs, mut physics: Local<Option<Physics>>) -> Result<()> {
+    let physics = inputs.follow(&mut physics)?;
+    inputs.sweep(physics, &[], &[], Tuning::default());
+    Ok(())
+}
+
+fn sweep_with_terms(world: &mut World, mut sweeper: Local<Sweeper>) -> Result<()> {
+    sweeper.sweep(world)
+}
+
+fn is_any_lost(lattice: If<Res<Lattice>>) -> bool {
+    !lattice.packed.emptied.is_empty()
+}
+
+fn remove_lost_cells(mut commands: Commands) {
+    commands.queue(Stage::Sweep.command(|world: &mut World| population::bury_emptied(world, Some(EventKind::Lost))));
+}
+
+fn decay_activity(mut lattice: ResMut<Lattice>) {
+    lattice.packed.now += 1;
 }
 
 impl Inputs<'_, '_> {
@@ -102,7 +124,7 @@ impl Inputs<'_, '_> {
     }
 
     fn sweep(&mut self, physics: &Physics, built_in: &[&dyn Term], of_host: &[Box<dyn EnergyTerm>], tuning: Tuning) {
-        let Lattice { packed: lattice, entities } = &mut *self.lattice;
+        let Lattice { packed: lattice, entities, .. } = &mut *self.lattice;
         let model = &self.setup.model;
         let of_host: Vec<_> = of_host.iter().map(|term| OnLattice(term.as_ref(), entities)).collect();
         let terms: &Vec<_> = &built_in.iter().copied().chain(of_host.iter().map(|term| term as _)).collect();
@@ -116,14 +138,6 @@ impl Inputs<'_, '_> {
 }
 
 impl Sweeper {
-    fn sweep_without_rare_terms(&mut self, world: &mut World) -> Result<()> {
-        let state = self.inputs.get_or_insert_with(|| SystemState::new(world));
-        let mut inputs = state.get_mut(world).expect("a simulation's resources are never removed");
-        let physics = inputs.follow(&mut self.physics)?;
-        inputs.sweep(physics, &[], &[], self.tuning);
-        Ok(())
-    }
-
     fn sweep(&mut self, world: &mut World) -> Result<()> {
         let tuning = self.tuning;
         self.with_terms(world, |inputs, physics, built_in, of_host| {
@@ -186,8 +200,11 @@ impl Sweeper {
     }
 
     fn give_headings(&mut self, world: &mut World) {
-        let lacking: Vec<_> =
-            self.without_heading.get(world).iter(world).map(|(entity, cell)| (entity, cell.id())).collect();
+        let lacking: Vec<_> = world
+            .query_filtered::<(Entity, &Cell), (With<Persistence>, Without<Heading>)>()
+            .iter(world)
+            .map(|(entity, cell)| (entity, cell.id()))
+            .collect();
         for (entity, id) in lacking {
             let mut stream = setup::streams(world).open(Purpose::Heading, id, 0);
             let heading = Heading::new(direction(world.resource::<Lattice>().dimensions(), &mut stream));

@@ -8,6 +8,7 @@ use std::fmt::Write as _;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use bevy_app::App;
 use bevy_ecs::prelude::*;
 use morula_scene::files::safe_name;
 use morula_scene::model::{Model, Product};
@@ -25,7 +26,7 @@ use crate::error::{Error, Result, Writing};
 use crate::fields::Fields;
 use crate::schedule::setup::Workers;
 use crate::schedule::setup::{self, Setup};
-use crate::schedule::{Clock, Stage, Stages, ever_had};
+use crate::schedule::{Clock, Stage, Step};
 
 const EVENTS: &str = "events.csv";
 const MOVIE: &str = "movie.gif";
@@ -160,21 +161,25 @@ pub fn take_up(world: &mut World, path: &Path, lengths: &BTreeMap<String, u64>) 
     Ok(())
 }
 
-fn is_anything_due(world: &World) -> bool {
-    let Some(events) = &world.resource::<EventLog>().unrecorded else { return false };
-    let (outputs, step) = (&world.resource::<Setup>().model.outputs, world.resource::<Clock>().step);
+pub fn plugin(app: &mut App) {
+    app.add_systems(Step, Stage::Record.runs(write_outputs).run_if(is_anything_due));
+}
+
+fn is_anything_due(log: Res<EventLog>, setup: Res<Setup>, clock: If<Res<Clock>>) -> bool {
+    let Some(events) = &log.unrecorded else { return false };
+    let outputs = &setup.model.outputs;
+    let step = clock.step;
     !events.is_empty() || outputs.is_listed(step) || outputs.intervals.iter().any(|on| step.is_multiple_of(on.1))
 }
 
-pub fn register(stages: &mut Stages) {
-    stages.add_occasional(Stage::Record, ever_had::<Recorder>, is_anything_due, |world| {
-        world.resource_scope(|world, mut recorder: Mut<Recorder>| {
-            let (outputs, step) = (&setup::model(world).outputs, world.resource::<Clock>().step);
-            recorder.events(world)?;
-            recorder.sample(world, |product| outputs.is_due(product, step))?;
-            recorder.checkpoint(world, outputs.is_due(Product::Checkpoint, step), outputs.is_listed(step))
-        })
-    });
+fn write_outputs(world: &mut World) -> Result<()> {
+    world.resource_scope(|world, mut recorder: Mut<Recorder>| {
+        let outputs = &setup::model(world).outputs;
+        let step = world.resource::<Clock>().step;
+        recorder.events(world)?;
+        recorder.sample(world, |product| outputs.is_due(product, step))?;
+        recorder.checkpoint(world, outputs.is_due(Product::Checkpoint, step), outputs.is_listed(step))
+    })
 }
 
 /// Writes what the last step adds, and closes the folder. A run that has not reached its end gets a checkpoint.

@@ -7,11 +7,12 @@ use bevy_ecs::prelude::*;
 use morula_base::random::Streams;
 use morula_scene::model::Model;
 
-use crate::Scene;
 use crate::schedule::Clock;
+use crate::{Fields, Lattice, Scene};
 
 #[derive(Resource)]
 pub struct Setup {
+    pub run: RunId,
     /// With every change made during the run.
     pub scene: Scene,
     /// As the run began, with the overrides of each resume.
@@ -43,4 +44,34 @@ pub fn model(world: &World) -> Arc<Model> {
 
 pub fn streams(world: &World) -> Streams {
     Streams { seed: world.resource::<Setup>().model.seed, step: world.resource::<Clock>().step }
+}
+
+/// Tells the resources of one run from those of another, which a host can put in their place.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct RunId(u64);
+
+impl RunId {
+    pub fn new() -> RunId {
+        RunId(new_revision())
+    }
+}
+
+/// Checks that the public resources that hold the state are there, and are this run's.
+#[inline]
+pub fn check_resources(
+    setup: &Setup,
+    clock: Option<&Clock>,
+    lattice: Option<&Lattice>,
+    fields: Option<&Fields>,
+) -> Result<(), String> {
+    let found = [
+        ("Clock", clock.map(|clock| clock.run)),
+        ("Lattice", lattice.map(|lattice| lattice.run)),
+        ("Fields", fields.map(|fields| fields.run)),
+    ];
+    match found.into_iter().find(|&(_, run)| run != Some(setup.run)) {
+        None => Ok(()),
+        Some((name, None)) => Err(format!("the `{name}` resource has been removed")),
+        Some((name, Some(_))) => Err(format!("the `{name}` resource belongs to another run")),
+    }
 }

@@ -2,6 +2,7 @@
 
 pub mod settings;
 
+use bevy_app::App;
 use bevy_ecs::prelude::*;
 use morula_base::random::{Purpose, weighted};
 use morula_scene::model::{Action, KindIndex, Selection};
@@ -14,6 +15,12 @@ use crate::compartments::edit;
 use crate::error::{Error, Result};
 use crate::schedule::setup::{self, Setup};
 use crate::schedule::{Clock, failure};
+use crate::schedule::{Stage, Step};
+
+pub fn plugin(app: &mut App) {
+    let has_timeline = |setup: Res<Setup>| !setup.model.timeline.is_empty();
+    app.add_systems(Step, Stage::Timeline.runs(act).run_if(has_timeline));
+}
 
 pub fn act(world: &mut World) -> Result<()> {
     let (timeline, step) = (&world.resource::<Setup>().model.timeline, world.resource::<Clock>().step);
@@ -38,7 +45,7 @@ fn perform(world: &mut World, action: &Action, turn: u64) -> Result<()> {
     match action {
         Action::Set { path, value } => {
             // Cells that have yet to draw would otherwise draw over what is set.
-            crate::cells::stages::sample_pending(world)?;
+            crate::cells::sample::sample_pending(world)?;
             settings::set(world, &[(path, value)])?;
         }
         Action::Relabel { chosen, to } => _ = relabel(world, chosen, to, turn)?,
