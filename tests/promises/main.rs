@@ -10,6 +10,7 @@ mod manual;
 mod outputs;
 mod pinned;
 mod references;
+mod released;
 mod repeatable;
 mod support;
 mod sweeps;
