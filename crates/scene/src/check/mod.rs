@@ -18,6 +18,7 @@ use morula_base::space::{AXIS_NAMES, Point, Space};
 pub use self::summary::summary;
 use super::files::Files;
 use super::syntax::{self, PerAxis};
+use crate::memory::{self, Estimate};
 use crate::model::Model;
 use crate::model::fates::FateMode;
 use crate::model::formula::Formula;
@@ -52,11 +53,8 @@ pub fn check(scene: &syntax::Scene, files: &mut Files, running: Option<&Model>) 
     if let Some(running) = running {
         checker.same_structure(&model, running);
     }
-    let (needed, available) = (summary::memory(&model), crate::memory::available());
-    if needed > available && space.sites() <= limits::SITES {
-        let [needed, available] = [needed, available].map(summary::in_units);
-        checker
-            .flag("lattice.size", format!("a scene of this size needs {needed} of memory, and there is {available}"));
+    if space.sites() <= limits::SITES {
+        checker.memory(&model);
     }
     if checker.problems.in_scene.is_empty() && checker.problems.in_files.is_empty() {
         Ok(model)
@@ -72,6 +70,18 @@ fn last_name(path: &str) -> &str {
 impl Checker<'_> {
     fn flag(&mut self, path: &str, message: impl Into<String>) {
         self.problems.in_scene.push((path.into(), message.into()));
+    }
+
+    /// The outputs count only once a run is recorded, which a script may never do.
+    fn memory(&mut self, model: &Model) {
+        let estimate = Estimate::of(model);
+        let needed = estimate.state(estimate.cells);
+        if needed > memory::available() {
+            let [needed, available] = [needed, memory::available()].map(memory::in_units);
+            let cells = estimate.cells;
+            let message = format!("this lattice with {cells} cells needs {needed} of memory, and there is {available}");
+            self.flag("lattice.size", message);
+        }
     }
 
     fn ok<T>(&mut self, path: &str, outcome: Result<T, String>) -> Option<T> {

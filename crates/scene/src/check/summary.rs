@@ -1,28 +1,9 @@
 //! What a checked scene holds, and the memory that it needs.
 
+use crate::memory::{Estimate, in_units};
 use crate::model::parameter::{Group, pair_of};
 use crate::model::placement::Placement;
 use crate::model::{KindIndex, Model};
-
-/// An estimate in bytes, without pixel entities.
-pub fn memory(model: &Model) -> u64 {
-    let space = &model.space;
-    let padded: f64 = space.size[..space.axes].iter().map(|&n| f64::from(n + 4)).product();
-    let cells: usize = model.cells.iter().map(Placement::count).sum();
-    let compartments = 1 + model.kinds.iter().map(|kind| kind.organelles.len()).max().unwrap_or(0);
-    let chemistry = compartments * 100 * (model.names.species.len() + model.chemistry.processes.len());
-    // The fields' solvers share their work arrays.
-    let fields = if model.fields.is_empty() { 0 } else { 8 * (model.fields.len() + 14) };
-    (padded * (12 + fields) as f64 + (cells * (500 + chemistry)) as f64 + 8e6) as u64
-}
-
-pub fn in_units(bytes: u64) -> String {
-    if bytes < 1 << 30 {
-        format!("{} MiB", bytes >> 20)
-    } else {
-        format!("{:.1} GiB", bytes as f64 / f64::from(1 << 30))
-    }
-}
 
 pub fn summary(model: &Model) -> String {
     let (space, names) = (&model.space, &model.names);
@@ -52,7 +33,7 @@ pub fn summary(model: &Model) -> String {
     {
         lines.push(format!("{what}: {}", list.iter().map(String::as_str).collect::<Vec<_>>().join(", ")));
     }
-    lines.push(format!("memory: about {}", in_units(memory(model))));
+    lines.push(format!("memory: about {}", in_units(Estimate::of(model).total())));
     lines.join("\n")
 }
 

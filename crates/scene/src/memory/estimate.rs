@@ -1,0 +1,83 @@
+//! What a run needs.
+
+use crate::model::placement::Placement;
+use crate::model::{Action, Appointment, Model, Product};
+
+/// The program itself, and its small tables.
+const BASE: u64 = 8_000_000;
+/// The most sites that a picture shows.
+const PICTURE_SITES: u64 = 1200 * 1200;
+
+/// The memory of a model's run in bytes, without pixel entities, as a function of its number of cells.
+#[derive(Clone, Copy, Debug)]
+pub struct Estimate {
+    /// The first cells and the timeline's largest placement. Whether more pile up shows only during the run.
+    pub cells: u64,
+    /// What each cell takes.
+    pub cell: u64,
+    /// The lattice, the fields and the solvers' work arrays.
+    arrays: u64,
+    /// The copy that the largest output is written from.
+    largest_output: u64,
+    /// A checkpoint is held both plain and compressed.
+    saved_arrays: u64,
+    saved_cell: u64,
+}
+
+impl Estimate {
+    pub fn of(model: &Model) -> Estimate {
+        let space = &model.space;
+        // Past the limit of sites a scene is refused for that, and the products here could overflow.
+        let padded: f64 = space.size[..space.axes].iter().map(|&n| f64::from(n + 4)).product();
+        let sites = padded.min(1e12) as u64;
+        let fields = model.fields.len() as u64;
+        let species = model.names.species.len() as u64;
+        let processes = model.chemistry.processes.len() as u64;
+        let organelles = model.kinds.iter().map(|kind| kind.organelles.len() as u64).max().unwrap_or(0);
+        let parameters = model.kinds.iter().map(|kind| kind.values.len() as u64).max().unwrap_or(0);
+
+        let first: u64 = model.cells.iter().map(|placement| placement.count() as u64).sum();
+        let later = model.timeline.iter().filter(|appointment| appointment.at <= model.steps).map(Self::placed_by);
+        // The fields' solvers share their work arrays.
+        let field_arrays = if fields == 0 { 0 } else { fields + 14 };
+        let output = |product| match product {
+            Product::Lattice => sites * 4,
+            Product::Fields => sites * 8,
+            Product::Vtk => sites * (8 + 16 * fields),
+            Product::Frames => sites.min(PICTURE_SITES) * 14 + 6_000_000,
+            _ => 0,
+        };
+        Estimate {
+            cells: first.max(sites.min(first + later.max().unwrap_or(0))),
+            cell: 500 + 300 * organelles + 100 * (1 + organelles) * (species + processes),
+            arrays: sites * (12 + 8 * field_arrays),
+            largest_output: model.outputs.intervals.iter().map(|on| output(on.0)).max().unwrap_or(0),
+            saved_arrays: sites * 16 * fields,
+            saved_cell: 150 + 30 * parameters + 150 * organelles + 30 * (1 + organelles) * species,
+        }
+    }
+
+    /// How many cells one turn of an entry of the timeline places.
+    pub fn placed_by(appointment: &Appointment) -> u64 {
+        let placed = |action: &Action| match action {
+            Action::Place { cells } => cells.iter().map(Placement::count).sum(),
+            _ => 0,
+        };
+        appointment.actions.iter().map(placed).sum::<usize>() as u64
+    }
+
+    /// What a simulation holds all the time.
+    pub fn state(&self, cells: u64) -> u64 {
+        BASE + self.arrays + cells * self.cell
+    }
+
+    /// What recording adds for a moment. Any run may be interrupted, so a checkpoint always counts.
+    pub fn outputs(&self, cells: u64) -> u64 {
+        self.largest_output.max(self.saved_arrays + cells * self.saved_cell)
+    }
+
+    /// What a recorded run needs at its peak.
+    pub fn total(&self) -> u64 {
+        self.state(self.cells) + self.outputs(self.cells)
+    }
+}
