@@ -42,6 +42,7 @@ pub mod sweep {
     pub use crate::host::scan::*;
 }
 
+pub use morula_scene::model::behaviour::{Behaviour, Dimension, Member};
 pub use {bevy_app, bevy_ecs};
 
 pub use self::cells::Cell;
@@ -50,6 +51,7 @@ pub use self::cells::behaviours::{
     Secretion, Transitions, Uptake, Volume,
 };
 pub use self::cells::events::{CellEvent, EventKind};
+pub use self::cells::parameters::{Declaration, Parameters};
 pub use self::cells::value::Value;
 pub use self::compartments::tree::CompartmentTree;
 pub use self::compartments::{Amounts, Compartment, Contains, Fixed, Flow, Inside, Organelle};

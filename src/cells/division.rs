@@ -9,7 +9,8 @@ use rand::RngExt;
 
 use super::events::{CellEvent, EventKind};
 use super::{cut, lifecycle, population};
-use crate::cells::behaviours::{Division, Fates, Growth, Parameters, Perimeter, Volume};
+use crate::cells::behaviours::{Division, Fates, Growth, Perimeter, Volume};
+use crate::cells::parameter_set::ParameterSet;
 use crate::cells::sample::{Draws, Pending};
 use crate::cells::{self, Cell, Identity, Roster};
 use crate::compartments::contents::Contents;
@@ -79,7 +80,7 @@ pub fn divide(world: &mut World, mother: Entity) -> Result<u32> {
     let renewed =
         Identity { born: newborn.born, generation: former.generation + 1, track, parent_track: former.track, ..former };
     renew(&mut world.entity_mut(mother), renewed, &model);
-    let parameters = Parameters::of_cell(world.entity(mother));
+    let parameters = ParameterSet::of_cell(world.entity(mother), &model.names);
     let daughter = cells::spawn(
         world,
         Identity { id: newborn.id, parent: former.id, track: newborn.track, ..renewed },

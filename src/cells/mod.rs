@@ -5,6 +5,8 @@ mod cut;
 pub mod division;
 pub mod events;
 pub mod lifecycle;
+pub mod parameter_set;
+pub mod parameters;
 pub mod placement;
 pub mod population;
 mod round;
@@ -22,7 +24,7 @@ use morula_potts::lattice::label::Slot;
 use morula_scene::model::{KindIndex, Model};
 use serde::{Deserialize, Serialize};
 
-use self::behaviours::Parameters;
+use self::parameter_set::ParameterSet;
 use crate::error::Result;
 use crate::pixels::Lattice;
 use crate::schedule::setup;
@@ -117,7 +119,7 @@ pub struct Roster {
     pub last_id: u32,
     pub last_track: u32,
     /// What each kind's cells start from. They share its lists until they change them.
-    templates: Vec<(Arc<str>, Parameters)>,
+    templates: Vec<(Arc<str>, ParameterSet)>,
 }
 
 impl Roster {
@@ -135,10 +137,10 @@ impl Roster {
 
     pub fn follow(&mut self, model: &Model) {
         let kinds = model.names.kinds.iter().zip(&model.kinds);
-        self.templates = kinds.map(|(name, kind)| (name.as_str().into(), Parameters::of_kind(kind))).collect();
+        self.templates = kinds.map(|(name, kind)| (name.as_str().into(), ParameterSet::of_kind(kind))).collect();
     }
 
-    pub fn template(&self, kind: KindIndex) -> &Parameters {
+    pub fn template(&self, kind: KindIndex) -> &ParameterSet {
         &self.templates[usize::from(kind)].1
     }
 
@@ -166,7 +168,7 @@ pub fn newborn(world: &mut World, kind: KindIndex) -> Result<Identity> {
 }
 
 /// Spawns a cell that has no sites yet.
-pub fn spawn(world: &mut World, identity: Identity, parameters: &Parameters) -> Entity {
+pub fn spawn(world: &mut World, identity: Identity, parameters: &ParameterSet) -> Entity {
     let Identity { id, kind, .. } = identity;
     let (entity, frozen) = (world.spawn_empty().id(), setup::model(world).kinds[usize::from(kind)].frozen);
     let slot = world.resource_mut::<Lattice>().admit(id, entity, kind, frozen) as u32;
@@ -174,7 +176,8 @@ pub fn spawn(world: &mut World, identity: Identity, parameters: &Parameters) -> 
     roster.living.insert(id, entity);
     roster.by_kind[usize::from(kind)] += 1;
     let kind_name = Arc::clone(&roster.templates[usize::from(kind)].0);
-    parameters.give_to(world.entity_mut(entity).insert(Cell { identity, slot, kind_name }));
+    let model = setup::model(world);
+    parameters.give_to(world.entity_mut(entity).insert(Cell { identity, slot, kind_name }), &model.names);
     entity
 }
 
@@ -195,9 +198,10 @@ pub fn recast(world: &mut World, entity: Entity, kind: KindIndex) {
     roster.by_kind[former] -= 1;
     roster.by_kind[usize::from(kind)] += 1;
     let (kind_name, mut parameters) = roster.templates[usize::from(kind)].clone();
+    let model = setup::model(world);
     let mut entity = world.entity_mut(entity);
     parameters.keep_custom_of(entity.as_readonly());
-    parameters.give_to(&mut entity);
+    parameters.give_to(&mut entity, &model.names);
     if let Some(mut cell) = entity.get_mut::<Cell>() {
         (cell.identity.kind, cell.kind_name) = (kind, kind_name);
     }

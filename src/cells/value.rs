@@ -56,6 +56,11 @@ impl Values {
         self.0.binary_search_by_key(&key, |entry| entry.0).ok().map(|index| self.0[index].1)
     }
 
+    pub fn get_mut(&mut self, key: u32) -> Option<&mut Value> {
+        let index = self.0.binary_search_by_key(&key, |entry| entry.0).ok()?;
+        Some(&mut Arc::make_mut(&mut self.0)[index].1)
+    }
+
     pub fn put(&mut self, key: u32, value: Value) {
         match self.0.binary_search_by_key(&key, |entry| entry.0) {
             Ok(index) if self.0[index].1 == value => {}

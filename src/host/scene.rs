@@ -3,8 +3,13 @@
 use std::path::Path;
 
 use morula_scene::Document;
+use morula_scene::model::group::Added;
 
+use crate::cells::parameters::{Declaration, Parameters};
 use crate::error::Result;
+
+/// The behaviours that Morula's own terms declare in their files, each as `Parameters::<Term>::ADDED`.
+const BUILT_IN: &[&Added] = &[];
 
 /// The description of an experiment: RON text, with the input files that it names.
 ///
@@ -20,19 +25,26 @@ use crate::error::Result;
 pub struct Scene(pub(crate) Document);
 
 impl Scene {
+    pub(crate) fn with_built_in_behaviours(mut document: Document) -> Scene {
+        for added in BUILT_IN {
+            document.declare(added).expect("the built-in behaviours have names of their own");
+        }
+        Scene(document)
+    }
+
     /// A scene with closed edges and no kinds yet.
     pub fn new(size: &[u32], temperature: f64, steps: u32) -> Scene {
-        Scene(Document::new(size, temperature, steps))
+        Scene::with_built_in_behaviours(Document::new(size, temperature, steps))
     }
 
     /// Reads a scene file. The paths in it are relative to that file.
     pub fn load(path: impl AsRef<Path>) -> Result<Scene> {
-        Ok(Scene(Document::load(path)?))
+        Ok(Scene::with_built_in_behaviours(Document::load(path)?))
     }
 
     /// A scene from RON text. The paths in it are relative to the working directory.
     pub fn from_text(text: &str) -> Scene {
-        Scene(Document::from_text(text))
+        Scene::with_built_in_behaviours(Document::from_text(text))
     }
 
     /// The RON text, with every change made so far.
@@ -58,6 +70,29 @@ impl Scene {
         Ok(self)
     }
 
+    /// Lets the scene's kinds have the behaviour that `T` declares. Its parameters then work wherever Morula's own
+    /// do, and a cell's values are in its [`Parameters<T>`]. A name that is taken is an error.
+    ///
+    /// ```
+    /// use morula::{Behaviour, Declaration, Member, Scene};
+    ///
+    /// struct Weight;
+    ///
+    /// impl Declaration for Weight {
+    ///     const BEHAVIOUR: Behaviour =
+    ///         Behaviour::new("weight", "Cells sink.", &[Member::new("mass", "Of one site.").at_least(0.0)]);
+    /// }
+    ///
+    /// let mut scene = Scene::new(&[60, 60], 20.0, 100);
+    /// scene.declare::<Weight>()?.add_kind("cell", "(weight: (mass: -1))")?;
+    /// assert!(scene.check().unwrap_err().to_string().contains("`weight.mass` must be at least 0"));
+    /// # Ok::<(), morula::Error>(())
+    /// ```
+    pub fn declare<T: Declaration>(&mut self) -> Result<&mut Scene> {
+        self.0.declare(Parameters::<T>::ADDED)?;
+        Ok(self)
+    }
+
     /// Validates the scene, and says what it holds and how much memory it needs.
     pub fn check(&self) -> Result<String> {
         Ok(self.0.check()?)
@@ -70,6 +105,17 @@ impl Scene {
 
     /// The scene that [`Scene::to_bytes`] packed.
     pub fn from_bytes(bytes: &[u8]) -> Result<Scene> {
-        Ok(Scene(Document::from_bytes(bytes)?))
+        Ok(Scene::with_built_in_behaviours(Document::from_bytes(bytes)?))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_manual_has_the_table_of_the_declared_parameters() {
+        let table = Scene::from_text("").0.behaviours().table();
+        assert!(include_str!("../../docs/scene.md").contains(&format!("\n\n{table}\n")), "it should be:\n\n{table}");
     }
 }

@@ -64,7 +64,16 @@ impl Origin {
     }
 
     pub fn of_checkpoint(checkpoint: Checkpoint) -> Result<Origin> {
+        Origin::of_checkpoint_declaring(checkpoint, |_| Ok(()))
+    }
+
+    /// A checkpoint holds no declarations of a host's behaviours, so `declare` gives them to its scene again.
+    pub fn of_checkpoint_declaring(
+        checkpoint: Checkpoint,
+        declare: impl FnOnce(&mut Scene) -> Result<()>,
+    ) -> Result<Origin> {
         let (mut scene, as_run) = checkpoint.scenes()?;
+        declare(&mut scene)?;
         let model = Arc::new(scene.0.model(None)?);
         Ok(Origin { as_run: Scene(scene.0.with_text(as_run.text())), scene, model, checkpoint: Some(checkpoint) })
     }

@@ -5,7 +5,7 @@ use morula_base::space::{AXIS_NAMES, Point};
 use morula_scene::model::Colouring;
 use morula_scene::model::parameter::Parameter;
 
-use crate::cells::behaviours;
+use crate::cells::parameter_set::ParameterSet;
 use crate::cells::signals::Surroundings;
 use crate::compartments::contents::Contents;
 use crate::record::picture::{LETTER, LINE, Picture, brief};
@@ -152,7 +152,7 @@ fn inspect(world: &World, id: u32) -> Vec<String> {
         format!("cell {id}: {}, age {}", cell.kind(), around.step - cell.born()),
         format!("volume {}, perimeter {}", cell.volume(lattice), cell.perimeter(lattice)),
     ];
-    let parameters = behaviours::Parameters::of_cell(world.entity(entity));
+    let parameters = ParameterSet::of_cell(world.entity(entity), names);
     for (parameter, value) in parameters
         .each()
         .filter(|(parameter, value): &(Parameter, _)| value.effective.is_finite() && parameter.fits(names))

@@ -8,8 +8,10 @@ use morula_base::limits;
 use serde::{Deserialize, Serialize};
 
 use crate::files::{self, Files};
+use crate::model::group::{Added, Behaviours};
 use crate::model::{Action, Model};
-use crate::source::{Source, quoted};
+use crate::source::Source;
+use crate::syntax::quoted;
 use crate::{check, outline, read, report};
 
 /// What is wrong with a scene, ready to show.
@@ -75,6 +77,15 @@ impl Document {
         }
     }
 
+    /// Lets the scene's kinds have a further behaviour.
+    pub fn declare(&mut self, added: &'static Added) -> Result<()> {
+        self.source.behaviours.add(added).map_err(Mistake)
+    }
+
+    pub fn behaviours(&self) -> &Behaviours {
+        &self.source.behaviours
+    }
+
     fn splice(&mut self, path: &str, value: &str, creates: bool) -> Result<&mut Document> {
         let mut source = self.source.clone();
         source.set(path, value, creates).map_err(Mistake)?;
@@ -114,7 +125,9 @@ impl Document {
 
     /// Another text over the same files.
     pub fn with_text(&self, text: &str) -> Document {
-        Document { source: Source::new(&self.source.name, text), files: self.files.clone() }
+        let mut source = Source::new(&self.source.name, text);
+        source.behaviours = self.source.behaviours.clone();
+        Document { source, files: self.files.clone() }
     }
 
     /// The seed that the text gives, if it gives one.
@@ -140,8 +153,8 @@ impl Document {
         }
         let outline = self.source.outline().map_err(Mistake)?;
         let (mut flaws, mut in_files) = (Vec::new(), Vec::new());
-        if let Some(written) = read::read(&self.source.text, &outline, &mut flaws) {
-            match check::check(&written, &mut self.files, running) {
+        if let Some(written) = read::read(&self.source.text, &outline, &self.source.behaviours, &mut flaws) {
+            match check::check(&written, &self.source.behaviours, &mut self.files, running) {
                 Ok(model) if flaws.is_empty() => return Ok(model),
                 Ok(_) => {}
                 Err(problems) => {

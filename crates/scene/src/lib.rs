@@ -11,8 +11,7 @@ pub mod outline;
 mod read;
 pub mod report;
 mod source;
-mod syntax;
+pub mod syntax;
 
 pub use self::document::{Document, Mistake, Packed};
-pub use self::source::quoted;
-pub use self::syntax::MAP_FIELDS;
+pub use self::syntax::{MAP_FIELDS, quoted};

@@ -1,30 +1,34 @@
 //! From text to the RON types, going on past unknown fields so that they are all reported.
 
 use ron::error::{Error, Position};
-use ron::extensions::Extensions;
 
 use super::outline::{Flaw, Node};
 use super::{report, syntax};
+use crate::model::group::Behaviours;
 use crate::model::names::unknown;
 
-pub fn read(text: &str, outline: &Node, flaws: &mut Vec<Flaw>) -> Option<syntax::Scene> {
-    let options = ron::Options::default()
-        .with_default_extension(Extensions::IMPLICIT_SOME | Extensions::UNWRAP_VARIANT_NEWTYPES)
-        .with_recursion_limit(4 * morula_base::limits::NESTING);
+pub fn read(text: &str, outline: &Node, behaviours: &Behaviours, flaws: &mut Vec<Flaw>) -> Option<syntax::Scene> {
     outline.repeated_keys(text, flaws);
     // `ron` wants a line comment to end in a newline.
     let mut patched = format!("{text}\n");
     for round in 0..=report::MOST_SHOWN {
-        let error = match options.from_str(&patched) {
+        let error = match syntax::options().from_str_seed(&patched, syntax::SceneReader(behaviours)) {
             Ok(scene) => return Some(scene),
             Err(error) => error,
         };
         let (start, end) = (offset(&patched, error.span.start), offset(&patched, error.span.end));
+        let mut take_out_field = |message: String| {
+            let entry = outline.around(end.saturating_sub(1));
+            flaws.push((entry.start..entry.start + entry.key.len(), message));
+            patched.replace_range(entry.start..entry.end, &" ".repeat(entry.end - entry.start));
+        };
         let message = match error.code {
             Error::NoSuchStructField { expected, found, .. } => {
-                let entry = outline.around(end.saturating_sub(1));
-                flaws.push((entry.start..entry.start + found.len(), unknown("field", &found, expected)));
-                patched.replace_range(entry.start..entry.end, &" ".repeat(entry.end - entry.start));
+                take_out_field(unknown("field", &found, expected));
+                continue;
+            }
+            Error::Message(message) if syntax::is_about_unknown_field(&message) => {
+                take_out_field(message);
                 continue;
             }
             // It is probably the misspelt one that was just taken out.
@@ -39,7 +43,7 @@ pub fn read(text: &str, outline: &Node, flaws: &mut Vec<Flaw>) -> Option<syntax:
             Error::ExpectedArray => "expected a list in `[...]`".into(),
             Error::ExpectedMap => "expected a map, such as `{\"name\": 1}`".into(),
             Error::ExpectedString => "expected text in double quotes".into(),
-            Error::ExpectedNamedStructLike(_) => "expected fields in `(...)`".into(),
+            Error::ExpectedNamedStructLike(_) | Error::ExpectedStructLike => "expected fields in `(...)`".into(),
             other => other.to_string(),
         };
         let here = if start < end && patched[start..end].trim().len() == end - start { start } else { end };

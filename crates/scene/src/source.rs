@@ -7,7 +7,8 @@ use morula_base::space::AXIS_NAMES;
 
 use super::outline::{Flaw, Node};
 use super::report;
-use super::syntax::MAP_FIELDS;
+use super::syntax::{holds_map, quoted};
+use crate::model::group::Behaviours;
 use crate::model::names::unknown;
 
 #[derive(Clone, Debug)]
@@ -24,17 +25,19 @@ pub struct Source {
     pub text: String,
     original: Arc<str>,
     splices: Vec<Splice>,
-}
-
-/// Text as a RON string.
-pub fn quoted(text: &str) -> String {
-    format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n").replace('\r', "\\r"))
+    pub behaviours: Behaviours,
 }
 
 impl Source {
     pub fn new(name: &str, text: &str) -> Source {
         let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
-        Source { name: name.into(), original: text.as_str().into(), text, splices: Vec::new() }
+        Source {
+            name: name.into(),
+            original: text.as_str().into(),
+            text,
+            splices: Vec::new(),
+            behaviours: Behaviours::default(),
+        }
     }
 
     pub fn outline(&self) -> Result<Node, String> {
@@ -113,7 +116,11 @@ impl Source {
                 return Err(format!("`{list}` has {items} items, numbered from 0, and none is `{}`", keys[found]));
             }
             Some((open, bracket)) => {
-                let entry = if bracket == b'[' { value.into() } else { entry(&keys[found..], in_map, value)? };
+                let entry = if bracket == b'[' {
+                    value.into()
+                } else {
+                    entry(&keys[found..], in_map, value, &self.behaviours)?
+                };
                 match node.children.last() {
                     None => (open + 1..open + 1, entry),
                     Some(last) if last.end == last.value.end => (last.end..last.end, format!(", {entry}")),
@@ -133,17 +140,17 @@ impl Source {
 }
 
 /// `key: value`, within the structs and maps that the rest of the path needs.
-fn entry(keys: &[String], in_map: bool, value: &str) -> Result<String, String> {
+fn entry(keys: &[String], in_map: bool, value: &str, behaviours: &Behaviours) -> Result<String, String> {
     let key = &keys[0];
     let is_word = key.starts_with(char::is_alphabetic) && key.chars().all(|c| c.is_alphanumeric() || c == '_');
     if !in_map && !is_word {
         return Err(format!("the scene has nothing here that holds `{key}`"));
     }
-    let holds_map = !in_map && MAP_FIELDS.contains(&key.as_str());
+    let holds_map = !in_map && holds_map(key, behaviours);
     let inner = match &keys[1..] {
         [] => value.into(),
-        rest if holds_map => format!("{{{}}}", entry(rest, true, value)?),
-        rest => format!("({})", entry(rest, false, value)?),
+        rest if holds_map => format!("{{{}}}", entry(rest, true, value, behaviours)?),
+        rest => format!("({})", entry(rest, false, value, behaviours)?),
     };
     Ok(format!("{}: {inner}", if in_map { quoted(key) } else { key.clone() }))
 }

@@ -167,8 +167,9 @@ impl Checkpoint {
     pub fn scenes(&self) -> Result<(Scene, Scene)> {
         let stored = self.0.get(SCENE).ok_or_else(|| missing(SCENE))?;
         let (packed, as_run): (Packed, String) = decode(&stored.bytes).ok_or_else(|| impossible(SCENE))?;
-        let scene = Document::unpack(packed);
-        Ok((Scene(scene.clone()), Scene(scene.with_text(&as_run))))
+        let scene = Scene::with_built_in_behaviours(Document::unpack(packed));
+        let as_run = Scene(scene.0.with_text(&as_run));
+        Ok((scene, as_run))
     }
 
     /// Fills a world that has been founded from the checkpoint's scene, and has no cells yet.

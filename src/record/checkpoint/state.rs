@@ -6,7 +6,7 @@ use morula_scene::model::Model;
 use serde::Serialize;
 
 use super::{Sink, decode};
-use crate::cells::behaviours::Parameters;
+use crate::cells::parameter_set::{ParameterSet, SavedParameters};
 use crate::cells::{self, Identity, Roster};
 use crate::compartments::saved;
 use crate::fields::Fields;
@@ -53,7 +53,7 @@ fn read_clock(bytes: &[u8], world: &mut World) -> Option<()> {
     Some(())
 }
 
-type SavedCell = (Identity, Parameters, Option<Heading>);
+type SavedCell = (Identity, SavedParameters, Option<Heading>);
 
 /// Serialises as a list of `SavedCell`, one at a time.
 struct Cells<'a>(&'a World);
@@ -61,9 +61,10 @@ struct Cells<'a>(&'a World);
 impl Serialize for Cells<'_> {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let world = self.0;
+        let names = &setup::model(world).names;
         let saved = |&entity: &Entity| -> SavedCell {
             let identity = cells::cell(world, entity).identity;
-            (identity, Parameters::of_cell(world.entity(entity)), world.get(entity).copied())
+            (identity, ParameterSet::of_cell(world.entity(entity), names).save(), world.get(entity).copied())
         };
         serializer.collect_seq(world.resource::<Roster>().living.values().map(saved))
     }
@@ -78,16 +79,16 @@ fn read_cells(bytes: &[u8], world: &mut World) -> Option<()> {
     let step = world.resource::<Clock>().step;
     let last_id = world.resource::<Roster>().last_id;
     let mut previous_id = 0;
-    for (identity, mut parameters, heading) in decode::<Vec<SavedCell>>(bytes)? {
+    for (identity, parameters, heading) in decode::<Vec<SavedCell>>(bytes)? {
         let is_possible = (previous_id + 1..=last_id).contains(&identity.id)
             && identity.born <= step
             && identity.generation < u32::MAX
-            && usize::from(identity.kind) < model.kinds.len()
-            && parameters.fit(&model.names);
+            && usize::from(identity.kind) < model.kinds.len();
         if !is_possible {
             return None;
         }
         previous_id = identity.id;
+        let mut parameters = parameters.restore(&model.names)?;
         parameters.share_with(world.resource::<Roster>().template(identity.kind));
         let entity = cells::spawn(world, identity, &parameters);
         if let Some(heading) = heading {

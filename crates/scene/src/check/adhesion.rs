@@ -9,7 +9,7 @@ impl Checker<'_> {
     pub(super) fn adhesion(&mut self, scene: &syntax::Scene, kinds: &mut [Kind]) {
         let before = self.problems.in_scene.len();
         for (name, kind) in &scene.kinds {
-            for (other, &value) in kind.adhesion.iter().flatten() {
+            for (other, &value) in kind.adhesion().into_iter().flatten() {
                 let path = format!("kinds.{name}.adhesion.{other}");
                 if other != "*" {
                     self.ok(&path, self.names.owner(other));
@@ -17,10 +17,10 @@ impl Checker<'_> {
                 self.ok(&path, Group::Adhesion.key(0).range().check(&format!("adhesion.{other}"), value));
             }
         }
-        if self.problems.in_scene.len() > before || scene.kinds.values().all(|kind| kind.adhesion.is_none()) {
+        if self.problems.in_scene.len() > before || scene.kinds.values().all(|kind| kind.adhesion().is_none()) {
             return;
         }
-        let entry = |kind: &str, key: &str| scene.kinds.get(kind)?.adhesion.as_ref()?.get(key).copied();
+        let entry = |kind: &str, key: &str| scene.kinds.get(kind)?.adhesion()?.get(key).copied();
         let owners: Vec<String> = self.names.owners().map(String::from).collect();
         for (a, name) in owners.iter().enumerate().skip(1) {
             for (b, other) in owners[..=a].iter().enumerate() {

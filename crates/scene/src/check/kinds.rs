@@ -3,6 +3,7 @@
 use morula_base::vector;
 
 use super::Checker;
+use crate::model::behaviour::Keys;
 use crate::model::fates::FateMode;
 use crate::model::parameter::{Group, Parameter, VOLUME_TARGET};
 use crate::model::placement::Placement;
@@ -57,7 +58,7 @@ impl Checker<'_> {
     }
 
     /// Sets one of the kind's numbers. `name` is its path within the kind.
-    fn value(&mut self, kind: &mut Kind, path: &str, name: &str, value: Option<f64>) {
+    fn value(&mut self, kind: &mut Kind, path: &str, name: &str, value: f64) {
         let place = format!("{path}.{name}");
         let Some(parameter) = self.ok(&place, self.parameter_of_kind(name)) else { return };
         let repeated = parameter.group == Group::Fates && kind.values.contains_key(&parameter);
@@ -68,21 +69,23 @@ impl Checker<'_> {
             );
         }
         kind.adopt(parameter);
-        if let Some(value) = value.and_then(|value| self.ok(&place, parameter.range().check(name, value))) {
+        if let Some(value) = self.ok(&place, parameter.range().check(name, value)) {
             kind.values.insert(parameter, value);
         }
     }
 
     /// Like [`Parameter::parse`], but it blames the kind or the field in a map's key.
     fn parameter_of_kind(&self, name: &str) -> Result<Parameter, String> {
-        match name.split_once('.') {
-            Some(("fates", pair)) => {
+        let (group, key) = name.split_once('.').unwrap_or((name, ""));
+        match self.names.behaviours.find(group).map(|group| group.behaviour().keys) {
+            Some(Keys::Pairs) => {
                 let (a, b) =
-                    pair.split_once('/').ok_or_else(|| format!("a fate is a pair of kinds, as in `{pair}/{pair}`"))?;
-                self.names.kind(a.trim()).and(self.names.kind(b.trim()))?;
+                    key.split_once('/').ok_or_else(|| format!("a fate is a pair of kinds, as in `{key}/{key}`"))?;
+                self.names.kind(a.trim())?;
+                self.names.kind(b.trim())?;
             }
-            Some(("transitions", kind)) => drop(self.names.kind(kind)?),
-            Some(("secretion" | "uptake" | "diffusion" | "decay", field)) => drop(self.names.field(field)?),
+            Some(Keys::Kinds) => _ = self.names.kind(key)?,
+            Some(Keys::Fields) => _ = self.names.field(key)?,
             _ => {}
         }
         Parameter::parse(name, &self.names)
@@ -91,44 +94,23 @@ impl Checker<'_> {
     fn kind(&mut self, path: &str, written: &syntax::Kind, index: usize) -> Kind {
         let mut kind = Kind { frozen: written.frozen, connected: written.connected, ..Kind::default() };
         kind.colour = self.colour(path, written, index);
-        let structs = [
-            (Group::Volume, written.volume.as_ref().map(|v| vec![v.target, v.strength])),
-            (Group::Perimeter, written.perimeter.as_ref().map(|p| vec![p.target, p.strength])),
-            (Group::Act, written.act.as_ref().map(|a| vec![a.max, a.strength])),
-            (Group::Persistence, written.persistence.as_ref().map(|p| vec![p.strength, p.memory])),
-            (Group::Growth, written.growth.as_ref().map(|g| vec![g.rate, g.limit])),
-            (Group::Division, written.division.as_ref().map(|d| vec![d.min_volume, d.min_age, d.rate])),
-            (Group::Death, written.death.as_ref().map(|d| vec![d.rate])),
-        ];
-        for (group, values) in structs {
-            for (member, value) in group.members().iter().zip(values.unwrap_or_default()) {
-                self.value(&mut kind, path, &format!("{}.{member}", group.name()), value);
+        // Adhesion is one table for all kinds.
+        for (&group, numbers) in written.behaviours.iter().filter(|entry| *entry.0 != Group::Adhesion) {
+            if !group.fixed_members().is_empty() {
+                kind.adopt(group.key(0));
+            }
+            for (key, &value) in numbers {
+                self.value(&mut kind, path, &format!("{}.{key}", group.name()), value);
             }
         }
         if let Some(drive) = &written.drive {
             kind.values
                 .extend((0..).map(|key| Group::Drive.key(key)).zip(self.vector(&format!("{path}.drive"), drive)));
         }
-        let maps = [
-            (Group::Fates, &written.fates),
-            (Group::Transitions, &written.transitions),
-            (Group::Custom, &written.custom),
-            (Group::Secretion, &written.secretion),
-            (Group::Uptake, &written.uptake),
-            (Group::Diffusion, &written.diffusion),
-            (Group::Decay, &written.decay),
-        ];
-        for (group, map) in maps {
-            map.iter()
-                .for_each(|(key, &value)| self.value(&mut kind, path, &format!("{}.{key}", group.name()), Some(value)));
-        }
         for (field, chemotaxis) in &written.chemotaxis {
             self.chemotaxis(&mut kind, path, field, chemotaxis);
         }
-        kind.cut = written
-            .division
-            .as_ref()
-            .map_or(Cut::default(), |division| self.cut(&format!("{path}.division.cut"), &division.cut));
+        kind.cut = self.cut(&format!("{path}.division.cut"), &written.cut);
         kind.contents = self.contents(path, &written.contents);
         self.organelles(path, &written.organelles, None, 1, &mut kind.organelles);
         kind
@@ -139,15 +121,15 @@ impl Checker<'_> {
         if self.ok(&format!("{path}.{name}"), self.names.field(field)).is_none() {
             return;
         }
-        self.value(kind, path, &format!("{name}.strength"), Some(written.strength));
-        self.value(kind, path, &format!("{name}.saturation"), Some(written.saturation));
+        self.value(kind, path, &format!("{name}.strength"), written.strength);
+        self.value(kind, path, &format!("{name}.saturation"), written.saturation);
         for (side, weights) in [("gaining", &written.gaining), ("losing", &written.losing)] {
             for other in weights.keys().filter(|other| *other != "*") {
                 self.ok(&format!("{path}.{name}.{side}.{other}"), self.names.owner(other));
             }
             for other in self.names.owners().map(String::from).collect::<Vec<_>>() {
                 if let Some(&weight) = weights.get(&other).or(weights.get("*")) {
-                    self.value(kind, path, &format!("{name}.{side}.{other}"), Some(weight));
+                    self.value(kind, path, &format!("{name}.{side}.{other}"), weight);
                 }
             }
         }

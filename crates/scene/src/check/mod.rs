@@ -22,6 +22,7 @@ use crate::memory::{self, Estimate};
 use crate::model::Model;
 use crate::model::fates::FateMode;
 use crate::model::formula::Formula;
+use crate::model::group::Behaviours;
 use crate::model::names::Names;
 use crate::model::parameter::{Digits, Range};
 use crate::model::signal::Signal;
@@ -41,8 +42,14 @@ struct Checker<'a> {
 }
 
 /// `running` is the model in use, if the scene is being changed during a run.
-pub fn check(scene: &syntax::Scene, files: &mut Files, running: Option<&Model>) -> Result<Model, Problems> {
-    let mut checker = Checker { names: Names::default(), files, problems: Problems::default() };
+pub fn check(
+    scene: &syntax::Scene,
+    behaviours: &Behaviours,
+    files: &mut Files,
+    running: Option<&Model>,
+) -> Result<Model, Problems> {
+    let names = Names { behaviours: behaviours.clone(), ..Names::default() };
+    let mut checker = Checker { names, files, problems: Problems::default() };
     let space = checker.space(scene);
     checker.declare(scene, &space);
     let within_limits = scene.kinds.len() <= limits::KINDS && scene.fields.len() <= limits::FIELDS;
@@ -227,10 +234,12 @@ impl Checker<'_> {
         scene.fields.keys().for_each(|name| self.name(&format!("fields.{name}"), name));
         for (name, kind) in &scene.kinds {
             self.name(&format!("kinds.{name}"), name);
-            kind.custom.keys().for_each(|custom| self.name(&format!("kinds.{name}.custom.{custom}"), custom));
+            for custom in kind.custom_names() {
+                self.name(&format!("kinds.{name}.custom.{custom}"), custom);
+            }
             let targets = kind.distributions.iter().map(|d| &d.parameter).chain(kind.rules.iter().map(rules::target));
             let named = targets.filter_map(|path| path.strip_prefix("custom."));
-            self.names.custom.extend(kind.custom.keys().cloned().chain(named.map(String::from)));
+            self.names.custom.extend(kind.custom_names().cloned().chain(named.map(String::from)));
         }
         for (name, &value) in &scene.constants {
             let path = format!("constants.{name}");

@@ -16,15 +16,15 @@ pub fn summary(model: &Model) -> String {
         format!("placed: {cells} cells"),
     ];
     for (index, (name, kind)) in names.kinds.iter().zip(&model.kinds).enumerate() {
-        let has = |group: &&Group| kind.values_of(**group).next().is_some();
+        let has = |group: &Group| kind.values_of(*group).next().is_some();
         let flags = [("frozen", kind.frozen), ("connected", kind.connected)].into_iter().filter(|flag| flag.1);
         let behaviours: Vec<_> =
-            Group::ALL.iter().filter(has).map(|group| group.name()).chain(flags.map(|flag| flag.0)).collect();
+            names.behaviours.all().filter(has).map(Group::name).chain(flags.map(|flag| flag.0)).collect();
         lines.push(format!(
             "kind {name}: {}",
             if behaviours.is_empty() { "no behaviours".into() } else { behaviours.join(", ") }
         ));
-        if has(&&Group::Division) || has(&&Group::Fates) {
+        if has(&Group::Division) || has(&Group::Fates) {
             lines.push(format!("  fates: {}", fates(model, index as KindIndex)));
         }
     }

@@ -16,7 +16,7 @@ pub struct Distribution {
     pub redraw: bool,
 }
 
-#[derive(Clone, Copy, Debug, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum Law {
     Uniform(Interval),
     LogUniform(Interval),
@@ -25,20 +25,22 @@ pub enum Law {
     Log10Normal(Bell),
 }
 
-#[derive(Clone, Copy, Debug, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Interval {
-    min: f64,
-    max: f64,
+    pub min: f64,
+    pub max: f64,
 }
 
-#[derive(Clone, Copy, Debug, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Bell {
-    mu: f64,
-    sigma: f64,
-    lower: Option<f64>,
-    upper: Option<f64>,
+    pub mu: f64,
+    pub sigma: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lower: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub upper: Option<f64>,
 }
 
 /// No draw of an unbounded normal goes further, in standard deviations.

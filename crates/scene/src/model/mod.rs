@@ -1,12 +1,15 @@
 //! The checked model: plain data, with every name resolved to an index.
 
+pub mod behaviour;
 pub mod chemistry;
 pub mod fates;
 pub mod formula;
+pub mod group;
 pub mod law;
 pub mod names;
 pub mod parameter;
 pub mod placement;
+mod released;
 pub mod rule;
 pub mod signal;
 
@@ -45,7 +48,7 @@ pub struct Model {
     pub outputs: Outputs,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum ActMean {
     #[default]
     Geometric,
@@ -74,7 +77,7 @@ impl Kind {
 
     /// Gives the kind this parameter, and the rest of its behaviour, unless it has them.
     pub fn adopt(&mut self, parameter: Parameter) {
-        let siblings = (0..parameter.group.members().len() as u32).map(|key| parameter.group.key(key));
+        let siblings = (0..parameter.group.fixed_members().len() as u32).map(|key| parameter.group.key(key));
         for parameter in siblings.chain([parameter]) {
             self.values.entry(parameter).or_insert(parameter.default());
         }

@@ -3,10 +3,12 @@
 use indexmap::{IndexMap, IndexSet};
 
 use super::KindIndex;
+use super::group::Behaviours;
 
 #[derive(Clone, Debug, Default)]
 pub struct Names {
     pub axes: usize,
+    pub behaviours: Behaviours,
     pub kinds: IndexSet<String>,
     pub fields: IndexSet<String>,
     pub species: IndexSet<String>,

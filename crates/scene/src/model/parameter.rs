@@ -1,63 +1,11 @@
-//! Parameter paths. One table maps a path such as `volume.target` to its id, its default and its range.
+//! Parameters: from a path such as `volume.target` to an id, and back.
 
-use morula_base::limits;
 use morula_base::space::AXIS_NAMES;
-use serde::{Deserialize, Serialize};
 
 use super::KindIndex;
+use super::behaviour::{Keys, Member};
+pub use super::group::Group;
 use super::names::{Names, unknown};
-
-macro_rules! groups {
-    ($($group:ident $name:literal [$($member:literal),*],)*) => {
-        /// A behaviour's parameters, which one component holds. Checkpoints store the position: add at the end.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-        pub enum Group { $($group,)* }
-
-        impl Group {
-            pub const ALL: &[Group] = &[$(Group::$group),*];
-
-            pub fn name(self) -> &'static str {
-                match self { $(Group::$group => $name,)* }
-            }
-
-            /// The fixed members; none for a group whose keys the scene names.
-            pub fn members(self) -> &'static [&'static str] {
-                match self { $(Group::$group => &[$($member),*],)* }
-            }
-        }
-    };
-}
-
-groups! {
-    Volume "volume" ["target", "strength"],
-    Perimeter "perimeter" ["target", "strength"],
-    Act "act" ["max", "strength"],
-    Persistence "persistence" ["strength", "memory"],
-    Drive "drive" ["x", "y", "z"],
-    Growth "growth" ["rate", "limit"],
-    Division "division" ["min_volume", "min_age", "rate"],
-    Death "death" ["rate"],
-    Adhesion "adhesion" [],
-    Fates "fates" [],
-    Transitions "transitions" [],
-    Custom "custom" [],
-    Chemotaxis "chemotaxis" [],
-    Secretion "secretion" [],
-    Uptake "uptake" [],
-    Diffusion "diffusion" [],
-    Decay "decay" [],
-}
-
-impl Group {
-    pub const fn key(self, key: u32) -> Parameter {
-        Parameter { group: self, key }
-    }
-
-    /// Whether the keys are fields' indices.
-    pub fn is_by_field(self) -> bool {
-        matches!(self, Group::Secretion | Group::Uptake | Group::Diffusion | Group::Decay)
-    }
-}
 
 /// The keys of one field's chemotaxis start at `field * PER_FIELD`; a weight's key adds the other owner.
 pub mod chemotaxis {
@@ -68,7 +16,7 @@ pub mod chemotaxis {
     pub const LOSING: u32 = 256;
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Parameter {
     pub group: Group,
     pub key: u32,
@@ -93,7 +41,7 @@ pub fn custom_key(name: &str) -> u32 {
 }
 
 /// Finite numbers between two bounds, both included.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Range(pub f64, pub f64);
 
 impl Range {
@@ -124,25 +72,29 @@ impl std::fmt::Display for Digits {
 }
 
 impl Parameter {
+    /// Its declaration.
+    fn member(self) -> &'static Member {
+        let behaviour = self.group.behaviour();
+        let index = match behaviour.keys {
+            Keys::Members | Keys::Axes => self.key as usize,
+            Keys::Chemotaxis => match self.key % chemotaxis::PER_FIELD {
+                chemotaxis::STRENGTH => 0,
+                chemotaxis::SATURATION => 1,
+                chemotaxis::GAINING..chemotaxis::LOSING => 2,
+                _ => 3,
+            },
+            _ => 0,
+        };
+        &behaviour.members()[index]
+    }
+
     /// The value if none is written. Infinity stands for "no limit" and "at once".
     pub fn default(self) -> f64 {
-        use chemotaxis::{GAINING, LOSING, PER_FIELD};
-        match (self.group, self.key) {
-            (Group::Growth, 1) | (Group::Division, 2) => f64::INFINITY,
-            (Group::Persistence, 1) => 1.0,
-            (Group::Chemotaxis, key) if (GAINING..LOSING).contains(&(key % PER_FIELD)) => 1.0,
-            _ => 0.0,
-        }
+        self.member().default
     }
 
     pub fn range(self) -> Range {
-        match (self.group, self.key) {
-            (Group::Adhesion, _) => Range(-limits::ADHESION, limits::ADHESION),
-            (Group::Drive | Group::Custom, _) => Range::ANY,
-            (Group::Chemotaxis, key) if key % chemotaxis::PER_FIELD == chemotaxis::STRENGTH => Range::ANY,
-            (Group::Act, 0) => Range(0.0, limits::ACTIVITY),
-            _ => Range::NOT_NEGATIVE,
-        }
+        self.member().range
     }
 
     /// Checks a value, and builds the path only if there is something to report.
@@ -157,16 +109,22 @@ impl Parameter {
 
     pub fn find(path: &str, names: &Names) -> Option<Parameter> {
         let (group, rest) = path.split_once('.')?;
-        let group = *Group::ALL.iter().find(|known| known.name() == group)?;
+        let group = names.behaviours.find(group)?;
         let kind = |name: &str| names.kinds.get_index_of(name.trim()).map(|index| index as KindIndex);
         let owner = |name: &str| if name == "medium" { Some(0) } else { kind(name).map(|kind| u32::from(kind) + 1) };
-        let key = match group {
-            Group::Adhesion => owner(rest)?,
-            Group::Fates => rest.split_once('/').and_then(|(a, b)| Some(pair_key(kind(a)?, kind(b)?)))?,
-            Group::Transitions => kind(rest)?.into(),
-            Group::Custom => (!rest.is_empty() && !rest.contains(['.', '/'])).then(|| custom_key(rest))?,
-            Group::Drive => (0..names.axes).find(|&a| rest == AXIS_NAMES[a] || rest == a.to_string())? as u32,
-            Group::Chemotaxis => {
+        let key = match group.behaviour().keys {
+            Keys::Members => group.fixed_members().iter().position(|member| member.name() == rest)? as u32,
+            Keys::Axes => (0..names.axes).find(|&axis| rest == AXIS_NAMES[axis] || rest == axis.to_string())? as u32,
+            Keys::Owners => owner(rest)?,
+            Keys::Kinds => kind(rest)?.into(),
+            Keys::Pairs => {
+                let (a, b) = rest.split_once('/')?;
+                pair_key(kind(a)?, kind(b)?)
+            }
+            Keys::Fields => names.fields.get_index_of(rest)? as u32,
+            Keys::Custom if rest.is_empty() || rest.contains(['.', '/']) => return None,
+            Keys::Custom => custom_key(rest),
+            Keys::Chemotaxis => {
                 let (field, member) = rest.split_once('.')?;
                 let member = match member.split_once('.') {
                     None if member == "strength" => chemotaxis::STRENGTH,
@@ -177,38 +135,39 @@ impl Parameter {
                 };
                 names.fields.get_index_of(field)? as u32 * chemotaxis::PER_FIELD + member
             }
-            _ if group.is_by_field() => names.fields.get_index_of(rest)? as u32,
-            _ => group.members().iter().position(|member| *member == rest)? as u32,
         };
         Some(group.key(key))
     }
 
     /// Whether `names` has everything that the key refers to.
     pub fn fits(self, names: &Names) -> bool {
-        let (key, kinds) = (self.key as usize, names.kinds.len());
-        match self.group {
-            Group::Adhesion => key <= kinds,
-            Group::Fates => key >> 8 <= key & 0xff && key & 0xff < kinds,
-            Group::Transitions => key < kinds,
-            Group::Custom => true,
-            Group::Chemotaxis => {
+        let key = self.key as usize;
+        let kinds = names.kinds.len();
+        match self.group.behaviour().keys {
+            Keys::Members | Keys::Axes => key < self.group.fixed_members().len(),
+            Keys::Owners => key <= kinds,
+            Keys::Kinds => key < kinds,
+            Keys::Pairs => key >> 8 <= key & 0xff && key & 0xff < kinds,
+            Keys::Fields => key < names.fields.len(),
+            Keys::Custom => true,
+            Keys::Chemotaxis => {
                 let member = self.key % chemotaxis::PER_FIELD;
                 let weight = (chemotaxis::GAINING..chemotaxis::LOSING + 128).contains(&member) && key % 128 <= kinds;
                 key / (chemotaxis::PER_FIELD as usize) < names.fields.len() && (member < 2 || weight)
             }
-            group if group.is_by_field() => key < names.fields.len(),
-            group => key < group.members().len(),
         }
     }
 
     pub fn path(self, names: &Names) -> String {
         let key = self.key as usize;
-        let rest = match self.group {
-            Group::Adhesion => names.owner_name(key).into(),
-            Group::Fates => pair_of(self.key).map(|kind| names.kind_name(kind)).join("/"),
-            Group::Transitions => names.kinds[key].clone(),
-            Group::Custom => names.custom.iter().find(|name| custom_key(name) == self.key).cloned().unwrap_or_default(),
-            Group::Chemotaxis => {
+        let rest = match self.group.behaviour().keys {
+            Keys::Members | Keys::Axes => self.member().name().into(),
+            Keys::Owners => names.owner_name(key).into(),
+            Keys::Kinds => names.kinds[key].clone(),
+            Keys::Pairs => pair_of(self.key).map(|kind| names.kind_name(kind)).join("/"),
+            Keys::Fields => names.fields[key].clone(),
+            Keys::Custom => names.custom.iter().find(|name| custom_key(name) == self.key).cloned().unwrap_or_default(),
+            Keys::Chemotaxis => {
                 let field = &names.fields[key / chemotaxis::PER_FIELD as usize];
                 match self.key % chemotaxis::PER_FIELD {
                     chemotaxis::STRENGTH => format!("{field}.strength"),
@@ -219,22 +178,29 @@ impl Parameter {
                     _ => format!("{field}.losing.{}", names.owner_name(key % 128)),
                 }
             }
-            group if group.is_by_field() => names.fields[key].clone(),
-            group => group.members()[key].into(),
         };
         format!("{}.{rest}", self.group.name())
     }
 
     pub fn all_paths(names: &Names) -> Vec<String> {
-        let keys = |group: Group| match group {
-            Group::Custom => names.custom.iter().map(|name| custom_key(name)).collect(),
-            Group::Drive => (0..names.axes as u32).collect(),
-            Group::Fates => (0..names.kinds.len() as u32 * 256).collect(),
-            Group::Chemotaxis => (0..names.fields.len() as u32 * chemotaxis::PER_FIELD).collect(),
-            _ => (0..128).collect::<Vec<u32>>(),
-        };
-        let all = Group::ALL.iter().flat_map(|&group| keys(group).into_iter().map(move |key| group.key(key)));
-        all.filter(|parameter| parameter.fits(names)).map(|parameter| parameter.path(names)).collect()
+        let mut paths = Vec::new();
+        for group in names.behaviours.all() {
+            let keys = match group.behaviour().keys {
+                Keys::Custom => {
+                    paths.extend(names.custom.iter().map(|name| format!("{}.{name}", group.name())));
+                    continue;
+                }
+                Keys::Members => group.fixed_members().len(),
+                Keys::Axes => names.axes,
+                Keys::Owners | Keys::Kinds => names.kinds.len() + 1,
+                Keys::Pairs => names.kinds.len() << 8,
+                Keys::Fields => names.fields.len(),
+                Keys::Chemotaxis => names.fields.len() * chemotaxis::PER_FIELD as usize,
+            };
+            let parameters = (0..keys as u32).map(|key| group.key(key));
+            paths.extend(parameters.filter(|parameter| parameter.fits(names)).map(|parameter| parameter.path(names)));
+        }
+        paths
     }
 }
 

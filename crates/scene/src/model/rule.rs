@@ -19,7 +19,7 @@ pub enum Response {
     Hill(Vec<Hill>),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum Effect {
     Increases,
     Decreases,

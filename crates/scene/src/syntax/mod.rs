@@ -1,0 +1,367 @@
+//! The RON types of a scene, as written. They are read from a scene's text, and [`to_ron`] writes them without their
+//! defaults. Counts are `f64`, so that `1e6` reads and a wrong one gets a plain message.
+
+mod fields;
+mod kind;
+mod numbers;
+
+use indexmap::IndexMap;
+use ron::extensions::Extensions;
+use ron::ser::PrettyConfig;
+use ron::value::RawValue;
+use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, Visitor};
+use serde::{Deserialize, Serialize};
+
+use self::fields::FieldNames;
+pub(crate) use self::fields::is_about_unknown_field;
+pub use self::kind::Kind;
+use self::kind::KindsReader;
+pub use self::numbers::{PerAxis, Quantity};
+pub use crate::model::ActMean;
+use crate::model::group::Behaviours;
+pub use crate::model::law::{Bell, Interval, Law};
+pub use crate::model::rule::Effect;
+
+pub type Numbers = IndexMap<String, f64>;
+
+/// The dialect of RON that scenes are in.
+pub fn options() -> ron::Options {
+    ron::Options::default()
+        .with_default_extension(Extensions::IMPLICIT_SOME | Extensions::UNWRAP_VARIANT_NEWTYPES)
+        // RON counts an option, a variant and a field as a level each.
+        .with_recursion_limit(4 * morula_base::limits::NESTING)
+}
+
+/// A scene or a part of one as RON, with a line for each entry of the outermost `depth` brackets.
+pub fn to_ron(value: &(impl Serialize + ?Sized), depth: usize) -> String {
+    let layout = PrettyConfig::new().depth_limit(depth).new_line("\n");
+    let options = options().without_recursion_limit();
+    options.to_string_pretty(value, layout).expect("every field and variant has a plain name")
+}
+
+/// Text as a RON string.
+pub fn quoted(text: &str) -> String {
+    to_ron(text, 0)
+}
+
+macro_rules! map_fields {
+    (fixed $fixed:tt listed { $(#[$help:meta] $component:ident $behaviour:literal $keys:ident $members:tt)* }) => {
+        /// The fields that hold a map and not a struct, for an override that has to create one.
+        pub const MAP_FIELDS: &[&str] = &[
+            "kinds", "constants", "fields", "gaining", "losing", "contents", "moves", "converts", "reactants",
+            "products", "to", $($behaviour),*
+        ];
+    };
+}
+
+crate::released_behaviours!(map_fields);
+
+/// Like [`MAP_FIELDS`], with the behaviours that were added.
+pub(crate) fn holds_map(field: &str, behaviours: &Behaviours) -> bool {
+    MAP_FIELDS.contains(&field) || behaviours.find(field).is_some_and(|group| group.fixed_members().is_empty())
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+/// Declares [`Scene`]. Serde cannot derive its reader, which hands the scene's behaviours down to the kinds.
+macro_rules! scene {
+    ($($(#[$attribute:meta])* $field:ident: $type:ty,)*) => {
+        #[derive(Clone, Debug, Default, PartialEq, Serialize)]
+        pub struct Scene { $($(#[$attribute])* pub $field: $type,)* }
+
+        /// The fields of [`Scene`].
+        pub const TOP_FIELDS: &[&str] = &[$(stringify!($field)),*];
+
+        impl Scene {
+            fn read_field<'de, A: MapAccess<'de>>(&mut self, name: &str, map: &mut A) -> Result<(), A::Error> {
+                $(if name == stringify!($field) {
+                    self.$field = map.next_value()?;
+                })*
+                Ok(())
+            }
+        }
+    };
+}
+
+scene! {
+    lattice: Lattice,
+    #[serde(skip_serializing_if = "is_default")] neighbour_order: NeighbourOrder,
+    temperature: f64,
+    steps: f64,
+    #[serde(skip_serializing_if = "is_default")] stop: Option<String>,
+    #[serde(skip_serializing_if = "is_default")] seed: Option<u64>,
+    #[serde(skip_serializing_if = "is_default")] sweep: Sweep,
+    #[serde(skip_serializing_if = "is_default")] constants: Numbers,
+    #[serde(skip_serializing_if = "is_default")] act_mean: ActMean,
+    #[serde(skip_serializing_if = "is_default")] fate_mode: FateMode,
+    #[serde(skip_serializing_if = "is_default")] fate_tolerance: Option<f64>,
+    kinds: IndexMap<String, Kind>,
+    #[serde(skip_serializing_if = "is_default")] cells: Vec<Placement>,
+    #[serde(skip_serializing_if = "is_default")] fields: IndexMap<String, Field>,
+    #[serde(skip_serializing_if = "is_default")] chemistry: Option<Chemistry>,
+    #[serde(skip_serializing_if = "is_default")] timeline: Vec<Appointment>,
+    #[serde(skip_serializing_if = "is_default")] outputs: Option<Outputs>,
+}
+
+/// Reads a scene whose kinds may have these behaviours.
+pub struct SceneReader<'a>(pub &'a Behaviours);
+
+impl<'de> DeserializeSeed<'de> for SceneReader<'_> {
+    type Value = Scene;
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Scene, D::Error> {
+        deserializer.deserialize_struct("Scene", TOP_FIELDS, self)
+    }
+}
+
+impl<'de> Visitor<'de> for SceneReader<'_> {
+    type Value = Scene;
+
+    fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("a scene")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Scene, A::Error> {
+        let mut scene = Scene::default();
+        let mut fields = FieldNames::new(TOP_FIELDS.iter().copied());
+        while let Some(name) = fields.next(&mut map)? {
+            match name {
+                "kinds" => scene.kinds = map.next_value_seed(KindsReader(self.0))?,
+                _ => scene.read_field(name, &mut map)?,
+            }
+        }
+        match ["lattice", "temperature", "steps", "kinds"].into_iter().find(|name| !fields.has_seen(name)) {
+            Some(name) => Err(de::Error::missing_field(name)),
+            None => Ok(scene),
+        }
+    }
+}
+
+macro_rules! strict {
+    ($($item:item)*) => {
+        $(#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)] #[serde(deny_unknown_fields)] $item)*
+    };
+}
+
+/// Structs that need none of their fields.
+macro_rules! optional {
+    ($($(#[$attribute:meta])* pub struct $name:ident { $(pub $field:ident: $type:ty),* $(,)? })*) => { $(
+        $(#[$attribute])*
+        #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+        #[serde(deny_unknown_fields, default)]
+        pub struct $name { $(#[serde(skip_serializing_if = "is_default")] pub $field: $type,)* }
+    )* };
+}
+
+strict! {
+    #[derive(Default)]
+    pub struct Lattice {
+        pub size: Vec<f64>,
+        #[serde(default, skip_serializing_if = "is_default")] pub periodic: Vec<Axis>,
+    }
+
+    #[derive(Copy)]
+    pub enum Axis { X, Y, Z }
+
+    #[derive(Default)]
+    pub enum Sweep { #[default] Auto, Serial }
+
+    #[derive(Default)]
+    pub enum FateMode { #[default] Probabilities, Weights }
+
+    #[derive(Default)]
+    pub enum Cut { #[default] AcrossLongAxis, AlongLongAxis, Random, Normal(Vec<f64>) }
+
+    pub struct Organelle {
+        pub name: String,
+        pub share: f64,
+        #[serde(default, skip_serializing_if = "is_default")] pub contents: Numbers,
+        #[serde(default, skip_serializing_if = "is_default")] pub organelles: Vec<Organelle>,
+    }
+
+    pub struct Distribution {
+        pub parameter: String,
+        pub law: Law,
+        #[serde(default, skip_serializing_if = "is_default")] pub enabled: Option<bool>,
+        #[serde(default, skip_serializing_if = "is_default")] pub overwrite: bool,
+        #[serde(default, skip_serializing_if = "is_default")] pub redraw: bool,
+    }
+
+    pub enum Rule {
+        Hill { parameter: String, signal: String, effect: Effect, saturation: f64, half_max: f64, power: f64 },
+        Formula { parameter: String, value: Quantity },
+    }
+
+    pub enum Placement {
+        Box { kind: String, from: Vec<f64>, size: Vec<f64> },
+        Grid {
+            kinds: Numbers,
+            side: PerAxis,
+            #[serde(default, skip_serializing_if = "is_default")] pitch: Option<PerAxis>,
+            #[serde(default, skip_serializing_if = "is_default")] from: Option<Vec<f64>>,
+            #[serde(default, skip_serializing_if = "is_default")] count: Option<PerAxis>,
+        },
+        Blob {
+            kinds: Numbers,
+            side: PerAxis,
+            #[serde(default, skip_serializing_if = "is_default")] pitch: Option<PerAxis>,
+            #[serde(default, skip_serializing_if = "is_default")] from: Option<Vec<f64>>,
+            #[serde(default, skip_serializing_if = "is_default")] centre: Option<Vec<f64>>,
+            #[serde(default, skip_serializing_if = "is_default")] radius: Option<f64>,
+            #[serde(default, skip_serializing_if = "is_default")] count: Option<f64>,
+        },
+        Scatter {
+            kind: String,
+            count: f64,
+            #[serde(default, skip_serializing_if = "is_default")] from: Option<Vec<f64>>,
+            #[serde(default, skip_serializing_if = "is_default")] size: Option<Vec<f64>>,
+        },
+        Csv {
+            path: String,
+            #[serde(default, skip_serializing_if = "is_default")] kind: Option<String>,
+            #[serde(default, skip_serializing_if = "is_default")] scale: Option<PerAxis>,
+            #[serde(default, skip_serializing_if = "is_default")] offset: Option<PerAxis>,
+        },
+        Pif { path: String },
+        Image {
+            path: String,
+            #[serde(default, skip_serializing_if = "is_default")] kind: Option<String>,
+            #[serde(default, skip_serializing_if = "is_default")] table: Option<String>,
+            #[serde(default, skip_serializing_if = "is_default")] from: Option<Vec<f64>>,
+        },
+    }
+
+    pub struct Compartment {
+        pub name: String,
+        pub volume: f64,
+        #[serde(default, skip_serializing_if = "is_default")] pub lattice: bool,
+        #[serde(default, skip_serializing_if = "is_default")] pub contents: Numbers,
+        #[serde(default, skip_serializing_if = "is_default")] pub children: Vec<Compartment>,
+    }
+
+    pub enum Flow {
+        Passive {
+            across: String,
+            species: String,
+            permeability: Quantity,
+            #[serde(default, skip_serializing_if = "is_default")] per_area: bool,
+            #[serde(default, skip_serializing_if = "is_default")] at: Option<String>,
+        },
+        Transport {
+            across: String,
+            moves: Numbers,
+            #[serde(default, skip_serializing_if = "is_default")] converts: Numbers,
+            rate: Quantity,
+            #[serde(default, skip_serializing_if = "is_default")] half_max: Option<f64>,
+            #[serde(default, skip_serializing_if = "is_default")] per_area: bool,
+            #[serde(default, skip_serializing_if = "is_default")] at: Option<String>,
+        },
+    }
+
+    pub struct Reaction {
+        #[serde(default, skip_serializing_if = "is_default")] pub name: Option<String>,
+        #[serde(default, skip_serializing_if = "is_default")] pub inside: Option<Vec<String>>,
+        #[serde(default, skip_serializing_if = "is_default")] pub reactants: Numbers,
+        #[serde(default, skip_serializing_if = "is_default")] pub products: Numbers,
+        pub rate: Quantity,
+    }
+
+    pub struct Appointment {
+        pub at: f64,
+        #[serde(default, skip_serializing_if = "is_default")] pub every: Option<f64>,
+        #[serde(default, skip_serializing_if = "is_default")] pub until: Option<f64>,
+        pub actions: Vec<Action>,
+    }
+
+    pub enum Action {
+        Set { path: String, value: Box<RawValue> },
+        Relabel {
+            #[serde(default, skip_serializing_if = "is_default")] kind: Option<String>,
+            to: Numbers,
+            #[serde(default, skip_serializing_if = "is_default")] when: Option<String>,
+        },
+        Remove {
+            #[serde(default, skip_serializing_if = "is_default")] kind: Option<String>,
+            #[serde(default, skip_serializing_if = "is_default")] when: Option<String>,
+        },
+        Place { cells: Vec<Placement> },
+        Dose { into: String, species: String, amount: f64 },
+    }
+}
+
+optional! {
+    pub struct NeighbourOrder { pub copy: Option<f64>, pub contact: Option<f64>, pub perimeter: Option<f64> }
+
+    pub struct Chemotaxis { pub strength: f64, pub saturation: f64, pub gaining: Numbers, pub losing: Numbers }
+
+    pub struct Field {
+        pub diffusion: f64,
+        pub decay: f64,
+        pub initial: f64,
+        pub gradient: Option<Vec<f64>>,
+        pub initial_file: Option<String>,
+        pub edge: Option<f64>,
+        pub edges: Edges,
+    }
+
+    #[derive(Copy)]
+    pub struct Edges {
+        pub x_min: Option<f64>,
+        pub x_max: Option<f64>,
+        pub y_min: Option<f64>,
+        pub y_max: Option<f64>,
+        pub z_min: Option<f64>,
+        pub z_max: Option<f64>,
+    }
+
+    pub struct Chemistry {
+        pub species: Vec<String>,
+        pub tree: Option<Compartment>,
+        pub flows: Vec<Flow>,
+        pub reactions: Vec<Reaction>,
+    }
+
+    pub struct Outputs {
+        pub cells: f64,
+        pub populations: f64,
+        pub contacts: f64,
+        pub touching: f64,
+        pub compartments: f64,
+        pub lattice: f64,
+        pub fields: f64,
+        pub vtk: f64,
+        pub frames: f64,
+        pub checkpoint: f64,
+        pub at: Vec<f64>,
+        pub columns: Vec<String>,
+        pub colour_by: Option<String>,
+        pub background: Option<String>,
+        pub lineage: bool,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_scene_reads_back_from_what_is_written_without_defaults() {
+        let read = |text: &str| options().from_str_seed(text, SceneReader(&Behaviours::default())).unwrap();
+        let scene = read(
+            r#"(lattice: (size: [9, 9]), temperature: 1, steps: 2, kinds: {"a \"b\"": (
+                    frozen: false, volume: Constraint(target: 4, strength: None), death: (), act: None, drive: [0, 1],
+                    division: Some(min_age: 2, cut: Normal([1, 0])), adhesion: {"*": 1}, fates: {},
+                    chemotaxis: {"f": (strength: 1)}, rules: [Formula(parameter: "act.max", value: "age")],
+                    distributions: [(parameter: "death.rate", law: Normal(mu: 1, sigma: 2, lower: 0))])},
+                cells: [Grid(kinds: {"a": 1}, side: 3, pitch: [4, 5])])"#,
+        );
+        let text = to_ron(&scene, 2);
+        assert_eq!(read(&text), scene);
+        assert!(
+            ["None", "Some", "frozen", "fates", "periodic", "#!"].iter().all(|word| !text.contains(word)),
+            "{text}"
+        );
+    }
+}

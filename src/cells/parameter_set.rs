@@ -1,0 +1,131 @@
+//! All the parameters of a cell, apart from it: a kind's template, what a daughter inherits, what a checkpoint holds.
+
+use bevy_ecs::prelude::*;
+use morula_scene::model::Kind;
+use morula_scene::model::names::Names;
+use morula_scene::model::parameter::{Group, Parameter, custom_key};
+use serde::{Deserialize, Serialize};
+
+use super::behaviours::{Custom, accessor};
+use super::value::{Value, Values};
+
+#[derive(Clone, Debug, Default)]
+pub struct ParameterSet(Vec<(Group, Values)>);
+
+impl ParameterSet {
+    pub fn of_kind(kind: &Kind) -> ParameterSet {
+        let mut groups: Vec<Group> = kind.values.keys().map(|parameter| parameter.group).collect();
+        groups.dedup();
+        let values = |group: Group| Vec::from_iter(kind.values_of(group).map(|(key, value)| (key, Value::new(value))));
+        ParameterSet(groups.into_iter().map(|group| (group, values(group).into())).collect())
+    }
+
+    pub fn of_cell(cell: EntityRef, names: &Names) -> ParameterSet {
+        let held = |group: Group| Some((group, (accessor(group).values)(cell)?));
+        ParameterSet(names.behaviours.all().filter_map(held).collect())
+    }
+
+    fn group(&self, group: Group) -> Option<&Values> {
+        self.0.iter().find(|entry| entry.0 == group).map(|entry| &entry.1)
+    }
+
+    /// Makes these the cell's only parameters.
+    pub fn give_to(&self, cell: &mut EntityWorldMut, names: &Names) {
+        for group in names.behaviours.all() {
+            (accessor(group).replace)(cell, self.group(group));
+        }
+    }
+
+    pub fn keep_custom_of(&mut self, cell: EntityRef) {
+        let Some(kept) = cell.get::<Custom>() else { return };
+        let Some((_, own)) = self.0.iter_mut().find(|entry| entry.0 == Group::Custom) else { return };
+        for &(key, value) in kept.0.entries() {
+            if own.get(key).is_some() {
+                own.put(key, Value::new(value.base));
+            }
+        }
+    }
+
+    /// Uses the template's lists where they are equal, which saves memory.
+    pub fn share_with(&mut self, template: &ParameterSet) {
+        for (group, values) in &mut self.0 {
+            if let Some(shared) = template.group(*group).filter(|shared| *shared == values) {
+                *values = shared.clone();
+            }
+        }
+    }
+
+    pub fn each(&self) -> impl Iterator<Item = (Parameter, Value)> + '_ {
+        self.0.iter().flat_map(|(group, values)| values.entries().iter().map(|&(key, value)| (group.key(key), value)))
+    }
+
+    pub fn save(self) -> SavedParameters {
+        let saved = |(group, values): (Group, Values)| {
+            if !is_saved_by_name(group) {
+                return (SavedGroup::of(group), values);
+            }
+            let members = group.fixed_members().iter().map(|member| custom_key(member.name()));
+            (SavedGroup::of(group), Vec::from_iter(members.zip(values.entries().iter().map(|entry| entry.1))).into())
+        };
+        SavedParameters(self.0.into_iter().map(saved).collect())
+    }
+}
+
+/// A [`ParameterSet`] in a checkpoint. A released behaviour and its members are known by their positions. Any other is
+/// known by names, so that the order of declarations does not matter.
+#[derive(Serialize, Deserialize)]
+pub struct SavedParameters(Vec<(SavedGroup, Values)>);
+
+fn is_saved_by_name(group: Group) -> bool {
+    matches!(group, Group::Added(_)) && !group.fixed_members().is_empty()
+}
+
+impl SavedParameters {
+    /// `None` if the scene has no such parameters. A member that was declared after the save has its default.
+    pub fn restore(self, names: &Names) -> Option<ParameterSet> {
+        let mut set = ParameterSet::default();
+        for (group, mut values) in self.0 {
+            let group = group.find(names)?;
+            if is_saved_by_name(group) {
+                let members = group.fixed_members();
+                let mut placed: Vec<_> =
+                    (0..members.len() as u32).map(|key| (key, Value::new(group.key(key).default()))).collect();
+                for &(key, value) in values.entries() {
+                    placed[members.iter().position(|member| custom_key(member.name()) == key)?].1 = value;
+                }
+                values = placed.into();
+            }
+            set.0.push((group, values));
+        }
+        let fits = set.each().all(|(parameter, _)| parameter.fits(names));
+        fits.then_some(set)
+    }
+}
+
+macro_rules! saved_groups {
+    ($($form:ident { $(#[$help:meta] $group:ident $name:literal $keys:ident $(as $ron:literal)? { $($members:tt)* })* })*) => {
+        #[derive(Serialize, Deserialize)]
+        enum SavedGroup {
+            $($($group,)*)*
+            Added(String),
+        }
+
+        impl SavedGroup {
+            fn of(group: Group) -> SavedGroup {
+                match group {
+                    $($(Group::$group => SavedGroup::$group,)*)*
+                    Group::Added(_) => SavedGroup::Added(group.name().into()),
+                }
+            }
+
+            fn find(self, names: &Names) -> Option<Group> {
+                match self {
+                    $($(SavedGroup::$group => Some(Group::$group),)*)*
+                    SavedGroup::Added(name) => names.behaviours.find(&name),
+                }
+            }
+        }
+    };
+}
+
+morula_scene::released_behaviours!(saved_groups);
