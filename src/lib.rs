@@ -20,6 +20,10 @@
 //! ```
 #![warn(missing_docs)]
 
+// Lets the unit tests use an example as it stands.
+#[cfg(test)]
+extern crate self as morula;
+
 mod cells;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
@@ -42,6 +46,7 @@ pub mod sweep {
     pub use crate::host::scan::*;
 }
 
+pub use morula_potts::lattice::grid::Neighbourhood;
 pub use morula_scene::model::behaviour::{Behaviour, Dimension, Member};
 pub use {bevy_app, bevy_ecs};
 
@@ -67,8 +72,10 @@ pub use self::host::tissue::Tissue;
 pub use self::pixels::Lattice;
 pub use self::pixels::entities::{Activity, Owner, Pixels, Position};
 pub use self::potts::SweepCounts;
-pub use self::potts::push::Heading;
-pub use self::potts::term::{CopyAttempt, EnergyTerm, Party};
+pub use self::potts::attempt::{CopyAttempt, Neighbour, Party};
+pub use self::potts::term::{CellTerm, EnergyTerm, TermCell};
+pub use self::potts::terms::TermStates;
+pub use self::potts::terms::persistence::Heading;
 pub use self::record::picture::Picture;
 pub use self::record::tables::{Datum, Table};
 pub use self::schedule::{Clock, Stage, Step};

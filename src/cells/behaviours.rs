@@ -11,6 +11,7 @@ use morula_scene::model::parameter::{Group, Parameter, custom_key};
 
 use super::Cell;
 use super::value::{Value, Values};
+use crate::potts::terms::TermMaker;
 
 /// A component that holds one behaviour's values, by their keys.
 pub(super) trait Holder: Component<Mutability = Mutable> + Default {
@@ -126,6 +127,7 @@ pub(super) struct Accessor {
     write: fn(&mut EntityWorldMut, u32, Value),
     pub values: fn(EntityRef) -> Option<Values>,
     pub replace: fn(&mut EntityWorldMut, Option<&Values>),
+    term: Option<TermMaker>,
 }
 
 impl Accessor {
@@ -139,8 +141,18 @@ impl Accessor {
                 None if cell.contains::<H>() => _ = cell.remove::<H>(),
                 None => {}
             },
+            term: None,
         }
     }
+
+    pub const fn with_term(self, term: TermMaker) -> Accessor {
+        Accessor { term: Some(term), ..self }
+    }
+}
+
+/// The energy term that was declared with a behaviour.
+pub fn term_of(group: Group) -> Option<TermMaker> {
+    accessor(group).term
 }
 
 /// `None` if the cell lacks the parameter.

@@ -8,6 +8,8 @@ use morula_scene::model::group::{Added, Group};
 
 use super::behaviours::{Accessor, Holder, mark_cell_changed};
 use super::value::{Value, Values};
+use crate::potts::term::CellTerm;
+use crate::potts::terms::TermMaker;
 
 /// A type that stands for a [`Behaviour`]. A cell that has the behaviour has the component [`Parameters`] of this type.
 pub trait Declaration: 'static {
@@ -50,6 +52,12 @@ impl<T: Declaration> Parameters<T> {
     fn holding(values: Values) -> Self {
         Parameters { values, declaration: PhantomData }
     }
+}
+
+impl<T: Declaration + CellTerm> Parameters<T> {
+    /// As `ADDED`, for a behaviour that is an energy term.
+    pub(crate) const TERM: &'static Added =
+        &Added { behaviour: T::BEHAVIOUR, storage: &Accessor::of::<Self>().with_term(TermMaker::of::<T, Self>()) };
 }
 
 impl<T: Declaration> Default for Parameters<T> {

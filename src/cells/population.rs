@@ -3,6 +3,7 @@
 use bevy_ecs::lifecycle::HookContext;
 use bevy_ecs::prelude::*;
 use bevy_ecs::world::DeferredWorld;
+use morula_potts::lattice::Emptied;
 use morula_potts::lattice::label::Slot;
 use morula_scene::model::KindIndex;
 use morula_scene::model::placement::Placement;
@@ -60,8 +61,8 @@ pub fn bury_emptied(world: &mut World, event: Option<EventKind>) {
         return;
     }
     let mut emptied = world.resource_mut::<Lattice>().packed.take_emptied();
-    emptied.sort_by_key(|cell| world.resource::<Lattice>().packed.id(cell.0));
-    for (slot, last_seen) in emptied {
+    emptied.sort_by_key(|cell| world.resource::<Lattice>().packed.id(cell.slot));
+    for Emptied { slot, last_seen } in emptied {
         let entity = world.resource::<Lattice>().entities[slot];
         let has_lived = world.get::<crate::compartments::Compartment>(entity).is_some();
         Departure::of(world, entity, event.filter(|_| has_lived), Some(last_seen)).carry_out(world);

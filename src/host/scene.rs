@@ -3,13 +3,11 @@
 use std::path::Path;
 
 use morula_scene::Document;
-use morula_scene::model::group::Added;
 
 use crate::cells::parameters::{Declaration, Parameters};
 use crate::error::Result;
-
-/// The behaviours that Morula's own terms declare in their files, each as `Parameters::<Term>::ADDED`.
-const BUILT_IN: &[&Added] = &[];
+use crate::potts::term::CellTerm;
+use crate::potts::terms::BUILT_IN;
 
 /// The description of an experiment: RON text, with the input files that it names.
 ///
@@ -90,6 +88,13 @@ impl Scene {
     /// ```
     pub fn declare<T: Declaration>(&mut self) -> Result<&mut Scene> {
         self.0.declare(Parameters::<T>::ADDED)?;
+        Ok(self)
+    }
+
+    /// Declares `T`, as [`Scene::declare`] does, and adds its energy for the cells that have the behaviour. Every
+    /// simulation that starts from this scene has the term.
+    pub fn add_term<T: CellTerm + Declaration>(&mut self) -> Result<&mut Scene> {
+        self.0.declare(Parameters::<T>::TERM)?;
         Ok(self)
     }
 

@@ -15,7 +15,7 @@ use crate::error::Result;
 use crate::fields::Fields;
 use crate::pixels::Lattice;
 use crate::pixels::entities::{self as pixels, Pixels, Position};
-use crate::potts::SweepCounts;
+use crate::potts::{SweepCounts, terms};
 use crate::record::checkpoint::Checkpoint;
 use crate::record::recorder::Recorder;
 use crate::schedule::Clock;
@@ -118,12 +118,13 @@ pub fn start(world: &mut World, origin: &Origin, options: Options) -> Result<()>
     });
     world.insert_resource(Clock::new(run, model.steps));
     world.insert_resource(Workers(morula_potts::pool::ThreadPool::new(options.threads)));
-    world.insert_resource(Lattice::new(run, model.space));
+    world.insert_resource(Lattice::new(run, model));
     world.insert_resource(Fields::new(run, model));
     world.insert_resource(Roster::new(model));
     world.insert_resource(Pending::default());
     world.insert_resource(EventLog::default());
     world.insert_resource(SweepCounts::default());
+    terms::install(world, model);
     compartments::found(world, model);
     if let Some(checkpoint) = checkpoint {
         checkpoint.restore(world)?;

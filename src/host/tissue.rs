@@ -22,7 +22,8 @@ use crate::compartments::{self, edit};
 use crate::error::{Error, Result};
 use crate::fields::Fields;
 use crate::pixels::{Lattice, entities as pixels};
-use crate::potts::term::{EnergyTerm, HasHostTerms, HostTerms};
+use crate::potts::term::{CellTerm, EnergyTerm};
+use crate::potts::terms::Terms;
 use crate::record::checkpoint::{self, Checkpoint};
 use crate::record::picture::Picture;
 use crate::record::scenery::Scenery;
@@ -198,8 +199,13 @@ pub trait Tissue: BorrowMut<World> + sealed::Sealed {
 
     /// Adds a term to the energy of every copy attempt.
     fn add_term(&mut self, term: impl EnergyTerm + 'static) {
-        self.borrow_mut().resource_mut::<HostTerms>().0.push(Box::new(term));
-        self.borrow_mut().insert_resource(HasHostTerms);
+        self.borrow_mut().resource_mut::<Terms>().of_host.push(Box::new(term));
+    }
+
+    /// A cell's state of a [`CellTerm`], as the last sweep left it. `None` unless it had the term in that sweep.
+    fn term_state<T: CellTerm>(&self, id: u32) -> Option<&T> {
+        let world: &World = self.borrow();
+        world.get_resource::<Terms>()?.state(world.get(self.cell(id).ok()?)?)
     }
 
     /// Changes the scene at a path, to a RON value. A kind's parameter is also set in its living cells.

@@ -3,9 +3,10 @@
 pub mod entities;
 
 use bevy_ecs::prelude::*;
-use morula_base::space::Space;
 use morula_potts::PackedLattice;
+use morula_potts::lattice::grid::Neighbourhood;
 use morula_potts::lattice::label::Slot;
+use morula_scene::model::Model;
 
 use crate::schedule::setup::RunId;
 
@@ -21,8 +22,8 @@ pub struct Lattice {
 }
 
 impl Lattice {
-    pub(crate) fn new(run: RunId, space: Space) -> Lattice {
-        Lattice { run, packed: PackedLattice::new(space), entities: vec![Entity::PLACEHOLDER] }
+    pub(crate) fn new(run: RunId, model: &Model) -> Lattice {
+        Lattice { run, packed: PackedLattice::new(model.space, model.kinds.len()), entities: vec![Entity::PLACEHOLDER] }
     }
 
     /// The number of sites along each axis; 1 along z in two dimensions.
@@ -38,6 +39,16 @@ impl Lattice {
     /// The entity of the cell at a position; `None` in the medium and beyond a closed edge.
     pub fn cell_at(&self, position: [i32; 3]) -> Option<Entity> {
         self.entity(self.packed.slot_at(self.packed.site_at(position)?))
+    }
+
+    /// The positions of a site's neighbours, without those beyond a closed edge.
+    pub fn neighbours(&self, position: [i32; 3], neighbourhood: Neighbourhood) -> impl Iterator<Item = [i32; 3]> + '_ {
+        self.packed.grid().around(position, neighbourhood)
+    }
+
+    /// The vector from one place to the nearest periodic image of another.
+    pub fn separation(&self, from: [f64; 3], to: [f64; 3]) -> [f64; 3] {
+        self.packed.grid().separation(from, to)
     }
 
     /// How many more steps the site at a position stays active.

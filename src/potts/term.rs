@@ -1,10 +1,18 @@
-//! The interface of the rarer energy terms, a host's among them.
+//! The two ways to write an energy term.
+
+use std::cell::OnceCell;
 
 use bevy_ecs::prelude::*;
-use morula_potts::lattice::label::{Label, kind_number, slot_of};
-use morula_potts::term::{Attempt, Term};
+use morula_scene::model::names::{Names, unknown};
+use morula_scene::model::parameter::{Group, Parameter};
 
-/// A term of the energy change of a copy attempt. Add yours with [`Tissue::add_term`](crate::Tissue::add_term).
+use super::attempt::CopyAttempt;
+use crate::cells::{Cell, behaviours};
+use crate::fields::Fields;
+use crate::pixels::Lattice;
+
+/// A term of the energy change of a copy attempt, the same for all cells. Add yours with
+/// [`Tissue::add_term`](crate::Tissue::add_term). For one with parameters or a state in each cell, see [`CellTerm`].
 ///
 /// ```
 /// use morula::{CopyAttempt, EnergyTerm};
@@ -28,72 +36,95 @@ pub trait EnergyTerm: Send + Sync {
     fn change(&self, copy: &CopyAttempt) -> f64;
 }
 
-/// The offer of the target site to the owner of the source site.
-pub struct CopyAttempt<'a> {
-    pub(crate) attempt: &'a Attempt<'a>,
-    pub(crate) entities: &'a [Entity],
+/// A term of the energy change of a copy attempt that some cells have. A value of this type is the term's state in one
+/// of them.
+///
+/// Declare its parameters with [`Declaration`](crate::Declaration), and add it with
+/// [`Scene::add_term`](crate::Scene::add_term). A cell has the term while it has those parameters. The manual's page
+/// `docs/terms.md` goes through an example.
+///
+/// `change` and `copied` are called from several threads, but never at once for one cell. For a repeatable run they
+/// must depend on their arguments alone.
+pub trait CellTerm: Sized + Send + Sync + 'static {
+    /// A cell's state. It is made anew before each sweep, so it follows every division and edit, and no checkpoint has
+    /// to hold it.
+    fn of_cell(cell: &TermCell) -> Self;
+
+    /// The change in energy if the copy is made. A state is `None` for the medium, and for a cell without the term.
+    /// A result that is not a number refuses the copy.
+    fn change(copy: &CopyAttempt, gainer: Option<&Self>, loser: Option<&Self>) -> f64;
+
+    /// Called once for each copy that is made, while the lattice is still as `change` saw it.
+    fn copied(_copy: &CopyAttempt, _gainer: Option<&mut Self>, _loser: Option<&mut Self>) {}
 }
 
-/// A term as the sweep sees it.
-pub struct OnLattice<'a>(pub &'a dyn EnergyTerm, pub &'a [Entity]);
+/// A cell, as a [`CellTerm`] sees it before a sweep.
+pub struct TermCell<'a> {
+    pub(super) entity: EntityRef<'a>,
+    pub(super) cell: &'a Cell,
+    pub(super) lattice: &'a Lattice,
+    pub(super) fields: &'a Fields,
+    pub(super) names: &'a Names,
+    /// The term's behaviour.
+    pub(super) group: Group,
+    /// The first parameter that could not be given.
+    pub(super) mistake: OnceCell<String>,
+}
 
-impl Term for OnLattice<'_> {
-    fn change(&self, attempt: &Attempt) -> f64 {
-        self.0.change(&CopyAttempt { attempt, entities: self.1 })
+impl<'a> TermCell<'a> {
+    /// The effective value of one of the term's parameters, by the name of its member, kind or field. A name that the
+    /// term does not have, or a value outside its range, ends the run with an error.
+    pub fn parameter(&self, name: &str) -> f64 {
+        self.checked_parameter(name).unwrap_or_else(|cause| {
+            self.mistake.get_or_init(|| cause);
+            f64::NAN
+        })
     }
-}
 
-/// One of the two cells of a copy attempt.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct Party {
-    /// The cell's id.
-    pub id: u32,
+    fn checked_parameter(&self, name: &str) -> Result<f64, String> {
+        let members = self.group.fixed_members();
+        let parameter = match members.iter().position(|member| member.name() == name) {
+            Some(key) => self.group.key(key as u32),
+            None if members.is_empty() => Parameter::parse(&format!("{}.{name}", self.group.name()), self.names)?,
+            None => return Err(unknown("parameter", name, members.iter().map(|member| member.name()))),
+        };
+        let value = behaviours::read_or_default(self.entity, parameter).effective;
+        // A default may be infinite, which no written value can.
+        if value == parameter.default() { Ok(value) } else { parameter.check(value, self.names) }
+    }
+
+    /// Who the cell is.
+    pub fn cell(&self) -> &'a Cell {
+        self.cell
+    }
+
     /// Its entity.
-    pub entity: Entity,
-    /// Its kind's place in the scene's `kinds`, from 0.
-    pub kind: usize,
-    /// Its number of sites before the copy.
-    pub volume: u32,
-}
-
-impl CopyAttempt<'_> {
-    /// The site that would change owner.
-    pub fn target(&self) -> [i32; 3] {
-        self.attempt.target()
+    pub fn entity(&self) -> Entity {
+        self.entity.id()
     }
 
-    /// The site whose owner would gain it.
-    pub fn source(&self) -> [i32; 3] {
-        self.attempt.source()
+    /// One of its components, Morula's or your own.
+    pub fn get<C: Component>(&self) -> Option<&'a C> {
+        self.entity.get()
     }
 
-    /// The unit vector from the source to the target.
-    pub fn direction(&self) -> [f64; 3] {
-        self.attempt.direction
+    /// The positions of its sites.
+    pub fn sites(&self) -> Vec<[i32; 3]> {
+        self.cell.sites(self.lattice)
     }
 
-    /// The source's cell; `None` for the medium.
-    pub fn gainer(&self) -> Option<Party> {
-        self.party(self.attempt.new, self.attempt.volumes[0])
+    /// Its centroid, unwrapped: it does not jump at a periodic edge.
+    pub fn centre(&self) -> [f64; 3] {
+        self.cell.centre(self.lattice)
     }
 
-    /// The target's cell; `None` for the medium.
-    pub fn loser(&self) -> Option<Party> {
-        self.party(self.attempt.old, self.attempt.volumes[1])
+    /// The lattice that it lies on.
+    pub fn lattice(&self) -> &'a Lattice {
+        self.lattice
     }
 
-    fn party(&self, label: Label, volume: f64) -> Option<Party> {
-        let id = self.attempt.occupants[slot_of(label)].id;
-        let entity = self.entities[slot_of(label)];
-        Some(Party { id, entity, kind: kind_number(label).checked_sub(1)?, volume: volume as u32 })
+    /// The scene's fields.
+    pub fn fields(&self) -> &'a Fields {
+        self.fields
     }
 }
-
-/// The terms that the host has added.
-#[derive(Resource, Default)]
-pub struct HostTerms(pub Vec<Box<dyn EnergyTerm>>);
-
-/// Present once there are any.
-#[derive(Resource)]
-pub struct HasHostTerms;

@@ -14,3 +14,4 @@ mod released;
 mod repeatable;
 mod support;
 mod sweeps;
+mod terms;

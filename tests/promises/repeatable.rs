@@ -26,6 +26,36 @@ fn threads_instructions_pixels_and_a_resume_change_no_byte() {
     }
 }
 
+/// The scenes above are too small to be cut into slabs.
+#[test]
+fn nor_do_they_in_slabs_with_act_chemotaxis_persistence_and_division() {
+    for (size, volume, side) in [("[60, 300]", 25, 5), ("[16, 16, 160]", 64, 4)] {
+        let scene = format!(
+            r#"(lattice: (size: {size}, periodic: [X, Y]), temperature: 20, steps: 20, seed: 1,
+            fields: {{"scent": (diffusion: 0.1, decay: 0.1)}},
+            kinds: {{"a": (adhesion: {{"*": 4}}, volume: (target: {volume}, strength: 2), act: (max: 5, strength: 20),
+                chemotaxis: {{"scent": (strength: 10)}}, secretion: {{"scent": 0.1}}, persistence: (strength: 3, memory: 4),
+                division: (rate: 0.003))}},
+            cells: [Grid(kinds: {{"a": 1}}, side: {side})], outputs: (cells: 5, lattice: 20, checkpoint: 1000))"#
+        );
+        let desk = Desk::with(&[("s.ron", &scene)]);
+        let assert_slabs = |folder: &str| {
+            let simulation = Simulation::resume(desk.path(folder).join("checkpoint.bin"), Options::default()).unwrap();
+            assert!(simulation.lattice().seams().len() >= 4, "{size}");
+        };
+        desk.expect(0, "run s.ron --out base --threads 1");
+        assert_slabs("base");
+        assert!(desk.read("base/events.csv").contains("division"));
+        let mut threads = desk.command("run s.ron --out threads --threads 5 --pixel-entities");
+        assert!(threads.env("MORULA_SIMD", "off").output().unwrap().status.success());
+        desk.expect(0, "run s.ron --out resumed --steps 7");
+        assert_slabs("resumed");
+        desk.expect(0, "resume resumed/checkpoint.bin --steps 20");
+        desk.assert_same("base", "threads");
+        desk.assert_same("base", "resumed");
+    }
+}
+
 #[test]
 fn an_unseeded_run_records_its_seed() {
     let mut first = finished(

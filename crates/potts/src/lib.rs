@@ -1,25 +1,23 @@
 //! The packed lattice, the energy terms, and the Metropolis sweep with its threads.
 //!
+//! A [`PackedLattice`] owns all that the sweep reads, and checks what it is given. So no use of this crate from safe
+//! code is undefined behaviour: a call that breaks a documented rule panics. All `unsafe` is in `kernel`, whose first
+//! page lists the invariants that the other modules keep for it.
+//!
 //! This crate is no part of Morula's public interface: use the `morula` crate.
 
-pub mod kernel;
+mod kernel;
 pub mod lattice;
-pub mod layout;
+mod layout;
 mod metropolis;
-pub mod physics;
-pub mod pool;
-mod registers;
-pub mod term;
+mod physics;
+mod sweep;
 mod terms;
-mod turns;
+#[cfg(test)]
+mod tests;
 
+pub use self::kernel::pool;
+pub use self::kernel::term::{Attempt, Neighbour, Owner, Term, TermInUse};
 pub use self::lattice::PackedLattice;
-
-/// The names of the built-in rare terms, in the order in which they are explained.
-pub const RARE_TERMS: [&str; 3] = ["chemotaxis", "persistence", "drive"];
-
-#[derive(Clone, Copy, Debug, Default)]
-pub struct SweepCounts {
-    pub attempts: u64,
-    pub copies: u64,
-}
+pub use self::physics::{CellParameters, Physics};
+pub use self::sweep::{EnergyChange, Explanation, SweepCounts};

@@ -9,12 +9,11 @@ pub struct Metropolis {
 }
 
 fn threshold(temperature: f64, random: u32) -> f64 {
-    match temperature > 0.0 {
-        true => -temperature * libm::log((f64::from(random) + 0.5) / 4_294_967_296.0),
-        // A tie is accepted half of the time.
-        false if random < 1 << 31 => f64::MIN_POSITIVE,
-        false => 0.0,
+    if temperature > 0.0 {
+        return -temperature * libm::log((f64::from(random) + 0.5) / 4_294_967_296.0);
     }
+    // A tie is accepted half of the time.
+    if random < 1 << 31 { f64::MIN_POSITIVE } else { 0.0 }
 }
 
 impl Metropolis {
@@ -39,11 +38,15 @@ impl Metropolis {
     #[inline(always)]
     pub fn accepting(&self, change: f64, bucket: u8, rest: impl FnOnce() -> u32) -> Option<u32> {
         let random = u32::from(bucket) << 24;
-        (change < self.ceiling(bucket)).then_some(())?;
+        let has_a_chance = change < self.ceiling(bucket);
+        if !has_a_chance {
+            return None;
+        }
         if change < self.bounds[usize::from(bucket) + 1] {
             return Some(random | 1 << 23);
         }
-        Some(random | rest() & 0xff_ffff).filter(|&random| change < threshold(self.temperature, random))
+        let random = random | rest() & 0xff_ffff;
+        (change < threshold(self.temperature, random)).then_some(random)
     }
 
     pub fn accepts(&self, change: f64, random: u32) -> bool {

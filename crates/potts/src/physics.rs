@@ -1,54 +1,79 @@
-//! What the sweep derives from the model and from the cells' components.
+//! The numbers of the model and of each cell, as the lattice takes them in.
 
-use morula_base::space::Point;
-use morula_base::vector;
+use morula_base::limits;
 
-use super::metropolis::Metropolis;
-use super::registers::{self, Near, Row};
-use super::terms::adhesion::Adhesions;
 use crate::lattice::PackedLattice;
-use crate::lattice::grid::Grid;
+use crate::lattice::label::Slot;
+use crate::metropolis::Metropolis;
+use crate::terms::adhesion::Adhesions;
 
+/// What holds for all cells.
+#[derive(Clone, Debug)]
 pub struct Physics {
-    pub revision: u64,
-    pub metropolis: Metropolis,
-    pub adhesions: Adhesions,
-    pub geometric: bool,
-    /// Whether any cell has had a perimeter or Act term. Without, the sweep leaves both out.
-    pub shaped: bool,
-    /// From source to target, for each copy neighbour as the source.
-    pub directions: Vec<[f64; 3]>,
-    /// How the vector path loads the contact and perimeter neighbours: as `near` if it can, or else by `rows`.
-    pub near: Option<Near>,
-    pub rows: Vec<Row>,
-    pub copy_bits: Option<u32>,
-    pub copy_offsets: Vec<[i32; 8]>,
+    pub temperature: f64,
+    /// Whether the Act term takes the geometric mean, and not the arithmetic one.
+    pub geometric_mean: bool,
+    /// Each kind's J against the medium and every kind.
+    pub adhesion: Vec<Vec<f64>>,
 }
 
-impl Physics {
-    pub fn new(temperature: f64, geometric: bool, adhesions: &[Vec<f64>], revision: u64, grid: &Grid) -> Physics {
-        let direction = |step: &Point| vector::unit(step.map(|d| f64::from(-d))).unwrap_or_default();
-        Physics {
-            revision,
-            metropolis: Metropolis::new(temperature),
-            adhesions: Adhesions::of_kinds(adhesions, grid.contact.steps.len()),
-            geometric,
+/// One cell's effective values.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct CellParameters<'a> {
+    pub volume_target: f64,
+    pub volume_strength: f64,
+    pub perimeter_target: f64,
+    pub perimeter_strength: f64,
+    pub act_max: u32,
+    pub act_strength: f64,
+    pub connected: bool,
+    /// J against the medium and every kind. Those past its end are 0.
+    pub adhesion: &'a [f64],
+}
+
+/// [`Physics`], in the form that the sweep reads.
+pub(crate) struct Tables {
+    pub metropolis: Metropolis,
+    pub adhesions: Adhesions,
+    pub geometric_mean: bool,
+    /// Whether any cell has had a perimeter or Act term. Without, the sweep leaves both out.
+    pub shaped: bool,
+}
+
+impl Tables {
+    pub fn new(physics: &Physics, contact_neighbours: usize) -> Tables {
+        Tables {
+            metropolis: Metropolis::new(physics.temperature),
+            adhesions: Adhesions::of_kinds(&physics.adhesion, contact_neighbours),
+            geometric_mean: physics.geometric_mean,
             shaped: false,
-            directions: grid.copy.steps.iter().map(direction).collect(),
-            near: Near::of(grid),
-            rows: Row::all(grid),
-            copy_bits: registers::bits(&grid.copy, grid),
-            copy_offsets: registers::in_eights(&grid.copy.offsets),
         }
     }
+}
 
-    /// Sets a cell's J against the medium and every kind. Once one differs from its kind, all cells must be set again.
-    pub fn set_adhesion(&mut self, lattice: &PackedLattice, slot: usize, energies: &[f64]) {
-        if !self.adhesions.is_by_cell() && !self.adhesions.covers(lattice.occupants[slot].label, energies) {
-            self.adhesions.go_by_cell();
-        }
-        if self.adhesions.is_by_cell() {
-            self.adhesions.set_cell(slot, lattice.occupants.len(), energies);
-        }
+impl PackedLattice {
+    /// Replaces the physics, for the same number of kinds. Set every cell's parameters again after it.
+    pub fn set_physics(&mut self, physics: &Physics) {
+        assert_eq!(physics.adhesion.len(), self.kinds(), "the number of kinds is fixed");
+        self.tables = Tables::new(physics, self.grid.contact.steps.len());
+    }
+
+    pub fn set_parameters(&mut self, slot: Slot, parameters: &CellParameters) {
+        self.assert_cell(slot);
+        let act_max = parameters.act_max;
+        assert!(f64::from(act_max) <= limits::ACTIVITY, "an activity of {act_max} is too high");
+
+        let record = &mut self.records[slot];
+        record.volume_target = parameters.volume_target;
+        record.volume_strength = parameters.volume_strength;
+        record.perimeter_target = parameters.perimeter_target;
+        record.perimeter_strength = parameters.perimeter_strength;
+        record.act_max = act_max;
+        record.act_scale = if act_max == 0 { 0.0 } else { parameters.act_strength / f64::from(act_max) };
+        record.connected = parameters.connected;
+
+        self.tables.shaped |= record.perimeter_strength > 0.0 || record.act_scale > 0.0;
+        self.highest_activity = self.highest_activity.max(act_max);
+        self.tables.adhesions.set_cell(slot, &self.occupants, parameters.adhesion);
     }
 }

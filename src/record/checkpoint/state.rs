@@ -11,7 +11,7 @@ use crate::cells::{self, Identity, Roster};
 use crate::compartments::saved;
 use crate::fields::Fields;
 use crate::pixels::Lattice;
-use crate::potts::push::Heading;
+use crate::potts::terms::persistence::Heading;
 use crate::schedule::{Clock, setup};
 
 /// The state, in the order in which it is hashed and restored.

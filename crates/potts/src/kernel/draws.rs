@@ -77,7 +77,9 @@ impl Dice {
     fn make_bytes(&mut self) {
         let mut words = [0; BLOCK];
         self.thresholds.generate(&mut words);
-        self.bytes.as_chunks_mut().0.iter_mut().zip(words).for_each(|(bytes, word)| *bytes = word.to_le_bytes());
+        for (bytes, word) in self.bytes.as_chunks_mut().0.iter_mut().zip(words) {
+            *bytes = word.to_le_bytes();
+        }
     }
 }
 
@@ -105,7 +107,7 @@ impl Choice {
 }
 
 /// What draws choose from: the sites of a tile, or else the places of a border list.
-pub struct Pool {
+pub struct Targets {
     pub tile: Option<Tile>,
     /// Along each axis of the tile; for a list, the first is its place.
     pub choices: [Choice; 3],
@@ -113,13 +115,13 @@ pub struct Pool {
     pub places: usize,
 }
 
-impl Pool {
+impl Targets {
     #[inline(always)]
-    pub fn new(tile: Option<Tile>, listed: usize, grid: &Grid, mut dither: u32) -> Pool {
+    pub fn new(tile: Option<Tile>, listed: usize, grid: &Grid, mut dither: u32) -> Targets {
         // Blank places follow a list, so that a new site seldom changes what the draws mean.
         let counts = tile.map_or([(listed + listed / 64 + 16) as u32, 1, 1], |tile| tile.extent.map(|n| n as u32));
         let mut choice = |count: u32| Choice { count, dither: Choice { count, dither: 0 }.make(&mut dither) };
-        Pool {
+        Targets {
             tile,
             choices: counts.map(&mut choice),
             neighbour: choice(grid.copy.offsets.len() as u32),

@@ -1,12 +1,32 @@
-//! The sweep's inner loops. The functions that leave this module are safe; within it, raw pointers let several
-//! threads work on one lattice and keep bounds checks out of the loops.
+//! The sweep's inner loops and its threads: all of Morula's `unsafe`. Whatever leaves this module is safe. Within it,
+//! [`Unchecked`](unchecked::Unchecked) arrays let several threads work on one lattice and keep bounds checks out of
+//! the loops.
 //!
-//! All its `unsafe` rests on three facts.
-//! 1. A border list, like a tile, holds only sites inside the lattice. Every offset in use leads from those to a place
-//!    within the arrays, since the halo is as wide as the furthest read.
-//! 2. A label in the arrays names a slot that exists and a kind of the model.
-//! 3. Slabs that run at once have a whole slab between them, which is thicker than any read and than any cell that
-//!    can move. So no site, flag or cell is written by one while the other uses it.
+//! # Invariants
+//!
+//! Each `unsafe` block names those that it relies on.
+//!
+//! **Inside.** A *target* is a site inside the lattice, not in its halo, and its number fits a `u32`. The arrays hold
+//! every site within the halo's width of a target, and `SLACK` more at their end. That covers each neighbourhood of a
+//! target, and the Moore neighbours of its source. `Grid::new` and `PackedLattice::new` size the arrays so. A target
+//! comes from a tile, which `Instructions::draw` wraps into the lattice; from `explain`, which wraps it; or from a
+//! border list, to which `PackedLattice::list`, `restore` and `SlabSweep::list_neighbours` add only such sites.
+//!
+//! **Labels.** A label in the arrays is `OUTSIDE`, or is the label of the occupant of a slot that exists, and then it
+//! names the medium or a kind that has a row of adhesions. `admit`, `relabel`, `paint` and `restore` check the slots
+//! and kinds that they are given, `evict` clears a slot's sites, and `set_physics` keeps the number of kinds.
+//!
+//! **Apart.** While a thread works on a target, no other writes a site within the halo's width of it (or one layer
+//! more), or a cell that owns a site within that width; and none uses the target, the flags of its copy neighbours, or
+//! the two cells of its copy.
+//! The medium's record is never written, nor by a slab a frozen cell's. With one slab, and in [`weigh_alone`], there is
+//! only one thread. With more, [`turns::take_turns`] keeps a whole slab between any two that run, and that slab is
+//! thicker, by two halos, than the box of any cell that can move. `layout::plan` and `restore` lay the slabs out so.
+//! A box that grows in a turn stops there (`SlabSweep::stretch`). One that grows otherwise outdates the layout
+//! (`Border::notice_span`), and `PackedLattice::sweep` renews that first, and refuses a lattice that is not settled or
+//! that a panic left half swept.
+//!
+//! **Features.** The AVX2 code is reached only through [`EntryPoints::choose`], which asks the processor.
 #![allow(unsafe_code)]
 
 mod attempt;
@@ -14,32 +34,34 @@ mod attempt;
 mod avx2;
 mod copy;
 mod draws;
-mod lane;
+mod instructions;
+pub mod pool;
 mod portable;
+mod registers;
+mod shared;
+mod slab;
+pub mod term;
+mod turns;
+mod unchecked;
 
-use std::marker::PhantomData;
-use std::sync::{LazyLock, Mutex};
+use std::sync::Mutex;
 
 use morula_base::random::Streams;
-use morula_base::space::{Point, plus};
 use morula_base::threads::{Threads, lock};
 
-pub use self::attempt::Terms;
-use self::draws::{BATCH, Batch, Pool};
-use self::lane::Lane;
-use self::portable::Portable;
-use super::physics::Physics;
-use super::term::Term;
-use super::terms::{act, adhesion};
-use super::{RARE_TERMS, SweepCounts, turns};
-use crate::lattice::bounds::Bounds;
-use crate::lattice::grid::{Grid, Site};
-use crate::lattice::label::Label;
-use crate::lattice::{Occupant, PackedLattice, Tally};
+pub use self::attempt::{Offer, Verdict};
+use self::instructions::EntryPoints;
+pub use self::registers::Registers;
+use self::shared::SharedLattice;
+use self::slab::SlabSweep;
+use self::term::TermInUse;
+use crate::lattice::border::STEP;
+use crate::{EnergyChange, PackedLattice, SweepCounts};
 
 /// Ways to run the sweep that all give the same bits.
 #[derive(Clone, Copy)]
 pub struct Tuning {
+    /// Use vector instructions, if the processor has them.
     pub vectors: bool,
     /// Screen draws in batches, and refuse hopeless attempts before the Act means are taken.
     pub shortcuts: bool,
@@ -47,299 +69,116 @@ pub struct Tuning {
 
 impl Default for Tuning {
     fn default() -> Self {
-        Tuning { vectors: *VECTORS, shortcuts: true }
+        Tuning { vectors: true, shortcuts: true }
     }
 }
 
-static VECTORS: LazyLock<bool> = LazyLock::new(|| {
-    let switched_off =
-        std::env::var("MORULA_SIMD").is_ok_and(|value| ["off", "0", "false"].contains(&value.to_lowercase().as_str()));
-    #[cfg(target_arch = "x86_64")]
-    return !switched_off && avx2::is_available();
-    #[cfg(not(target_arch = "x86_64"))]
-    return !switched_off && false;
-});
-
-/// The size of the Moore neighbourhood.
-const fn moore(axes: usize) -> usize {
-    if axes == 2 { 8 } else { 26 }
-}
-
-/// What the neighbours of a target site say about a copy.
-#[derive(Clone, Copy)]
-struct Census {
-    /// The change in contact energy, in the adhesion's units.
-    adhesion: i64,
-    /// The change in the gainer's perimeter and in the loser's.
-    gainer_pairs: i32,
-    loser_pairs: i32,
-}
-
-impl Census {
-    /// From how many perimeter neighbours lie inside the lattice, belong to the gainer, and belong to the loser.
-    #[inline(always)]
-    fn of(adhesion: i64, inside: i32, like_new: i32, like_old: i32) -> Census {
-        Census { adhesion, gainer_pairs: inside - 2 * like_new, loser_pairs: 2 * like_old - inside }
-    }
-}
-
-/// The loops over neighbours and over draws, for one instruction set. They sum only integers, so all agree exactly.
-///
-/// Every method needs `site` to lie inside the lattice and within the caller's reach (facts 1 and 3).
-trait Instructions {
-    /// Whether this variant is only for the commonest case, [`Arena::is_plain`], and can leave its tests out.
-    const PLAIN: bool = false;
-
-    /// Asks for the cache line at an address, which need not be valid.
-    #[inline(always)]
-    fn prefetch<T>(_address: *const T) {}
-
-    unsafe fn census<const AXES: usize>(arena: &Arena, site: Site, new: Label, old: Label) -> Census;
-    /// The sum of the activities, or of their logarithms, and their number; `None` for a geometric mean of 0.
-    unsafe fn activities<const AXES: usize>(arena: &Arena, site: Site, own: Label) -> Option<(u32, u32)>;
-    /// Whether any copy neighbour could trade with the site.
-    unsafe fn is_border<const AXES: usize>(arena: &Arena, site: Site) -> bool;
-    /// Turns random words into targets and sources. A blank draw gets the list's last site, so the list has one.
-    unsafe fn draw<const AXES: usize>(
-        arena: &Arena,
-        pool: &Pool,
-        list: &[u32],
-        words: &[u32; BATCH],
-        batch: &mut Batch,
-    );
-    /// A bit for each draw whose sites have different owners.
-    unsafe fn screen(arena: &Arena, batch: &Batch) -> u32;
-    /// A bit for each draw whose place is below this one.
-    unsafe fn places_below(batch: &Batch, place: u32) -> u32;
-    /// A bit for each draw whose source or target is this site.
-    unsafe fn involving(batch: &Batch, site: u32) -> u32;
-}
-
-/// The lattice, as the slabs share it during a sweep.
-#[derive(Clone, Copy)]
-struct Arena<'a> {
-    labels: *mut Label,
-    expiry: *mut u32,
-    listed: *mut u8,
-    tallies: *mut Tally,
-    bounds: *mut Bounds,
-    occupants: &'a [Occupant],
-    grid: &'a Grid,
-    physics: &'a Physics,
-    terms: &'a [&'a dyn Term],
-    logarithms: Option<&'a act::Logarithms>,
-    /// Copies of what `grid` and `physics` hold, one load nearer.
-    stride: [usize; 3],
-    adhesion_rows: *const [i32; adhesion::OWNERS],
-    now: u32,
-    /// The highest mean activity: 0 about an inactive site, and about an active one.
-    highest_means: [f64; 2],
-
-    keeps_journal: bool,
-    crowded: bool,
-    shortcuts: bool,
-    exclusive: PhantomData<&'a mut PackedLattice>,
-}
-
-// SAFETY: fact 3. `turns` orders each slab's turns after those of its neighbours.
-unsafe impl Sync for Arena<'_> {}
-
-impl<'a> Arena<'a> {
-    fn new(lattice: &'a mut PackedLattice, physics: &'a Physics, terms: &'a [&'a dyn Term], shortcuts: bool) -> Self {
-        Arena {
-            labels: lattice.labels.as_mut_ptr(),
-            expiry: lattice.expiry.as_mut_ptr(),
-            listed: lattice.listed.as_mut_ptr(),
-            tallies: lattice.tallies.as_mut_ptr(),
-            bounds: lattice.bounds.as_mut_ptr(),
-            occupants: &lattice.occupants,
-            grid: &lattice.grid,
-            physics,
-            terms,
-            logarithms: (lattice.highest_activity > 0).then(|| &*act::LOGARITHMS),
-            stride: lattice.grid.stride,
-            adhesion_rows: physics.adhesions.by_owner.as_ref().map_or(std::ptr::null(), Vec::as_ptr),
-            now: lattice.now,
-            highest_means: [0.0, f64::from(lattice.highest_activity) * act::ROUNDING_ALLOWANCE],
-            keeps_journal: lattice.journal.is_some(),
-            crowded: lattice.border.crowded,
-            shortcuts,
-            exclusive: PhantomData,
-        }
-    }
-
-    /// Moore neighbourhoods throughout, at most six kinds with their own adhesion, the geometric mean, no rare term.
-    fn is_plain(&self) -> bool {
-        let (space, adhesions) = (&self.grid.space, &self.physics.adhesions);
-        [space.copy_order, space.contact_order, space.perimeter_order] == [space.moore_order(); 3]
-            && adhesions.by_owner.is_some()
-            && adhesions.has_few_owners()
-            && self.physics.geometric
-            && self.terms.is_empty()
-            && self.shortcuts
-    }
-}
-
-/// The entry points of one instruction set in one dimension.
-struct Code {
-    /// Without and with the perimeter and Act terms.
-    advance: [unsafe fn(&mut Lane, &Arena, i64); 2],
-    settle: unsafe fn(&mut Lane, &Arena, attempt::Offer, attempt::Verdict) -> Terms,
-    prune: unsafe fn(&Arena, &mut Vec<u32>),
-}
-
-/// Defines `code(axes)` for an instruction set, compiling the shared loops with the given attributes.
-macro_rules! entry_points {
-    ($instructions:ty, $plain:ty $(, #[$attribute:meta])?) => {
-        $(#[$attribute])?
-        unsafe fn advance<const AXES: usize, const SHAPED: bool>(lane: &mut super::Lane, arena: &Arena, span: i64) {
-            // SAFETY: the caller's promises are passed on.
-            unsafe {
-                if <$plain>::PLAIN && arena.is_plain() {
-                    lane.advance::<$plain, AXES, SHAPED>(arena, span);
-                } else {
-                    lane.advance::<$instructions, AXES, SHAPED>(arena, span);
-                }
-            }
-        }
-
-        $(#[$attribute])?
-        unsafe fn settle<const AXES: usize>(
-            lane: &mut super::Lane,
-            arena: &Arena,
-            offer: super::attempt::Offer,
-            verdict: super::attempt::Verdict,
-        ) -> super::Terms {
-            // SAFETY: as above.
-            unsafe { lane.settle::<$instructions, AXES>(arena, offer, verdict) }
-        }
-
-        $(#[$attribute])?
-        unsafe fn prune<const AXES: usize>(arena: &Arena, list: &mut Vec<u32>) {
-            // SAFETY: as above.
-            unsafe {
-                if <$plain>::PLAIN && arena.is_plain() {
-                    super::lane::prune::<$plain, AXES>(arena, list);
-                } else {
-                    super::lane::prune::<$instructions, AXES>(arena, list);
-                }
-            }
-        }
-
-        pub(super) fn code<const AXES: usize>() -> super::Code {
-            super::Code { advance: [advance::<AXES, false>, advance::<AXES, true>], settle: settle::<AXES>, prune: prune::<AXES> }
-        }
-    };
-}
-use entry_points;
-
-fn code(lattice: &PackedLattice, vectors: bool) -> Code {
-    match (vectors && *VECTORS, lattice.dimensions()) {
-        #[cfg(target_arch = "x86_64")]
-        (true, 2) => avx2::code::<2>(),
-        #[cfg(target_arch = "x86_64")]
-        (true, _) => avx2::code::<3>(),
-        (_, 2) => portable::code::<2>(),
-        _ => portable::code::<3>(),
-    }
-}
-
+/// A slab as the threads pass it between them, alone in its cache lines.
 #[repr(align(128))]
-struct Station {
-    lane: Mutex<Lane>,
+struct SharedSlab {
+    sweep: Mutex<SlabSweep>,
     /// Sites that the slab below, and the one above, found for this slab's list.
     inboxes: [Mutex<Vec<u32>>; 2],
 }
 
-/// One step's copy attempts. The layout must not be outdated.
+impl SharedSlab {
+    fn take_up(&self) -> std::sync::MutexGuard<'_, SlabSweep> {
+        let mut sweep = lock(&self.sweep);
+        for inbox in &self.inboxes {
+            sweep.list.append(&mut lock(inbox));
+        }
+        sweep
+    }
+}
+
+/// One step's copy attempts. The terms are borrowed mutably since their states are written.
 pub fn sweep(
     lattice: &mut PackedLattice,
-    physics: &Physics,
-    terms: &[&dyn Term],
+    terms: &mut [TermInUse],
     threads: &dyn Threads,
     streams: Streams,
     tuning: Tuning,
-    counts: &mut SweepCounts,
-) {
-    assert!(!lattice.border.outdated);
-    let code = code(lattice, tuning.vectors);
-    let (advance, count, turns) =
-        (code.advance[usize::from(physics.shaped)], lattice.border.slabs.len(), lattice.border.alternations);
+) -> SweepCounts {
+    assert!(!lattice.border.outdated && lattice.is_settled());
+    debug_assert!(lattice.cells_fit_between_slabs());
+    let advance = EntryPoints::choose(lattice, tuning.vectors).advance[usize::from(lattice.tables.shaped)];
+    let mut counts = SweepCounts::default();
+    let count = lattice.border.slabs.len();
     if count == 1 {
-        let mut lane = Lane::open(lattice, 0, streams);
-        // SAFETY: there is one slab and one thread.
-        unsafe { advance(&mut lane, &Arena::new(lattice, physics, terms, tuning.shortcuts), lane::STEP) };
-        return lane.close(lattice, 0, counts);
+        let mut only = SlabSweep::open(lattice, 0, streams);
+        // SAFETY: Apart, as this thread has borrowed the lattice and the terms alone. Features, by `choose`.
+        unsafe { advance(&mut only, &SharedLattice::new(lattice, terms, tuning.shortcuts), STEP) };
+        only.close(lattice, 0, &mut counts);
+        return counts;
     }
-    let station = |slab| Station { lane: Mutex::new(Lane::open(lattice, slab, streams)), inboxes: Default::default() };
-    let stations: Vec<Station> = (0..count).map(station).collect();
-    let arena = Arena::new(lattice, physics, terms, tuning.shortcuts);
+
+    let open =
+        |slab| SharedSlab { sweep: Mutex::new(SlabSweep::open(lattice, slab, streams)), inboxes: Default::default() };
+    let slabs: Vec<SharedSlab> = (0..count).map(open).collect();
+    let turns = lattice.border.alternations;
+    let shared = SharedLattice::new(lattice, terms, tuning.shortcuts);
     turns::take_turns(threads, count, turns, |slab| {
-        let mut lane = lock(&stations[slab].lane);
-        stations[slab].inboxes.iter().for_each(|inbox| lane.list.append(&mut lock(inbox)));
-        // SAFETY: `take_turns` runs neither this slab nor a neighbour meanwhile, and the layout is up to date.
-        unsafe { advance(&mut lane, &arena, lane::STEP / i64::from(turns)) };
-        for (side, outbox) in lane.outboxes.iter_mut().enumerate().filter(|outbox| !outbox.1.is_empty()) {
-            lock(&stations[(slab + count - 1 + 2 * side) % count].inboxes[1 - side]).append(outbox);
+        let mut sweep = slabs[slab].take_up();
+        // SAFETY: Apart, as `take_turns` runs neither this slab nor a neighbour meanwhile, and the layout is up to
+        // date (asserted above). Features, by `choose`.
+        unsafe { advance(&mut sweep, &shared, STEP / i64::from(turns)) };
+        let [for_below, for_above] = &mut sweep.outboxes;
+        if !for_below.is_empty() {
+            lock(&slabs[(slab + count - 1) % count].inboxes[1]).append(for_below);
+        }
+        if !for_above.is_empty() {
+            lock(&slabs[(slab + 1) % count].inboxes[0]).append(for_above);
         }
     });
+
     let mut deferred = Vec::new();
-    for (slab, station) in stations.iter().enumerate() {
-        let mut lane = lock(&station.lane);
-        station.inboxes.iter().for_each(|inbox| lane.list.append(&mut lock(inbox)));
-        deferred.append(&mut lane.deferred);
-        lane.close(lattice, slab, counts);
+    for (index, slab) in slabs.iter().enumerate() {
+        let mut sweep = slab.take_up();
+        deferred.append(&mut sweep.deferred);
+        sweep.close(lattice, index, &mut counts);
     }
-    for (offer, random) in deferred {
-        settle_alone(lattice, physics, terms, offer, attempt::Verdict::Draw(random), counts);
+    for copy in deferred {
+        weigh_alone(lattice, terms, copy.offer, Verdict::Draw(copy.random), &mut counts);
     }
+    counts
 }
 
-/// Weighs one attempt while no slab runs.
-fn settle_alone(
+/// Weighs one attempt while no slab runs, and makes the copy if the verdict says so.
+pub fn weigh_alone(
     lattice: &mut PackedLattice,
-    physics: &Physics,
-    terms: &[&dyn Term],
-    offer: attempt::Offer,
-    verdict: attempt::Verdict,
+    terms: &mut [TermInUse],
+    offer: Offer,
+    verdict: Verdict,
     counts: &mut SweepCounts,
-) -> Terms {
-    let (settle, mut lane) = (code(lattice, true).settle, Lane::whole(lattice, Streams { seed: 0, step: 0 }, 0));
-    // SAFETY: the lattice is borrowed by this thread alone, and an offer's target lies inside it.
-    let terms = unsafe { settle(&mut lane, &Arena::new(lattice, physics, terms, false), offer, verdict) };
-    for site in std::mem::take(&mut lane.list) {
-        let slab = lattice.border.slab_of(lattice.grid.point(site as usize)[lattice.grid.slab_axis()]);
+) -> EnergyChange {
+    assert!(offer.target < lattice.grid.padded_sites() && lattice.grid.contains(lattice.grid.point(offer.target)));
+    let weigh = EntryPoints::choose(lattice, true).weigh;
+    let mut whole = SlabSweep::whole(lattice, Streams { seed: 0, step: 0 }, 0);
+    // SAFETY: Inside, as asserted above. Apart, as this thread has borrowed the lattice and the terms alone.
+    // Features, by `choose`.
+    let change = unsafe { weigh(&mut whole, &SharedLattice::new(lattice, terms, false), offer, verdict) };
+    for site in std::mem::take(&mut whole.list) {
+        let slab = lattice.border.slab_of(lattice.grid.layer_of(site as usize));
         lattice.border.slabs[slab].sites.push(site);
     }
-    lane.report(lattice, counts);
-    terms
-}
-
-/// Each term's change for one attempt, which is applied if asked. `None` if the sites are not copy neighbours.
-pub fn explain(
-    lattice: &mut PackedLattice,
-    physics: &Physics,
-    rare: [Option<&dyn Term>; RARE_TERMS.len()],
-    source: Point,
-    target: Point,
-    apply: bool,
-) -> Option<Terms> {
-    let (space, steps) = (*lattice.space(), &lattice.grid.copy.steps);
-    let (source, target) = (space.wrap(source)?, space.wrap(target)?);
-    let neighbour = steps.iter().position(|&step| space.wrap(plus(target, step)) == Some(source))?;
-    let offer = attempt::Offer { target: lattice.grid.site(target), neighbour };
-    let mut weigh = |terms: &[&dyn Term], apply: bool| {
-        settle_alone(lattice, physics, terms, offer, attempt::Verdict::Given(apply), &mut SweepCounts::default())
-    };
-    let rare = rare.map(|term| term.map_or(0.0, |term| weigh(&[term], false).others));
-    Some(Terms { rare, others: rare.iter().sum(), ..weigh(&[], apply) })
+    whole.report(lattice, counts);
+    change
 }
 
 /// Drops the listed sites that can trade with no neighbour.
-pub fn prune(lattice: &mut PackedLattice, physics: &Physics, threads: &dyn Threads) {
-    let (prune, mut slabs) = (code(lattice, true).prune, std::mem::take(&mut lattice.border.slabs));
-    let arena = &Arena::new(lattice, physics, &[], true);
-    // SAFETY: labels are only read, and a site's flag is written by the one slab that lists it.
-    threads.for_each(slabs.iter_mut(), |slab| unsafe { prune(arena, &mut slab.sites) });
+pub fn prune(lattice: &mut PackedLattice, threads: &dyn Threads) {
+    let prune = EntryPoints::choose(lattice, true).prune;
+    let mut slabs = std::mem::take(&mut lattice.border.slabs);
+    let shared = &SharedLattice::new(lattice, &mut [], true);
+    // SAFETY: Inside, as these are the border lists; a site is in the list of the slab that holds it, and in no other.
+    // The lattice is borrowed, so no label changes. Features, by `choose`.
+    threads.for_each(slabs.iter_mut(), |slab| unsafe { prune(shared, &mut slab.sites) });
     lattice.border.slabs = slabs;
+}
+
+/// Advice that the system is free to ignore.
+#[cfg(target_os = "linux")]
+pub fn ask_for_huge_pages<T>(memory: &mut [T]) {
+    // SAFETY: the range is exactly that of a borrowed slice, and this advice changes neither contents nor mapping.
+    unsafe { libc::madvise(memory.as_mut_ptr().cast(), size_of_val(memory), libc::MADV_HUGEPAGE) };
 }

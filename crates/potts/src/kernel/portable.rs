@@ -1,38 +1,46 @@
 //! The loops in plain Rust: for any processor, any neighbourhood and any adhesion.
 
-use super::draws::{BATCH, Batch, Pool};
-use super::{Arena, Census, Instructions};
-use crate::lattice::grid::{Site, beside};
-use crate::lattice::label::{Label, MEDIUM, OUTSIDE, can_trade};
+use super::draws::{BATCH, Batch, Targets};
+use super::instructions::{ActivitySum, ContactChange, Instructions, define_entry_points};
+use super::shared::SharedLattice;
+use crate::lattice::grid::{Neighbours, Site, beside};
+use crate::lattice::label::{Label, MEDIUM, OUTSIDE, can_trade, kind_number};
 
 pub struct Portable;
 
-super::entry_points!(Portable, Portable);
+define_entry_points!(Portable, Portable);
 
-/// The labels around a site.
+/// The labels around a target.
 ///
 /// # Safety
-/// The site must lie inside the lattice and within the caller's reach.
+/// Inside and Apart for the target, while the iterator lives. The neighbours must be the lattice's own.
 #[inline(always)]
-unsafe fn around<'a>(arena: &'a Arena, site: Site, offsets: &'a [i32]) -> impl Iterator<Item = Label> + 'a {
-    // SAFETY: as promised.
-    offsets.iter().map(move |&offset| unsafe { arena.label(beside(site, offset)) })
+unsafe fn around<'a>(
+    lattice: &'a SharedLattice,
+    target: Site,
+    neighbours: &'a Neighbours,
+) -> impl Iterator<Item = Label> + 'a {
+    // SAFETY: Inside and Apart, from the caller.
+    neighbours.offsets.iter().map(move |&offset| unsafe { lattice.label(beside(target, offset)) })
 }
 
 impl Portable {
+    /// # Safety
+    /// Inside and Apart for the target.
     #[inline(always)]
-    pub(super) unsafe fn adhesion(arena: &Arena, site: Site, new: Label, old: Label) -> i64 {
-        let energy = |own: Label, other: Label| arena.physics.adhesions.between(own, other) * i64::from(own != other);
-        // SAFETY: as promised to `Instructions`.
-        let others = unsafe { around(arena, site, &arena.grid.contact.offsets) };
-        let Some(table) = &arena.physics.adhesions.by_owner else {
+    pub unsafe fn adhesion(lattice: &SharedLattice, target: Site, new: Label, old: Label) -> i64 {
+        let adhesions = &lattice.tables.adhesions;
+        // SAFETY: Inside and Apart, from the caller.
+        let others = unsafe { around(lattice, target, &lattice.grid.contact) };
+        let Some(table) = &adhesions.by_owner else {
+            let energy = |own: Label, other: Label| adhesions.between(own, other) * i64::from(own != other);
             return others.map(|other| energy(new, other) - energy(old, other)).sum();
         };
-        let owner = crate::lattice::label::kind_number;
-        let (with_new, with_old) = (&table[owner(new)], &table[owner(old)]);
+        let with_new = &table[kind_number(new)];
+        let with_old = &table[kind_number(old)];
         let change = |other: Label| {
-            i64::from(with_new[owner(other)] & -i32::from(other != new))
-                - i64::from(with_old[owner(other)] & -i32::from(other != old))
+            i64::from(with_new[kind_number(other)] & -i32::from(other != new))
+                - i64::from(with_old[kind_number(other)] & -i32::from(other != old))
         };
         2 * others.map(change).sum::<i64>()
     }
@@ -40,82 +48,97 @@ impl Portable {
 
 impl Instructions for Portable {
     #[inline(always)]
-    unsafe fn census<const AXES: usize>(arena: &Arena, site: Site, new: Label, old: Label) -> Census {
-        // SAFETY: as promised.
-        let (adhesion, others) =
-            unsafe { (Self::adhesion(arena, site, new, old), around(arena, site, &arena.grid.perimeter.offsets)) };
-        let (inside, like_new, like_old) = others.fold((0, 0, 0), |(inside, like_new, like_old), other| {
-            (
-                inside + i32::from(other != OUTSIDE),
-                like_new + i32::from(other == new),
-                like_old + i32::from(other == old),
-            )
-        });
-        Census::of(adhesion, inside, like_new, like_old)
+    unsafe fn contact_change<const AXES: usize>(
+        lattice: &SharedLattice,
+        target: Site,
+        new: Label,
+        old: Label,
+    ) -> ContactChange {
+        // SAFETY: Inside and Apart, by the contract of `Instructions`.
+        let adhesion = unsafe { Self::adhesion(lattice, target, new, old) };
+        let mut inside = 0;
+        let mut like_new = 0;
+        let mut like_old = 0;
+        // SAFETY: Inside and Apart, by the contract of `Instructions`.
+        for other in unsafe { around(lattice, target, &lattice.grid.perimeter) } {
+            inside += i32::from(other != OUTSIDE);
+            like_new += i32::from(other == new);
+            like_old += i32::from(other == old);
+        }
+        ContactChange::of(adhesion, inside, like_new, like_old)
     }
 
     #[inline(always)]
-    unsafe fn activities<const AXES: usize>(arena: &Arena, site: Site, own: Label) -> Option<(u32, u32)> {
-        let logarithms = arena.logarithms.filter(|_| arena.physics.geometric);
-        // SAFETY: as promised.
-        let activity = unsafe { arena.activity(site) };
+    unsafe fn activities<const AXES: usize>(lattice: &SharedLattice, site: Site, own: Label) -> Option<ActivitySum> {
+        let logarithms = lattice.logarithms.filter(|_| lattice.tables.geometric_mean);
+        // SAFETY: Inside and Apart, by the contract of `Instructions`.
+        let activity = unsafe { lattice.activity(site) };
         if own == MEDIUM || (logarithms.is_some() && activity == 0) {
             return None;
         }
         let weigh =
             |activity: u32| logarithms.map_or(activity, |table| table.of_activity[activity as u16 as usize] as u32);
-        let (mut sum, mut count, mut has_zero) = (weigh(activity), 1, false);
-        for &offset in &arena.grid.moore.offsets {
-            // SAFETY: as promised.
-            let (same, activity) =
-                unsafe { (arena.label(beside(site, offset)) == own, arena.activity(beside(site, offset))) };
-            (sum, count, has_zero) =
-                (sum + weigh(activity) * u32::from(same), count + u32::from(same), has_zero | (same & (activity == 0)));
+        let mut sum = weigh(activity);
+        let mut count = 1;
+        let mut has_zero = false;
+        for &offset in &lattice.grid.moore.offsets {
+            let neighbour = beside(site, offset);
+            // SAFETY: Inside and Apart, by the contract of `Instructions`. They cover a source's Moore neighbours.
+            unsafe {
+                let same = lattice.label(neighbour) == own;
+                let activity = lattice.activity(neighbour);
+                sum += weigh(activity) * u32::from(same);
+                count += u32::from(same);
+                has_zero |= same & (activity == 0);
+            }
         }
-        (!(has_zero && logarithms.is_some())).then_some((sum, count))
+        if has_zero && logarithms.is_some() { None } else { Some(ActivitySum { sum, count }) }
     }
 
     #[inline(always)]
-    unsafe fn is_border<const AXES: usize>(arena: &Arena, site: Site) -> bool {
-        // SAFETY: as promised.
-        let (own, others) = unsafe { (arena.label(site), around(arena, site, &arena.grid.copy.offsets)) };
-        others.fold(false, |found, other| found | can_trade(own, other))
+    unsafe fn is_border<const AXES: usize>(lattice: &SharedLattice, target: Site) -> bool {
+        // SAFETY: Inside and Apart, by the contract of `Instructions`.
+        unsafe {
+            let own = lattice.label(target);
+            around(lattice, target, &lattice.grid.copy).fold(false, |found, other| found | can_trade(own, other))
+        }
     }
 
     #[inline(never)]
     unsafe fn draw<const AXES: usize>(
-        arena: &Arena,
-        pool: &Pool,
+        lattice: &SharedLattice,
+        targets: &Targets,
         list: &[u32],
         words: &[u32; BATCH],
         batch: &mut Batch,
     ) {
-        let grid = arena.grid;
+        let grid = lattice.grid;
         batch.blanks = 0;
         for (draw, mut fraction) in words.iter().copied().enumerate() {
-            let target = if let Some(tile) = &pool.tile {
+            let target = if let Some(tile) = &targets.tile {
                 let mut at = [0; 3];
                 for (axis, at) in at.iter_mut().enumerate().take(AXES) {
-                    let unwrapped = tile.first[axis] + pool.choices[axis].make(&mut fraction) as i32;
+                    let unwrapped = tile.first[axis] + targets.choices[axis].make(&mut fraction) as i32;
                     *at = unwrapped - grid.space.size[axis] * i32::from(unwrapped >= grid.space.size[axis]);
                 }
                 grid.site(at) as u32
             } else {
-                batch.places[draw] = pool.choices[0].make(&mut fraction);
+                batch.places[draw] = targets.choices[0].make(&mut fraction);
                 batch.blanks |= u32::from(batch.places[draw] as usize >= list.len()) << draw;
                 list[(batch.places[draw] as usize).min(list.len() - 1)]
             };
-            batch.neighbours[draw] = pool.neighbour.make(&mut fraction);
+            batch.neighbours[draw] = targets.neighbour.make(&mut fraction);
             let offset = grid.copy.offsets[batch.neighbours[draw] as usize];
-            (batch.targets[draw], batch.sources[draw]) = (target, target.wrapping_add_signed(offset));
+            batch.targets[draw] = target;
+            batch.sources[draw] = target.wrapping_add_signed(offset);
         }
     }
 
     #[inline(never)]
-    unsafe fn screen(arena: &Arena, batch: &Batch) -> u32 {
-        // SAFETY: as promised.
+    unsafe fn screen(lattice: &SharedLattice, batch: &Batch) -> u32 {
+        // SAFETY: Inside and Apart, by the contract of `Instructions`; a source is its target's copy neighbour.
         let differs = |draw: usize| unsafe {
-            arena.label(batch.targets[draw] as Site) != arena.label(batch.sources[draw] as Site)
+            lattice.label(batch.targets[draw] as Site) != lattice.label(batch.sources[draw] as Site)
         };
         (0..BATCH).rev().fold(0, |open, draw| 2 * open + u32::from(differs(draw)))
     }

@@ -17,14 +17,11 @@ impl<T: Clone + Default> Array<T> {
             return Array { store: vec![T::default(); length], used: 0..length };
         }
         let whole_pages = bytes.next_multiple_of(HUGE_PAGE);
+        #[cfg_attr(not(target_os = "linux"), allow(unused_mut))]
         let mut store = vec![T::default(); (whole_pages + HUGE_PAGE) / size_of::<T>()];
         let start = (store.as_ptr().addr().next_multiple_of(HUGE_PAGE) - store.as_ptr().addr()) / size_of::<T>();
         #[cfg(target_os = "linux")]
-        #[allow(unsafe_code)]
-        // SAFETY: the range lies within the store, and this advice changes no contents.
-        unsafe {
-            libc::madvise(store[start..].as_mut_ptr().cast(), whole_pages, libc::MADV_HUGEPAGE);
-        }
+        crate::kernel::ask_for_huge_pages(&mut store[start..][..whole_pages / size_of::<T>()]);
         Array { store, used: start..start + length }
     }
 }

@@ -2,12 +2,19 @@
 
 use serde::Deserialize;
 
+/// One step, in the units of a slab's time.
+pub const STEP: i64 = 1 << 48;
+pub const MOST_SLABS: usize = 256;
+pub const MOST_ALTERNATIONS: u32 = 1024;
+/// Layers by which a cell can grow before the layout is renewed.
+pub const ROOM_TO_GROW: i32 = 4;
+
 /// Whole layers of the lattice, from `first` up to the next slab's. The last slab goes on round to the first.
 #[derive(Clone, Debug, Default, Deserialize)]
 pub struct Slab {
     pub first: i32,
     pub sites: Vec<u32>,
-    /// The part of the next step that the last draw already used, in the sweep's units of time.
+    /// The part of the next step that the last draw already used, in units of `1 / STEP`.
     pub overdrawn: i64,
 }
 
@@ -43,7 +50,28 @@ impl Border {
     }
 
     pub fn thickness(&self, slab: usize, layers: i32) -> i32 {
-        self.slabs.get(slab + 1).map_or(self.slabs[0].first + layers, |next| next.first) - self.slabs[slab].first
+        let end = self.slabs.get(slab + 1).map_or(self.slabs[0].first + layers, |next| next.first);
+        end - self.slabs[slab].first
+    }
+
+    /// Whether a lattice of this many layers could be laid out so.
+    pub fn is_possible(&self, layers: i32, halo: i32) -> bool {
+        let is_possible = |slab: &Slab| {
+            (0..layers).contains(&slab.first)
+                && (0..STEP).contains(&slab.overdrawn)
+                && (!self.crowded || slab.sites.is_empty())
+        };
+        if !self.slabs.iter().all(is_possible) || !(1..=MOST_ALTERNATIONS).contains(&self.alternations) {
+            return false;
+        }
+        let count = self.slabs.len();
+        if count == 1 {
+            return self.slabs[0].first == 0 && self.widest_allowed == i32::MAX;
+        }
+        (4..=MOST_SLABS).contains(&count)
+            && count.is_multiple_of(2)
+            && self.widest_allowed >= ROOM_TO_GROW
+            && (0..count).all(|slab| self.thickness(slab, layers) - 2 * halo >= self.widest_allowed)
     }
 
     /// Notes how many layers a cell spans. The layout is renewed while the cell still has room to grow.

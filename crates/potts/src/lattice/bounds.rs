@@ -19,13 +19,25 @@ pub struct Bounds {
 }
 
 impl Bounds {
-    pub fn everything(space: &Space) -> Bounds {
+    pub(crate) fn everything(space: &Space) -> Bounds {
         Bounds { extent: space.size, ..Bounds::default() }
+    }
+
+    /// Whether a cell that has sites could have this box.
+    pub(crate) fn is_possible(&self, space: &Space) -> bool {
+        let fits = |axis: usize| {
+            let size = space.size[axis];
+            (0..size).contains(&self.corner[axis])
+                && (1..=size).contains(&self.extent[axis])
+                && (space.periodic[axis] || self.corner[axis] + self.extent[axis] <= size)
+                && self.laps[axis].unsigned_abs() < 1 << 30
+        };
+        (0..3).all(fits) && (0..=space.size.iter().sum()).contains(&self.tight)
     }
 
     /// A site's coordinates counted upwards from the corner.
     #[inline(always)]
-    pub fn within<const AXES: usize>(&self, at: Point, space: &Space) -> Point {
+    pub(crate) fn within<const AXES: usize>(&self, at: Point, space: &Space) -> Point {
         std::array::from_fn(|axis| {
             let apart = if axis < AXES { at[axis] - self.corner[axis] } else { 0 };
             apart + (space.size[axis] & apart >> 31)
@@ -33,22 +45,25 @@ impl Bounds {
     }
 
     #[inline(always)]
-    pub fn holds<const AXES: usize>(&self, within: Point) -> bool {
+    pub(crate) fn holds<const AXES: usize>(&self, within: Point) -> bool {
         (0..AXES).fold(true, |holds, axis| holds & (within[axis] < self.extent[axis]))
     }
 
     /// Grows the box, on the nearer side, until it holds a site. `volume` is the number of sites in the sums.
-    pub fn stretch(&mut self, at: Point, volume: i64, space: &Space) {
+    pub(crate) fn stretch(&mut self, at: Point, volume: i64, space: &Space) {
         if self.extent[0] == 0 {
-            (self.corner, self.extent) = (at, [1; 3]);
+            self.corner = at;
+            self.extent = [1; 3];
         }
         let within = self.within::<3>(at, space);
         for axis in 0..3 {
-            let (above, below) = (within[axis] + 1 - self.extent[axis], space.size[axis] - within[axis]);
+            let above = within[axis] + 1 - self.extent[axis];
+            let below = space.size[axis] - within[axis];
             if above <= 0 {
                 continue;
             }
-            if if space.periodic[axis] { above <= below } else { at[axis] > self.corner[axis] } {
+            let grows_upwards = if space.periodic[axis] { above <= below } else { at[axis] > self.corner[axis] };
+            if grows_upwards {
                 self.extent[axis] += above;
             } else {
                 self.laps[axis] -= i32::from(at[axis] > self.corner[axis]);
@@ -60,16 +75,16 @@ impl Bounds {
     }
 
     /// Whether the box comes within `gap` of meeting itself round a periodic axis.
-    pub fn nearly_encircles(&self, gap: i32, space: &Space) -> bool {
+    pub(crate) fn nearly_encircles(&self, gap: i32, space: &Space) -> bool {
         (0..3).any(|axis| space.periodic[axis] && self.extent[axis] + gap >= space.size[axis])
     }
 
-    pub fn is_loose(&self) -> bool {
+    pub(crate) fn is_loose(&self) -> bool {
         self.extent.iter().sum::<i32>() > self.tight + 2 + self.tight / 8
     }
 
     /// The unwrapped centroid.
-    pub fn centre(&self, volume: f64, space: &Space) -> [f64; 3] {
+    pub(crate) fn centre(&self, volume: f64, space: &Space) -> [f64; 3] {
         [0, 1, 2].map(|axis| {
             let corner = i64::from(self.corner[axis]) + i64::from(self.laps[axis]) * i64::from(space.size[axis]);
             // One division of whole numbers, so that the result does not depend on where the corner lies.
@@ -78,14 +93,16 @@ impl Bounds {
     }
 
     /// Fits one axis to `counts`, the cell's sites in each layer of the box. A periodic axis is cut at its widest gap.
-    pub fn fit(&mut self, axis: usize, counts: &[u32], space: &Space) {
+    pub(crate) fn fit(&mut self, axis: usize, counts: &[u32], space: &Space) {
         let size = space.size[axis];
-        let layers = || (0_i32..).zip(counts).filter(|layer| *layer.1 > 0);
-        let (Some((mut first, _)), Some((mut last, _))) = (layers().next(), layers().last()) else { return };
+        let layers = || (0_i32..).zip(counts).filter(|&(_, &count)| count > 0);
+        let Some((mut first, _)) = layers().next() else { return };
+        let mut last = layers().last().map_or(first, |(layer, _)| layer);
         if space.periodic[axis] {
             for ((before, _), (after, _)) in layers().zip(layers().skip(1)) {
                 if after - before > (first - last - 1).rem_euclid(size) + 1 {
-                    (first, last) = (after, before);
+                    first = after;
+                    last = before;
                 }
             }
         }
@@ -97,7 +114,7 @@ impl Bounds {
     }
 
     /// Moves the box by whole laps, to bring the centroid as near as can be to `wanted`.
-    pub fn unwrap_near(&mut self, wanted: [f64; 3], volume: f64, space: &Space) {
+    pub(crate) fn unwrap_near(&mut self, wanted: [f64; 3], volume: f64, space: &Space) {
         let centre = self.centre(volume, space);
         for axis in (0..3).filter(|&axis| space.periodic[axis]) {
             self.laps[axis] += ((wanted[axis] - centre[axis]) / f64::from(space.size[axis]) - 0.5).ceil() as i32;

@@ -1,60 +1,89 @@
 //! Changing owners outside the sweep: paint any number of sites, then settle once.
 
 use morula_base::KindIndex;
-use morula_base::space::{Point, plus};
+use morula_base::space::Point;
+use smallvec::SmallVec;
 
 use super::bounds::Bounds;
-use super::grid::{Site, beside};
-use super::label::{self, FROZEN, MEDIUM, Slot, can_trade, slot_of};
-use super::{NOBODY, Occupant, PackedLattice, Tally};
+use super::label::{self, FROZEN, Label, MEDIUM, SLOT_MASK, Slot};
+use super::{CellRecord, Emptied, NOBODY, Occupant, PackedLattice};
+
+/// A box that fits a cell's sites, and their number.
+pub(crate) struct TightBox {
+    pub bounds: Bounds,
+    pub volume: f64,
+}
 
 impl PackedLattice {
     /// A slot for a new cell. It counts as emptied if it has no site when the lattice is next settled.
     pub fn admit(&mut self, id: u32, kind: KindIndex, frozen: bool) -> Slot {
-        let slot = self.free.pop().unwrap_or_else(|| {
-            self.occupants.push(NOBODY);
-            self.tallies.push(Tally::default());
-            self.bounds.push(Bounds::default());
-            self.occupants.len() - 1
-        });
+        assert!(id != 0, "a cell's id is not 0");
+        self.assert_kind(kind);
+        let slot = self.free.pop().unwrap_or_else(|| self.add_slot());
         self.occupants[slot] = Occupant { id, label: label::label(slot, kind, frozen) };
-        self.unsettled.insert(slot, None);
+        self.await_settling(slot, None);
         slot
+    }
+
+    fn add_slot(&mut self) -> Slot {
+        let slot = self.slots();
+        assert!(slot <= SLOT_MASK as Slot, "a label has no room for more cells");
+        self.occupants.push(NOBODY);
+        self.records.push(CellRecord::default());
+        self.bounds.push(Bounds::default());
+        self.tables.adhesions.grow_to(slot + 1);
+        slot
+    }
+
+    #[track_caller]
+    fn assert_kind(&self, kind: KindIndex) {
+        assert!(usize::from(kind) < self.kinds(), "there is no kind {kind}");
     }
 
     /// Turns a cell's sites to medium and frees its slot. No other cell's counters change.
     pub fn evict(&mut self, slot: Slot) {
+        self.assert_cell(slot);
         self.rewrite(slot, MEDIUM);
         self.unsettled.remove(&slot);
-        (self.occupants[slot], self.tallies[slot], self.bounds[slot]) = (NOBODY, Tally::default(), Bounds::default());
+        self.occupants[slot] = NOBODY;
+        self.records[slot] = CellRecord::default();
+        self.bounds[slot] = Bounds::default();
         self.free.push(slot);
     }
 
     pub fn relabel(&mut self, slot: Slot, kind: KindIndex, frozen: bool) {
+        self.assert_cell(slot);
+        self.assert_kind(kind);
         let label = label::label(slot, kind, frozen);
-        if label != self.occupants[slot].label {
-            self.rewrite(slot, label);
-            self.occupants[slot].label = label;
-            self.border.notice_span(if frozen { 0 } else { self.bounds[slot].extent[self.grid.slab_axis()] });
+        if label == self.occupants[slot].label {
+            return;
+        }
+        self.rewrite(slot, label);
+        self.occupants[slot].label = label;
+        if !frozen {
+            self.border.notice_span(self.span(slot));
         }
     }
 
-    fn rewrite(&mut self, slot: Slot, label: label::Label) {
+    fn rewrite(&mut self, slot: Slot, label: Label) {
         for site in self.sites(slot) {
             self.write(self.grid.point(site), label, label != MEDIUM);
         }
     }
 
-    fn write(&mut self, at: Point, label: label::Label, keeps_activity: bool) {
+    fn write(&mut self, at: Point, label: Label, keeps_activity: bool) {
         let site = self.grid.site(at);
-        let (thaws, clears) = (self.labels[site] & !label & FROZEN != 0, !keeps_activity && self.highest_activity > 0);
+        let thaws = self.labels[site] & !label & FROZEN != 0;
+        let clears_activity = !keeps_activity && self.highest_activity > 0;
         self.grid.for_each_image(at, |image| {
             self.labels[image] = label;
-            if clears {
+            if clears_activity {
                 self.expiry[image] = 0;
             }
         });
-        self.journal.iter_mut().for_each(|journal| journal.push(site as u32));
+        if let Some(journal) = &mut self.journal {
+            journal.push(site as u32);
+        }
         if thaws && !self.border.crowded {
             // Pairs with a frozen site were left out of the border lists.
             self.list_with_neighbours(site);
@@ -63,84 +92,73 @@ impl PackedLattice {
 
     /// Gives a site inside the lattice to a cell, or to the medium (slot 0). Follow with [`PackedLattice::settle`].
     pub fn paint(&mut self, at: Point, slot: Slot, keeps_activity: bool) {
-        let former = slot_of(self.labels[self.grid.site(at)]);
+        assert!(self.grid.contains(at), "{at:?} is outside the lattice");
+        let former = self.slot_at(self.grid.site(at));
         if former == slot {
             return;
         }
-        self.unsettle(former);
-        self.unsettle(slot);
         if slot != 0 {
+            self.assert_cell(slot);
+            self.unsettle(slot);
             self.bounds[slot].stretch(at, 0, &self.grid.space);
+        }
+        if former != 0 {
+            self.unsettle(former);
         }
         self.write(at, self.occupants[slot].label, keeps_activity);
     }
 
     fn unsettle(&mut self, slot: Slot) {
-        // A volume of 0 marks a cell that is already waiting, which saves a look-up for each site.
-        if self.tallies[slot].volume > 0.0 {
-            self.unsettled.insert(slot, Some(self.centre(slot)));
-            self.tallies[slot].volume = 0.0;
+        if !self.records[slot].is_unsettled {
+            self.await_settling(slot, Some(self.centre(slot)));
+            self.records[slot].volume = 0.0;
         }
+    }
+
+    fn await_settling(&mut self, slot: Slot, centre: Option<[f64; 3]>) {
+        self.unsettled.insert(slot, centre);
+        self.records[slot].is_unsettled = true;
     }
 
     /// Has a new cell's track start near this unwrapped position, and not inside the lattice.
     pub fn continue_track(&mut self, slot: Slot, from: [f64; 3]) {
-        self.unsettled.insert(slot, Some(from));
+        self.assert_cell(slot);
+        self.await_settling(slot, Some(from));
+    }
+
+    pub(crate) fn is_settled(&self) -> bool {
+        self.unsettled.is_empty()
     }
 
     /// Counts the painted cells again and lists their borders.
     pub fn settle(&mut self) {
-        let mut cells = Vec::from_iter(std::mem::take(&mut self.unsettled));
+        let mut cells: Vec<_> = self.unsettled.iter().map(|(&slot, &before)| (slot, before)).collect();
         // The order of the border lists is state, and slots are not.
-        cells.sort_unstable_by_key(|cell| self.occupants[cell.0].id);
-        let middle = self.size().map(|n| f64::from(n) / 2.0);
+        cells.sort_unstable_by_key(|&(slot, _)| self.id(slot));
+        let middle = self.size().map(|length| f64::from(length) / 2.0);
 
         for (slot, before) in cells {
-            let volume = self.tighten(slot, before.unwrap_or(middle));
-            let perimeter = self.recount_perimeter(slot);
-            (self.tallies[slot].volume, self.tallies[slot].perimeter) = (volume, perimeter);
-            let own = self.occupants[slot].label;
+            let last_seen = before.unwrap_or(middle);
+            let TightBox { bounds, volume } = self.tightened(slot, last_seen);
+            self.bounds[slot] = bounds;
+            self.records[slot].volume = volume;
+            self.records[slot].perimeter = self.recount_perimeter(slot);
+            self.records[slot].is_unsettled = false;
             if volume == 0.0 {
-                self.emptied.push((slot, before.unwrap_or(middle)));
-            } else if own & FROZEN == 0 {
-                self.border.notice_span(self.bounds[slot].extent[self.grid.slab_axis()]);
+                self.emptied.push(Emptied { slot, last_seen });
+            } else if self.occupants[slot].label & FROZEN == 0 {
+                self.border.notice_span(self.span(slot));
                 self.list_border(slot);
             }
         }
+        self.unsettled.clear();
     }
 
-    /// Lists the sites on both sides of a cell's border.
-    fn list_border(&mut self, slot: Slot) {
-        if self.border.crowded {
-            return;
-        }
-        let (own, mut on_border) = (self.occupants[slot].label, Vec::new());
-        let trades = |site: Site| self.grid.copy.offsets.iter().any(|&o| can_trade(own, self.labels[beside(site, o)]));
-        self.for_each_site(slot, |site, _| on_border.extend(trades(site).then_some(site)));
-        on_border.into_iter().for_each(|site| self.list_trading_pairs(site));
-    }
-
-    /// Empties the border lists, or fills them again.
-    pub fn set_crowded(&mut self, crowded: bool) {
-        if std::mem::replace(&mut self.border.crowded, crowded) == crowded {
-            return;
-        }
-        for slab in &mut self.border.slabs {
-            std::mem::take(&mut slab.sites).into_iter().for_each(|site| self.listed[site as usize] = 0);
-        }
-        self.occupied_by_id().into_iter().for_each(|slot| self.list_border(slot));
-    }
-
-    /// Fits a cell's box to its sites, keeping its centroid near `wanted`. Returns their number.
-    pub fn tighten(&mut self, slot: Slot, wanted: [f64; 3]) -> f64 {
-        let (bounds, volume) = self.tightened(slot, wanted);
-        self.bounds[slot] = bounds;
-        volume
-    }
-
-    pub fn tightened(&self, slot: Slot, wanted: [f64; 3]) -> (Bounds, f64) {
-        let (mut bounds, own) = (self.bounds[slot], self.occupants[slot].label);
-        let mut counts = bounds.extent.map(|extent| smallvec::SmallVec::<[u32; 32]>::from_elem(0, extent as usize));
+    /// A cell's box, fitted to its sites, with its centroid as near as can be to `wanted`.
+    pub(crate) fn tightened(&self, slot: Slot, wanted: [f64; 3]) -> TightBox {
+        let mut bounds = self.bounds[slot];
+        let own = self.occupants[slot].label;
+        let mut counts = bounds.extent.map(|extent| SmallVec::<[u32; 32]>::from_elem(0, extent as usize));
         self.for_each_row(slot, |_, [x, y, z], labels| {
             let mut in_row = 0;
             for (count, &label) in counts[0][x as usize..].iter_mut().zip(labels) {
@@ -151,39 +169,11 @@ impl PackedLattice {
             counts[2][z as usize] += in_row;
         });
         let volume = f64::from(counts[2].iter().sum::<u32>());
-        (0..3).for_each(|axis| bounds.fit(axis, &counts[axis], self.space()));
+        for (axis, counts) in counts.iter().enumerate() {
+            bounds.fit(axis, counts, self.space());
+        }
         bounds.tight = bounds.extent.iter().sum();
         bounds.unwrap_near(wanted, volume, self.space());
-        (bounds, volume)
-    }
-
-    fn list(&mut self, at: Point) {
-        let site = self.grid.site(at);
-        if std::mem::replace(&mut self.listed[site], 1) == 0 {
-            let slab = self.border.slab_of(at[self.grid.slab_axis()]);
-            self.border.slabs[slab].sites.push(site as u32);
-        }
-    }
-
-    fn list_with_neighbours(&mut self, site: Site) {
-        self.list_around(site, |_, _| true);
-    }
-
-    fn list_trading_pairs(&mut self, site: Site) {
-        self.list_around(site, can_trade);
-    }
-
-    fn list_around(&mut self, site: Site, wanted: impl Fn(label::Label, label::Label) -> bool) {
-        let at = self.grid.point(site);
-        self.list(at);
-        for index in 0..self.grid.copy.steps.len() {
-            let neighbour = beside(site, self.grid.copy.offsets[index]);
-            if self.listed[neighbour] == 0
-                && wanted(self.labels[site], self.labels[neighbour])
-                && let Some(there) = self.space().wrap(plus(at, self.grid.copy.steps[index]))
-            {
-                self.list(there);
-            }
-        }
+        TightBox { bounds, volume }
     }
 }

@@ -3,15 +3,40 @@
 //! The arrays have a halo. On a periodic axis it mirrors the far side and on a closed one it holds `OUTSIDE`, so a
 //! neighbour is always a fixed offset away.
 
-use morula_base::space::{Point, Space};
+use morula_base::space::{Point, Space, plus};
+use morula_base::{limits, vector};
 
 /// An index into the packed arrays.
 pub type Site = usize;
 
+/// Vector loads may run this many sites past the last one that they need.
+pub(crate) const SLACK: usize = 8;
+
+/// Which sites count as a site's neighbours.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Neighbourhood {
+    /// Those that share a face with it: 4, or 6 in three dimensions.
+    Faces,
+    /// Those that share a face, an edge or a corner: 8 or 26.
+    Moore,
+    /// Those of the scene's `neighbour_order.copy`.
+    Copy,
+    /// Those of its `neighbour_order.contact`.
+    Contact,
+    /// Those of its `neighbour_order.perimeter`.
+    Perimeter,
+}
+
+/// The way to each neighbour of a [`Neighbourhood`].
 #[derive(Clone, Debug)]
-pub struct Neighbourhood {
+pub struct Neighbours {
+    /// In coordinates.
     pub steps: Vec<Point>,
+    /// In the packed arrays.
     pub offsets: Vec<i32>,
+    /// In space.
+    pub displacements: Vec<[f64; 3]>,
     /// The furthest step along an axis.
     pub reach: i32,
 }
@@ -23,34 +48,82 @@ pub struct Grid {
     pub stride: [usize; 3],
     /// 2^64 over the strides of y and z, rounded up: multiplying by them divides exactly.
     reciprocal: [u64; 2],
-    pub copy: Neighbourhood,
-    pub contact: Neighbourhood,
-    pub perimeter: Neighbourhood,
-    pub moore: Neighbourhood,
+    pub copy: Neighbours,
+    pub contact: Neighbours,
+    pub perimeter: Neighbours,
+    pub moore: Neighbours,
+    pub faces: Neighbours,
+    /// The unit vector from source to target, for each copy neighbour as the source.
+    pub(crate) directions: Vec<[f64; 3]>,
 }
 
 impl Grid {
-    pub fn new(space: Space) -> Grid {
+    /// Panics for a space that no checked scene has.
+    pub(crate) fn new(space: Space) -> Grid {
+        assert!(is_possible(&space), "there is no lattice of {space:?}");
         // The Act term reads the neighbours of the source too.
         let width = space.widest_reach().max(space.reach(space.copy_order) + 1);
         let halo = [0, 1, 2].map(|axis| if axis < space.axes { width } else { 0 });
         let padded = [0, 1, 2].map(|axis| (space.size[axis] + 2 * halo[axis]) as usize);
+        let padded_sites: u64 = padded.iter().map(|&length| length as u64).product();
+        assert!(padded_sites + SLACK as u64 <= u64::from(u32::MAX), "the sites of {space:?} cannot be numbered");
         let stride = [1, padded[0], padded[0] * padded[1]];
         let neighbourhood = |order: usize| {
             let steps = space.neighbourhood(order);
             let offsets = steps.iter().map(|&step| offset_of(step, &stride[..space.axes])).collect();
-            Neighbourhood { offsets, steps, reach: space.reach(order) }
+            let displacements = steps.iter().map(|step| step.map(f64::from)).collect();
+            Neighbours { steps, offsets, displacements, reach: space.reach(order) }
         };
+        let copy = neighbourhood(space.copy_order);
+        let direction = |step: &Point| vector::unit(step.map(|along| f64::from(-along))).unwrap_or_default();
         Grid {
             space,
             halo,
             stride,
             reciprocal: [1, 2].map(|axis| u64::MAX / stride[axis] as u64 + 1),
-            copy: neighbourhood(space.copy_order),
+            directions: copy.steps.iter().map(direction).collect(),
+            copy,
             contact: neighbourhood(space.contact_order),
             perimeter: neighbourhood(space.perimeter_order),
             moore: neighbourhood(space.moore_order()),
+            faces: neighbourhood(1),
         }
+    }
+
+    #[inline]
+    pub fn neighbours(&self, neighbourhood: Neighbourhood) -> &Neighbours {
+        match neighbourhood {
+            Neighbourhood::Faces => &self.faces,
+            Neighbourhood::Moore => &self.moore,
+            Neighbourhood::Copy => &self.copy,
+            Neighbourhood::Contact => &self.contact,
+            Neighbourhood::Perimeter => &self.perimeter,
+        }
+    }
+
+    /// The positions of a site's neighbours, without those beyond a closed edge.
+    pub fn around(&self, at: Point, neighbourhood: Neighbourhood) -> impl Iterator<Item = Point> + '_ {
+        let centre = self.space.wrap(at);
+        self.neighbours(neighbourhood).steps.iter().filter_map(move |&step| self.space.wrap(plus(centre?, step)))
+    }
+
+    /// The vector from one place to the nearest periodic image of another.
+    pub fn separation(&self, from: [f64; 3], to: [f64; 3]) -> [f64; 3] {
+        let mut separation = vector::minus(to, from);
+        for axis in (0..3).filter(|&axis| self.space.periodic[axis]) {
+            let length = f64::from(self.space.size[axis]);
+            separation[axis] -= length * (separation[axis] / length).round();
+        }
+        separation
+    }
+
+    pub(crate) fn contains(&self, at: Point) -> bool {
+        (0..3).all(|axis| (0..self.space.size[axis]).contains(&at[axis]))
+    }
+
+    /// The coordinate of a site along the axis of the slabs.
+    pub(crate) fn layer_of(&self, site: Site) -> i32 {
+        self.point(site)[self.slab_axis()]
     }
 
     /// The number of sites, with the halo.
@@ -58,12 +131,12 @@ impl Grid {
         self.stride[2] * (self.space.size[2] + 2 * self.halo[2]) as usize
     }
 
-    pub fn offset(&self, step: Point) -> i32 {
+    pub(crate) fn offset(&self, step: Point) -> i32 {
         offset_of(step, &self.stride[..self.space.axes])
     }
 
     /// The axis that slabs are stacked along: the one whose layers are contiguous.
-    pub fn slab_axis(&self) -> usize {
+    pub(crate) fn slab_axis(&self) -> usize {
         self.space.axes - 1
     }
 
@@ -73,7 +146,7 @@ impl Grid {
     }
 
     #[inline(always)]
-    pub fn point_in<const AXES: usize>(&self, site: Site) -> Point {
+    pub(crate) fn point_in<const AXES: usize>(&self, site: Site) -> Point {
         let divide = |n: usize, axis: usize| ((n as u128 * u128::from(self.reciprocal[axis - 1])) >> 64) as usize;
         let z = if AXES == 3 { divide(site, 2) } else { 0 };
         let in_plane = site - z * self.stride[2];
@@ -89,17 +162,19 @@ impl Grid {
 
     /// Whether the halo is within reach, so that the site may have mirror images.
     #[inline(always)]
-    pub fn is_near_edge<const AXES: usize>(&self, at: Point) -> bool {
+    pub(crate) fn is_near_edge<const AXES: usize>(&self, at: Point) -> bool {
         let halo = self.halo[0];
         (0..AXES).any(|axis| (at[axis] - halo) | (self.space.size[axis] - halo - 1 - at[axis]) < 0)
     }
 
     /// Visits a site and its mirror images.
     #[inline]
-    pub fn for_each_image(&self, at: Point, mut visit: impl FnMut(Site)) {
+    pub(crate) fn for_each_image(&self, at: Point, mut visit: impl FnMut(Site)) {
         let laps = |axis: usize| {
-            let (size, halo, periodic) = (self.space.size[axis], self.halo[axis], self.space.periodic[axis]);
-            -i32::from(periodic & (at[axis] >= size - halo))..1 + i32::from(periodic & (at[axis] < halo))
+            let periodic = self.space.periodic[axis];
+            let has_image_below = periodic & (at[axis] >= self.space.size[axis] - self.halo[axis]);
+            let has_image_above = periodic & (at[axis] < self.halo[axis]);
+            -i32::from(has_image_below)..1 + i32::from(has_image_above)
         };
         let [width, height, depth] = self.space.size;
         for z in laps(2) {
@@ -121,6 +196,22 @@ impl Grid {
         let first = self.site([0, (row % height) as i32, (row / height) as i32]);
         first..first + self.space.size[0] as usize
     }
+}
+
+fn is_possible(space: &Space) -> bool {
+    let orders = [space.copy_order, space.contact_order, space.perimeter_order];
+    if !(2..=3).contains(&space.axes) || !orders.iter().all(|order| (1..=6).contains(order)) {
+        return false;
+    }
+    let has_room = |axis: usize| {
+        if axis >= space.axes {
+            return space.size[axis] == 1 && !space.periodic[axis];
+        }
+        // No site is its own neighbour, or another's twice.
+        let least = if space.periodic[axis] { 2 * space.widest_reach() + 1 } else { 1 };
+        (least..=limits::AXIS as i32).contains(&space.size[axis])
+    };
+    (0..3).all(has_room) && space.size.iter().map(|&length| length as u64).product::<u64>() <= limits::SITES as u64
 }
 
 fn offset_of(step: Point, strides: &[usize]) -> i32 {

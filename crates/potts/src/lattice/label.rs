@@ -8,14 +8,14 @@ pub type Label = u32;
 pub type Slot = usize;
 
 pub const MEDIUM: Label = 0;
-pub const FROZEN: Label = 1 << 31;
-pub const OWNER_BITS: u32 = 7;
-pub const OWNER_MASK: Label = (1 << OWNER_BITS) - 1;
-pub const SLOT_MASK: Label = (1 << 24) - 1;
+pub(crate) const FROZEN: Label = 1 << 31;
+pub(crate) const OWNER_BITS: u32 = 7;
+pub(crate) const OWNER_MASK: Label = (1 << OWNER_BITS) - 1;
+pub(crate) const SLOT_MASK: Label = (1 << 24) - 1;
 /// Beyond a closed edge: frozen, so that nothing is copied, and of a kind that has no adhesion.
 pub const OUTSIDE: Label = FROZEN | OWNER_MASK;
 
-pub fn label(slot: Slot, kind: KindIndex, frozen: bool) -> Label {
+pub(crate) fn label(slot: Slot, kind: KindIndex, frozen: bool) -> Label {
     (slot as u32) << OWNER_BITS | (u32::from(kind) + 1) | if frozen { FROZEN } else { 0 }
 }
 
@@ -32,6 +32,6 @@ pub fn kind_number(label: Label) -> usize {
 
 /// Whether a copy could pass between two sites.
 #[inline(always)]
-pub fn can_trade(a: Label, b: Label) -> bool {
+pub(crate) fn can_trade(a: Label, b: Label) -> bool {
     (a != b) & ((a | b) & FROZEN == 0)
 }

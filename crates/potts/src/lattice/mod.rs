@@ -1,26 +1,34 @@
-//! The lattice: packed arrays of sites, and the counters of each cell that are kept equal to them.
+//! The lattice: packed arrays of sites, the counters of each cell that are kept equal to them, and the sweep's tables.
 
 mod array;
-pub mod border;
+mod audit;
+pub(crate) mod border;
 pub mod bounds;
 mod edit;
 pub mod grid;
 pub mod label;
+mod lists;
 mod saved;
 pub mod survey;
 
+use std::collections::BTreeMap;
+
+use morula_base::limits;
 use morula_base::space::{Point, Space};
 
 use self::array::Array;
 use self::border::Border;
 use self::bounds::Bounds;
-use self::grid::{Grid, Site};
+use self::grid::{Grid, SLACK, Site};
 use self::label::{Label, OUTSIDE, Slot, slot_of};
+pub use self::saved::SavedLattice;
+use crate::kernel::Registers;
+use crate::physics::{Physics, Tables};
 
 /// All that the sweep reads about a cell, in one cache line: its counters, and a copy of its effective parameters.
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(C, align(64))]
-pub struct Tally {
+pub(crate) struct CellRecord {
     pub volume: f64,
     pub perimeter: f64,
     pub volume_target: f64,
@@ -31,6 +39,8 @@ pub struct Tally {
     pub act_scale: f64,
     pub act_max: u32,
     pub connected: bool,
+    /// Whether it is among the lattice's `unsettled`, which saves a look-up for each painted site.
+    pub is_unsettled: bool,
 }
 
 /// Who holds a slot.
@@ -43,48 +53,64 @@ pub struct Occupant {
 
 const NOBODY: Occupant = Occupant { id: 0, label: label::MEDIUM };
 
+/// A cell that has lost its last site.
+#[derive(Clone, Copy, Debug)]
+pub struct Emptied {
+    pub slot: Slot,
+    /// Unwrapped.
+    pub last_seen: [f64; 3],
+}
+
 /// The sites and their owners.
 ///
-/// A position is `[x, y, z]`, with z = 0 in two dimensions.
+/// A position is `[x, y, z]`, with z = 0 in two dimensions. A method that is given a site, slot or kind that this
+/// lattice does not have panics.
 pub struct PackedLattice {
-    pub grid: Grid,
-    pub labels: Array<Label>,
+    pub(crate) grid: Grid,
+    pub(crate) registers: Registers,
+    pub(crate) tables: Tables,
+    pub(crate) labels: Array<Label>,
     /// The value of `now` at which each site's activity reaches 0.
-    pub expiry: Array<u32>,
+    pub(crate) expiry: Array<u32>,
     /// 1 for a site in a border list. Never set in the halo.
-    pub listed: Array<u8>,
+    pub(crate) listed: Array<u8>,
     /// How often activity has decayed.
-    pub now: u32,
+    pub(crate) now: u32,
     /// No site's activity is higher, nor any cell's `act.max`.
-    pub highest_activity: u32,
-    pub border: Border,
-    pub tallies: Vec<Tally>,
-    pub bounds: Vec<Bounds>,
-    pub occupants: Vec<Occupant>,
+    pub(crate) highest_activity: u32,
+    pub(crate) border: Border,
+    pub(crate) records: Vec<CellRecord>,
+    pub(crate) bounds: Vec<Bounds>,
+    pub(crate) occupants: Vec<Occupant>,
     free: Vec<Slot>,
     /// Cells that were painted on or over and not yet counted again, each with its centroid from before.
-    unsettled: std::collections::BTreeMap<Slot, Option<[f64; 3]>>,
-    /// Cells that have lost their last site, each with where it was last, unwrapped.
-    pub emptied: Vec<(Slot, [f64; 3])>,
-    /// The sites that changed since they were last published; `None` without pixel entities.
-    pub journal: Option<Vec<u32>>,
+    unsettled: BTreeMap<Slot, Option<[f64; 3]>>,
+    pub(crate) emptied: Vec<Emptied>,
+    /// The sites that changed since it was last taken; `None` if nobody asks.
+    pub(crate) journal: Option<Vec<u32>>,
+    /// Set during a sweep. A term's panic leaves it set, and the lattice is then never swept again.
+    pub(crate) is_copying: bool,
 }
 
 impl PackedLattice {
-    pub fn new(space: Space) -> PackedLattice {
+    /// All medium, at a temperature of 0 and without adhesion. Panics for a space that no checked scene has.
+    pub fn new(space: Space, kinds: usize) -> PackedLattice {
+        assert!(kinds <= limits::KINDS, "{kinds} kinds are too many");
         let grid = Grid::new(space);
-        // Vector loads may run a little over.
-        let length = grid.padded_sites() + 8;
+        let length = grid.padded_sites() + SLACK;
         let mut labels = Array::zeroed(length);
         for axis in (0..space.axes).filter(|&axis| !space.periodic[axis]) {
-            let (stride, halo) = (grid.stride[axis], grid.halo[axis] as usize * grid.stride[axis]);
-            for line in labels[..grid.padded_sites()].chunks_exact_mut(space.size[axis] as usize * stride + 2 * halo) {
+            let inside = space.size[axis] as usize * grid.stride[axis];
+            let halo = grid.halo[axis] as usize * grid.stride[axis];
+            for line in labels[..grid.padded_sites()].chunks_exact_mut(inside + 2 * halo) {
                 line[..halo].fill(OUTSIDE);
-                line[space.size[axis] as usize * stride + halo..].fill(OUTSIDE);
+                line[halo + inside..].fill(OUTSIDE);
             }
         }
-
+        let physics = Physics { temperature: 0.0, geometric_mean: true, adhesion: vec![Vec::new(); kinds] };
         PackedLattice {
+            registers: Registers::of(&grid),
+            tables: Tables::new(&physics, grid.contact.steps.len()),
             grid,
             labels,
             expiry: Array::zeroed(length),
@@ -92,14 +118,28 @@ impl PackedLattice {
             now: 0,
             highest_activity: 0,
             border: Border::default(),
-            tallies: vec![Tally::default()],
+            records: vec![CellRecord::default()],
             bounds: vec![Bounds::default()],
             occupants: vec![NOBODY],
             free: Vec::new(),
-            unsettled: Default::default(),
+            unsettled: BTreeMap::new(),
             emptied: Vec::new(),
             journal: None,
+            is_copying: false,
         }
+    }
+}
+
+/// The sites.
+impl PackedLattice {
+    #[inline]
+    pub fn grid(&self) -> &Grid {
+        &self.grid
+    }
+
+    #[inline]
+    pub fn space(&self) -> &Space {
+        &self.grid.space
     }
 
     /// The number of sites along each axis; 1 along z in two dimensions.
@@ -112,19 +152,35 @@ impl PackedLattice {
         self.grid.space.axes
     }
 
-    /// How many more steps the site at a position stays active.
-    pub fn activity_at(&self, position: [i32; 3]) -> u32 {
-        self.site_at(position).map_or(0, |site| self.activity(site))
+    /// By site, the halo included.
+    #[inline]
+    pub fn labels(&self) -> &[Label] {
+        &self.labels
     }
 
-    /// The id of each site's cell, 0 for the medium, in the order of an array indexed `[z, y, x]`.
+    /// `None` beyond a closed edge.
+    #[inline]
+    pub fn site_at(&self, at: Point) -> Option<Site> {
+        self.space().wrap(at).map(|at| self.grid.site(at))
+    }
+
+    #[inline]
+    pub fn slot_at(&self, site: Site) -> Slot {
+        slot_of(self.labels[site])
+    }
+
+    /// A value for each site, in the order of an array indexed `[z, y, x]`.
+    pub fn map_sites<T>(&self, value: impl Fn(Site) -> T) -> Vec<T> {
+        let mut values = Vec::with_capacity(self.space().sites());
+        for row in self.grid.rows() {
+            values.extend(row.map(&value));
+        }
+        values
+    }
+
+    /// The id of each site's cell, 0 for the medium, in the same order.
     pub fn ids(&self) -> Vec<u32> {
-        self.map_sites(|site| self.occupant_of(self.labels[site]).id)
-    }
-
-    /// Each site's activity, in the same order.
-    pub fn activities(&self) -> Vec<u32> {
-        self.map_sites(|site| self.activity(site))
+        self.map_sites(|site| self.id(self.slot_at(site)))
     }
 
     /// The layers at which the sweep's slabs begin.
@@ -132,27 +188,70 @@ impl PackedLattice {
         self.border.slabs.iter().map(|slab| slab.first).collect()
     }
 
-    pub fn map_sites<T>(&self, value: impl Fn(Site) -> T) -> Vec<T> {
-        let mut values = Vec::with_capacity(self.space().sites());
-        self.grid.rows().for_each(|row| values.extend(row.map(&value)));
-        values
+    /// The size along the axis of the slabs.
+    pub(crate) fn layers(&self) -> i32 {
+        self.size()[self.grid.slab_axis()]
     }
 
-    pub fn space(&self) -> &Space {
-        &self.grid.space
+    /// From now on, adds each site that changes to this list.
+    pub fn keep_journal(&mut self, journal: Vec<u32>) {
+        self.journal = Some(journal);
     }
 
-    pub fn grid(&self) -> &Grid {
-        &self.grid
+    pub fn journal(&self) -> &[u32] {
+        self.journal.as_deref().unwrap_or_default()
     }
 
-    /// By site, the halo included.
-    pub fn labels(&self) -> &[Label] {
-        &self.labels
+    /// Ends the journal.
+    pub fn take_journal(&mut self) -> Vec<u32> {
+        self.journal.take().unwrap_or_default()
+    }
+}
+
+/// Activity.
+impl PackedLattice {
+    /// How many more steps a site stays active.
+    #[inline]
+    pub fn activity(&self, site: Site) -> u32 {
+        self.expiry[site].saturating_sub(self.now)
     }
 
-    pub fn slot_at(&self, site: Site) -> Slot {
-        slot_of(self.labels[site])
+    /// 0 beyond a closed edge.
+    pub fn activity_at(&self, position: Point) -> u32 {
+        self.site_at(position).map_or(0, |site| self.activity(site))
+    }
+
+    /// In the order of an array indexed `[z, y, x]`.
+    pub fn activities(&self) -> Vec<u32> {
+        self.map_sites(|site| self.activity(site))
+    }
+
+    /// The step at which a site's activity runs out.
+    #[inline]
+    pub fn expiry(&self, site: Site) -> u32 {
+        self.expiry[site]
+    }
+
+    /// No site's activity is higher.
+    pub fn highest_activity(&self) -> u32 {
+        self.highest_activity
+    }
+
+    /// Lowers every site's activity by one.
+    pub fn decay_activity(&mut self) {
+        self.now += 1;
+    }
+
+    /// Lets activity decay until it has done so this often in all.
+    pub fn decay_activity_until(&mut self, step: u32) {
+        self.now = self.now.max(step);
+    }
+}
+
+/// The cells.
+impl PackedLattice {
+    pub fn kinds(&self) -> usize {
+        self.tables.adhesions.kinds()
     }
 
     /// How many slots there are, with the medium's and the free ones.
@@ -160,81 +259,60 @@ impl PackedLattice {
         self.occupants.len()
     }
 
+    /// The slots of the living cells.
+    pub fn occupied(&self) -> impl Iterator<Item = Slot> + '_ {
+        (0..self.slots()).filter(|&slot| self.id(slot) != 0)
+    }
+
+    /// The same, in the order of their ids.
+    pub fn occupied_by_id(&self) -> Vec<Slot> {
+        let mut slots: Vec<Slot> = self.occupied().collect();
+        slots.sort_unstable_by_key(|&slot| self.id(slot));
+        slots
+    }
+
+    #[inline]
     pub fn occupant(&self, slot: Slot) -> Occupant {
         self.occupants[slot]
     }
 
+    #[inline]
+    pub fn occupant_of(&self, label: Label) -> &Occupant {
+        &self.occupants[slot_of(label)]
+    }
+
     /// 0 for the medium and for a free slot.
+    #[inline]
     pub fn id(&self, slot: Slot) -> u32 {
         self.occupants[slot].id
     }
 
-    pub fn perimeter(&self, slot: Slot) -> f64 {
-        self.tallies[slot].perimeter
+    #[inline]
+    pub fn volume(&self, slot: Slot) -> f64 {
+        self.records[slot].volume
     }
 
+    pub fn medium_volume(&self) -> f64 {
+        self.space().sites() as f64 - self.records.iter().map(|record| record.volume).sum::<f64>()
+    }
+
+    #[inline]
+    pub fn perimeter(&self, slot: Slot) -> f64 {
+        self.records[slot].perimeter
+    }
+
+    #[inline]
     pub fn act_max(&self, slot: Slot) -> u32 {
-        self.tallies[slot].act_max
+        self.records[slot].act_max
     }
 
     pub fn bounds(&self, slot: Slot) -> &Bounds {
         &self.bounds[slot]
     }
 
-    pub fn medium_volume(&self) -> f64 {
-        self.space().sites() as f64 - self.tallies.iter().map(|tally| tally.volume).sum::<f64>()
-    }
-
-    pub fn expiry(&self, site: Site) -> u32 {
-        self.expiry[site]
-    }
-
-    pub fn highest_activity(&self) -> u32 {
-        self.highest_activity
-    }
-
-    pub fn decay_activity(&mut self) {
-        self.now += 1;
-    }
-
-    pub fn set_now(&mut self, now: u32) {
-        self.now = now;
-    }
-
-    pub fn emptied(&self) -> &[(Slot, [f64; 3])] {
-        &self.emptied
-    }
-
-    pub fn take_emptied(&mut self) -> Vec<(Slot, [f64; 3])> {
-        std::mem::take(&mut self.emptied)
-    }
-
-    pub fn journal(&self) -> &[u32] {
-        self.journal.as_deref().unwrap_or_default()
-    }
-
-    pub fn keep_journal(&mut self, journal: Vec<u32>) {
-        self.journal = Some(journal);
-    }
-
-    pub fn take_journal(&mut self) -> Vec<u32> {
-        self.journal.take().unwrap_or_default()
-    }
-
-    pub fn site_at(&self, at: Point) -> Option<Site> {
-        self.space().wrap(at).map(|at| self.grid.site(at))
-    }
-
-    pub fn occupant_of(&self, label: Label) -> &Occupant {
-        &self.occupants[slot_of(label)]
-    }
-
-    pub fn activity(&self, site: Site) -> u32 {
-        self.expiry[site].saturating_sub(self.now)
-    }
-
-    pub fn volume(&self, slot: Slot) -> f64 {
-        self.tallies[slot].volume
+    /// How many layers a cell's box spans.
+    pub(crate) fn span(&self, slot: Slot) -> i32 {
+        self.bounds[slot].extent[self.grid.slab_axis()]
     }
 
     /// A cell's unwrapped centroid.
@@ -242,22 +320,20 @@ impl PackedLattice {
         self.bounds[slot].centre(self.volume(slot), self.space())
     }
 
-    /// The slots of the living cells.
-    pub fn occupied(&self) -> impl Iterator<Item = Slot> + '_ {
-        (0..self.occupants.len()).filter(|&slot| self.occupants[slot].id != 0)
+    /// The cells that have lost their last site since they were last taken.
+    pub fn emptied(&self) -> &[Emptied] {
+        &self.emptied
     }
 
-    /// The same, in the order of their ids.
-    pub fn occupied_by_id(&self) -> Vec<Slot> {
-        let mut slots: Vec<Slot> = self.occupied().collect();
-        slots.sort_unstable_by_key(|&slot| self.occupants[slot].id);
-        slots
+    pub fn take_emptied(&mut self) -> Vec<Emptied> {
+        std::mem::take(&mut self.emptied)
     }
 
     /// Visits the rows of a cell's box, each as its first site, that site's place in the box, and its labels.
     #[inline]
     pub fn for_each_row(&self, slot: Slot, mut visit: impl FnMut(Site, Point, &[Label])) {
-        let (Bounds { corner, extent, .. }, size) = (self.bounds[slot], self.size());
+        let Bounds { corner, extent, .. } = self.bounds[slot];
+        let size = self.size();
         let wrapped = |axis: usize, within: i32| {
             let at = corner[axis] + within;
             if at >= size[axis] { at - size[axis] } else { at }
@@ -280,8 +356,10 @@ impl PackedLattice {
     pub fn for_each_site(&self, slot: Slot, mut visit: impl FnMut(Site, Point)) {
         let own = self.occupants[slot].label;
         self.for_each_row(slot, |first, [x, y, z], labels| {
-            for (along, _) in labels.iter().enumerate().filter(|site| *site.1 == own) {
-                visit(first + along, [x + along as i32, y, z]);
+            for (along, &label) in labels.iter().enumerate() {
+                if label == own {
+                    visit(first + along, [x + along as i32, y, z]);
+                }
             }
         });
     }
@@ -290,5 +368,10 @@ impl PackedLattice {
         let mut sites = Vec::with_capacity(self.volume(slot) as usize);
         self.for_each_site(slot, |site, _| sites.push(site));
         sites
+    }
+
+    #[track_caller]
+    pub(crate) fn assert_cell(&self, slot: Slot) {
+        assert!(self.id(slot) != 0, "slot {slot} holds no cell");
     }
 }

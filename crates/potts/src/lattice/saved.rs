@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use morula_base::limits;
 use morula_base::space::points;
 use serde::ser::SerializeSeq;
 use serde::{Deserialize, Serialize, Serializer};
@@ -9,22 +10,29 @@ use serde::{Deserialize, Serialize, Serializer};
 use super::PackedLattice;
 use super::border::Border;
 use super::bounds::Bounds;
-use super::label::{FROZEN, slot_of};
+use super::grid::Site;
+use super::label::{Slot, slot_of};
 
 /// What [`PackedLattice::save`] writes, field for field.
 #[derive(Deserialize)]
 pub struct SavedLattice {
-    /// Runs of (cell's number or 0, length), in the order of an array indexed `[z, y, x]`.
-    owners: Vec<(u32, u32)>,
-    /// Runs of (activity, length).
-    activities: Vec<(u32, u32)>,
-    bounds: Vec<Bounds>,
+    /// Each site's cell's number, or 0, in the order of an array indexed `[z, y, x]`.
+    pub(crate) owners: Vec<Run>,
+    pub(crate) activities: Vec<Run>,
+    pub(crate) bounds: Vec<Bounds>,
     /// Its sites are stored as indices into such an array.
-    border: Border,
+    pub(crate) border: Border,
 }
 
-fn expand(runs: &[(u32, u32)]) -> impl Iterator<Item = u32> + '_ {
-    runs.iter().flat_map(|&(value, length)| std::iter::repeat_n(value, length as usize))
+/// Sites in a row that have one value.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Run {
+    pub value: u32,
+    pub length: u32,
+}
+
+fn expand(runs: &[Run]) -> impl Iterator<Item = u32> + '_ {
+    runs.iter().flat_map(|run| std::iter::repeat_n(run.value, run.length as usize))
 }
 
 /// A list that is made while it is written, since a large lattice has no memory to spare for a copy.
@@ -39,22 +47,25 @@ impl<F: Fn() -> I, I: Iterator<Item: Serialize>> Serialize for Streamed<F> {
 }
 
 impl PackedLattice {
-    fn runs<'a>(&'a self, array: &'a [u32], value: impl Fn(u32) -> u32 + 'a) -> impl Iterator<Item = (u32, u32)> + 'a {
+    fn runs<'a>(&'a self, array: &'a [u32], value: impl Fn(u32) -> u32 + 'a) -> impl Iterator<Item = Run> + 'a {
         let in_rows = self.grid.rows().flat_map(move |row| array[row].chunk_by(|a, b| a == b));
-        let mut parts = in_rows.map(move |same| (value(same[0]), same.len() as u32)).peekable();
+        let mut parts = in_rows.map(move |same| Run { value: value(same[0]), length: same.len() as u32 }).peekable();
         std::iter::from_fn(move || {
             let mut run = parts.next()?;
-            while let Some(part) = parts.next_if(|part| part.0 == run.0) {
-                run.1 += part.1;
+            while let Some(part) = parts.next_if(|part| part.value == run.value) {
+                run.length += part.length;
             }
             Some(run)
         })
     }
 
     pub fn save(&self) -> impl Serialize + '_ {
-        let (slots, mut numbers) = (self.occupied_by_id(), vec![0; self.occupants.len()]);
-        (1..).zip(&slots).for_each(|(number, &slot)| numbers[slot] = number);
-        let (slots, numbers): (Rc<[usize]>, Rc<[u32]>) = (slots.into(), numbers.into());
+        let slots: Rc<[Slot]> = self.occupied_by_id().into();
+        let mut numbers = vec![0; self.slots()];
+        for (number, &slot) in (1..).zip(slots.iter()) {
+            numbers[slot] = number;
+        }
+        let numbers: Rc<[u32]> = numbers.into();
         let owners = Streamed(move || {
             let numbers = Rc::clone(&numbers);
             self.runs(&self.labels, move |label| numbers[slot_of(label)])
@@ -71,68 +82,99 @@ impl PackedLattice {
         (owners, activities, bounds, (slabs.collect::<Vec<_>>(), alternations, widest_allowed, outdated, crowded))
     }
 
-    /// Fills an empty lattice whose cells have been admitted in the order of their ids. `None` if the parts do not
-    /// agree: the sweep relies on all that is checked here.
-    pub fn restore(&mut self, saved: SavedLattice, now: u32) -> Option<()> {
-        let space = *self.space();
-        let covers = |runs: &[(u32, u32)]| runs.iter().map(|run| u64::from(run.1)).sum::<u64>() == space.sites() as u64;
-        let inside = |b: &Bounds| {
-            (0..3).all(|a| (0..space.size[a]).contains(&b.corner[a]) && (1..=space.size[a]).contains(&b.extent[a]))
-        };
-        let whole =
-            covers(&saved.owners) && covers(&saved.activities) && saved.bounds.len() + 1 == self.occupants.len();
-        self.highest_activity = saved.activities.iter().map(|run| run.0).max()?;
-        (whole && saved.bounds.iter().all(inside) && self.highest_activity <= u16::MAX.into()).then_some(())?;
-        self.bounds[1..].copy_from_slice(&saved.bounds);
-        self.unsettled.clear();
+    /// Fills a new lattice whose cells have been admitted in the order of their ids, and not painted. `None`, with
+    /// nothing changed, unless the saved lattice is one that these cells can have.
+    pub fn restore(&mut self, mut saved: SavedLattice, now: u32) -> Option<()> {
+        let is_new = self.free.is_empty() && self.bounds.iter().all(|bounds| *bounds == Bounds::default());
+        assert!(is_new, "only a new lattice is restored");
+        if now > limits::STEPS || !self.admits_sites(&saved) || !self.admits_border(&saved.border) {
+            return None;
+        }
+        let volumes = self.count_within_boxes(&saved)?;
+
         self.now = now;
-        for ((at, slot), activity) in
-            points([0; 3], space.size).zip(expand(&saved.owners)).zip(expand(&saved.activities))
-        {
+        self.bounds[1..].copy_from_slice(&saved.bounds);
+        self.restore_sites(&saved);
+        self.unsettled.clear();
+        for (slot, volume) in (1..).zip(volumes) {
+            self.records[slot].volume = f64::from(volume);
+            self.records[slot].perimeter = self.recount_perimeter(slot);
+            self.records[slot].is_unsettled = false;
+        }
+        for site in saved.border.slabs.iter_mut().flat_map(|slab| &mut slab.sites) {
+            *site = self.site_of_raster(*site) as u32;
+            self.listed[*site as Site] = 1;
+        }
+        self.border = saved.border;
+        self.border.outdated |= !self.cells_fit_between_slabs();
+        Some(())
+    }
+
+    fn restore_sites(&mut self, saved: &SavedLattice) {
+        let sites = points([0; 3], self.size()).zip(expand(&saved.owners)).zip(expand(&saved.activities));
+        for ((at, slot), activity) in sites {
             if slot == 0 {
                 continue;
             }
-            let (label, bounds) = (self.occupants.get(slot as usize)?.label, &self.bounds[slot as usize]);
-            bounds.holds::<3>(bounds.within::<3>(at, &space)).then_some(())?;
-            self.tallies[slot as usize].volume += 1.0;
+            let label = self.occupants[slot as Slot].label;
+            self.highest_activity = self.highest_activity.max(activity);
             self.grid.for_each_image(at, |image| {
                 self.labels[image] = label;
                 if activity > 0 {
-                    self.expiry[image] = now + activity;
+                    self.expiry[image] = self.now + activity;
                 }
             });
         }
-        for slot in 1..self.occupants.len() {
-            (self.volume(slot) > 0.0).then_some(())?;
-            self.tallies[slot].perimeter = self.recount_perimeter(slot);
-        }
-        self.restore_border(saved.border)
     }
 
-    fn restore_border(&mut self, mut border: Border) -> Option<()> {
-        let (axis, count, width) = (self.grid.slab_axis(), border.slabs.len(), self.size()[0] as usize);
-        let layers = self.size()[axis];
-        let placed =
-            border.slabs.iter().all(|slab| (0..layers).contains(&slab.first) && (0..1 << 48).contains(&slab.overdrawn));
-        let thick =
-            |slab: usize| border.thickness(slab, layers) - 2 * self.grid.halo[0] >= border.widest_allowed.max(4);
-        let apart =
-            count == 1 || (count.is_multiple_of(2) && (4..=1024).contains(&count) && placed && (0..count).all(thick));
-        let unlisted = !border.crowded || border.slabs.iter().all(|slab| slab.sites.is_empty());
-        (apart && placed && unlisted && (1..=1024).contains(&border.alternations)).then_some(())?;
-        for slab in 0..count {
-            let mut sites = std::mem::take(&mut border.slabs[slab].sites);
-            for site in &mut sites {
-                let raster = Some(*site as usize).filter(|&raster| raster < self.space().sites())?;
-                *site = (self.grid.row(raster / width).start + raster % width) as u32;
-                (border.slab_of(self.grid.point(*site as usize)[axis]) == slab).then_some(())?;
-                self.listed[*site as usize] = 1;
+    fn site_of_raster(&self, raster: u32) -> Site {
+        let width = self.size()[0] as usize;
+        self.grid.row(raster as usize / width).start + raster as usize % width
+    }
+
+    fn admits_sites(&self, saved: &SavedLattice) -> bool {
+        let covers_lattice =
+            |runs: &[Run]| runs.iter().map(|run| u64::from(run.length)).sum::<u64>() == self.space().sites() as u64;
+        covers_lattice(&saved.owners)
+            && covers_lattice(&saved.activities)
+            && saved.owners.iter().all(|run| (run.value as Slot) < self.slots())
+            && saved.activities.iter().all(|run| f64::from(run.value) <= limits::ACTIVITY)
+            && saved.bounds.len() + 1 == self.slots()
+            && saved.bounds.iter().all(|bounds| bounds.is_possible(self.space()))
+    }
+
+    /// Each cell's volume. `None` unless every cell has sites, which lie in its box and add up to its sums.
+    fn count_within_boxes(&self, saved: &SavedLattice) -> Option<Vec<u32>> {
+        let mut volumes = vec![0; saved.bounds.len()];
+        let mut sums = vec![[0; 3]; saved.bounds.len()];
+        for (at, number) in points([0; 3], self.size()).zip(expand(&saved.owners)) {
+            let Some(cell) = (number as usize).checked_sub(1) else { continue };
+            let within = saved.bounds[cell].within::<3>(at, self.space());
+            if !saved.bounds[cell].holds::<3>(within) {
+                return None;
             }
-            border.slabs[slab].sites = sites;
+            volumes[cell] += 1;
+            for axis in 0..3 {
+                sums[cell][axis] += i64::from(within[axis]);
+            }
         }
-        let mobile = self.occupied().filter(|&slot| self.occupants[slot].label & FROZEN == 0);
-        border.outdated |= mobile.map(|slot| self.bounds[slot].extent[axis]).any(|span| span > border.widest_allowed);
-        self.border = border;
-        Some(())
+        let sums_agree = saved.bounds.iter().map(|bounds| bounds.sums).eq(sums);
+        (sums_agree && !volumes.contains(&0)).then_some(volumes)
+    }
+
+    /// Whether the slabs keep each other apart, and list only sites of their own, each once.
+    fn admits_border(&self, border: &Border) -> bool {
+        if !border.is_possible(self.layers(), self.grid.halo[0]) {
+            return false;
+        }
+        border.slabs.iter().enumerate().all(|(index, slab)| {
+            let is_own = |&raster: &u32| {
+                (raster as usize) < self.space().sites()
+                    && border.slab_of(self.grid.layer_of(self.site_of_raster(raster))) == index
+            };
+            let mut sites = slab.sites.clone();
+            sites.sort_unstable();
+            sites.is_sorted_by(|a, b| a < b) && sites.iter().all(is_own)
+        })
     }
 }

@@ -1,13 +1,12 @@
 //! Measurements of single cells, each in time proportional to the cell's box, and of contacts.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
-use morula_base::space::plus;
 use smallvec::SmallVec;
 
 use super::PackedLattice;
 use super::bounds::Bounds;
-use super::grid::{Site, beside};
+use super::grid::{Neighbourhood, Site, beside};
 use super::label::{Label, MEDIUM, OUTSIDE, Slot, kind_number, slot_of};
 
 /// A cell's second moments about its centroid, along its principal axes.
@@ -28,13 +27,17 @@ fn lanes(labels: &[Label], first: Site) -> &[Label; LANES] {
 impl PackedLattice {
     /// How many pairs (own site, perimeter neighbour) `counts` accepts, given the two labels.
     fn count_pairs(&self, slot: Slot, counts: impl Fn(Label, Label) -> bool) -> f64 {
-        let (own, labels, mut pairs) = (self.occupants[slot].label, &*self.labels, 0_u64);
+        let own = self.occupants[slot].label;
+        let labels = self.labels();
+        let mut pairs = 0_u64;
         self.for_each_row(slot, |first, _, row| {
             for done in (0..row.len()).step_by(LANES) {
                 let mut found = [0_u32; LANES];
                 for &offset in &self.grid.perimeter.offsets {
                     let others = lanes(labels, beside(first + done, offset));
-                    found.iter_mut().zip(others).for_each(|(found, &other)| *found += u32::from(counts(own, other)));
+                    for (found, &other) in found.iter_mut().zip(others) {
+                        *found += u32::from(counts(own, other));
+                    }
                 }
                 let of_own = row[done..].iter().zip(found).map(|(&label, found)| found * u32::from(label == own));
                 pairs += u64::from(of_own.sum::<u32>());
@@ -43,36 +46,36 @@ impl PackedLattice {
         pairs as f64
     }
 
-    pub fn recount_perimeter(&self, slot: Slot) -> f64 {
+    pub(crate) fn recount_perimeter(&self, slot: Slot) -> f64 {
         self.count_pairs(slot, |own, other| (other != own) & (other != OUTSIDE))
     }
 
     /// The share of a cell's perimeter that faces medium.
     pub fn free_surface(&self, slot: Slot) -> f64 {
         let free = if self.may_touch_medium(slot) { self.count_pairs(slot, |_, other| other == MEDIUM) } else { 0.0 };
-        free / self.tallies[slot].perimeter.max(1.0)
+        free / self.records[slot].perimeter.max(1.0)
     }
 
     /// Most cells of a tissue have no medium near them, which is much quicker to see than to count.
     fn may_touch_medium(&self, slot: Slot) -> bool {
-        let (Bounds { corner, extent, .. }, labels) = (self.bounds[slot], &*self.labels);
+        let Bounds { corner, extent, .. } = self.bounds[slot];
+        let labels = self.labels();
         if (0..3).any(|axis| corner[axis] + extent[axis] > self.size()[axis]) {
             return true;
         }
         let reach = self.grid.halo.map(|halo| halo.min(self.grid.perimeter.reach));
         let first = self.grid.site([0, 1, 2].map(|axis| corner[axis] - reach[axis]));
-        let ([width, height, depth], [_, row, plane]) =
-            ([0, 1, 2].map(|axis| (extent[axis] + 2 * reach[axis]) as usize), self.grid.stride);
+        let [width, height, depth] = [0, 1, 2].map(|axis| (extent[axis] + 2 * reach[axis]) as usize);
+        let [_, row, plane] = self.grid.stride;
         let mut found = [0_u32; LANES];
         for z in 0..depth {
             for x in (0..width).step_by(LANES) {
                 // The last lanes overlap those before, so as not to look further than the box.
                 let top = first + z * plane + x.min(width.saturating_sub(LANES));
                 for y in 0..height {
-                    found
-                        .iter_mut()
-                        .zip(lanes(labels, top + y * row))
-                        .for_each(|(found, &label)| *found |= if label == MEDIUM { u32::MAX } else { 0 });
+                    for (found, &label) in found.iter_mut().zip(lanes(labels, top + y * row)) {
+                        *found |= if label == MEDIUM { u32::MAX } else { 0 };
+                    }
                 }
             }
         }
@@ -82,8 +85,9 @@ impl PackedLattice {
     /// The labels that a cell touches through these offsets, medium included, each with its number of pairs.
     pub fn touching(&self, slot: Slot, offsets: &[i32]) -> SmallVec<[(Label, u64); 16]> {
         let own = self.occupants[slot].label;
-        let (mut found, mut latest) = (SmallVec::<[(Label, u64); 16]>::new(), 0);
-        let mut many = std::collections::HashMap::new();
+        let mut found = SmallVec::<[(Label, u64); 16]>::new();
+        let mut latest = 0;
+        let mut many = HashMap::new();
         self.for_each_site(slot, |site, _| {
             for other in offsets.iter().map(|&offset| self.labels[beside(site, offset)]) {
                 if other == own || other == OUTSIDE {
@@ -95,7 +99,9 @@ impl PackedLattice {
                     let next = found.len();
                     latest = among_first
                         .unwrap_or_else(|| if next < 16 { next } else { *many.entry(other).or_insert(next) });
-                    found.extend((latest == next).then_some((other, 0)));
+                    if latest == next {
+                        found.push((other, 0));
+                    }
                 }
                 found[latest].1 += 1;
             }
@@ -108,11 +114,11 @@ impl PackedLattice {
         let mut pairs = vec![0; owners * owners];
         for slot in self.occupied() {
             let own = kind_number(self.occupants[slot].label);
-            // A pair of cells is seen from both sides, and counted from one.
-            for (other, count) in
-                self.touching(slot, &self.grid.contact.offsets).into_iter().filter(|t| slot_of(t.0) < slot)
-            {
-                pairs[own.min(kind_number(other)) * owners + own.max(kind_number(other))] += count;
+            for (other, count) in self.touching(slot, &self.grid.contact.offsets) {
+                // A pair of cells is seen from both sides, and counted from one.
+                if slot_of(other) < slot {
+                    pairs[own.min(kind_number(other)) * owners + own.max(kind_number(other))] += count;
+                }
             }
         }
         pairs
@@ -126,10 +132,9 @@ impl PackedLattice {
             let mut frontier = Vec::from_iter(unreached.take(&start));
             pieces += frontier.len() as u32;
             while let Some(site) = frontier.pop() {
-                let at = self.grid.point(site);
-                frontier.extend(
-                    self.grid.moore.steps.iter().filter_map(|&step| unreached.take(&self.site_at(plus(at, step))?)),
-                );
+                for neighbour in self.grid.around(self.grid.point(site), Neighbourhood::Moore) {
+                    frontier.extend(unreached.take(&self.grid.site(neighbour)));
+                }
             }
         });
         pieces
@@ -142,7 +147,8 @@ impl PackedLattice {
                 products[a][b] += i128::from(i64::from(within[a]) * i64::from(within[b]));
             }
         });
-        let (volume, sums) = (self.volume(slot).max(1.0), self.bounds[slot].sums.map(i128::from));
+        let volume = self.volume(slot).max(1.0);
+        let sums = self.bounds[slot].sums.map(i128::from);
         // Whole numbers up to the last division, so that a symmetric cell has exactly equal moments.
         let central = |a: usize, b: usize| (products[a.min(b)][a.max(b)] * volume as i128 - sums[a] * sums[b]) as f64;
         Moments::of([0, 1, 2].map(|a| [0, 1, 2].map(|b| central(a, b) / (volume * volume))), self.dimensions())

@@ -2,6 +2,9 @@
 //!
 //! J is kept in fixed point, so that its sum over the neighbours is the same in any order and on any code path.
 
+use morula_base::limits;
+
+use crate::lattice::Occupant;
 use crate::lattice::label::{Label, OWNER_BITS, OWNER_MASK, SLOT_MASK, Slot, kind_number};
 
 /// The energy of one unit of [`Adhesions::between`].
@@ -17,12 +20,14 @@ pub struct Adhesions {
     shift: u32,
     mask: Label,
     /// J by the two owners in units of `2 * UNIT`, if cells are like their kinds and a site's differences fit an `i32`.
+    /// There is a row for the medium and for each kind.
     pub by_owner: Option<Vec<[i32; OWNERS]>>,
 }
 
-fn fixed_point(owner: u32, energy: f64) -> i64 {
-    let limit = morula_base::limits::ADHESION;
-    (energy.clamp(-limit, limit) * 65_536.0).round() as i64 * if owner == 0 { 2 } else { 1 }
+/// A cell's half of its J against an owner.
+fn half(energies: &[f64], owner: usize) -> i64 {
+    let energy = energies.get(owner).map_or(0.0, |energy| energy.clamp(-limits::ADHESION, limits::ADHESION));
+    (energy * 65_536.0).round() as i64 * if owner == 0 { 2 } else { 1 }
 }
 
 impl Adhesions {
@@ -31,21 +36,23 @@ impl Adhesions {
         let columns = kinds.len() + 2;
         let mut table =
             Adhesions { halves: vec![0; OWNERS * columns], columns, shift: 0, mask: OWNER_MASK, by_owner: None };
-        for (kind, row) in kinds.iter().zip(table.halves.chunks_mut(columns).skip(1)) {
-            (0..).zip(kind).for_each(|(owner, &energy)| row[owner as usize] = fixed_point(owner, energy));
+        for (kind, energies) in kinds.iter().enumerate() {
+            table.set_row(kind + 1, energies);
         }
         let largest = i64::from(i32::MAX) / (2 * contact_neighbours as i64);
         let halved = |a: usize, b: usize| table.between(a as Label, b as Label) / 2;
         let fits = (0..columns).all(|a| (0..columns).all(|b| halved(a, b).abs() <= largest));
         let symmetric =
             (1..columns).all(|a| (1..a).all(|b| table.halves[a * columns + b] == table.halves[b * columns + a]));
-        let rows = (0..columns - 1).map(|a| std::array::from_fn(|b| halved(a, b) as i32));
-        table.by_owner = (fits && symmetric).then(|| rows.collect());
+        if fits && symmetric {
+            let rows = (0..=kinds.len()).map(|a| std::array::from_fn(|b| halved(a, b) as i32));
+            table.by_owner = Some(rows.collect());
+        }
         table
     }
 
-    pub fn is_by_cell(&self) -> bool {
-        self.shift > 0
+    pub fn kinds(&self) -> usize {
+        self.columns - 2
     }
 
     /// Whether the vector path can look an owner up within one register.
@@ -53,25 +60,36 @@ impl Adhesions {
         self.columns <= 8
     }
 
-    /// Whether a cell's values are what its kind's row says.
-    pub fn covers(&self, label: Label, energies: &[f64]) -> bool {
-        let row = &self.halves[kind_number(label) * self.columns..][..self.columns];
-        (0..)
-            .zip(row)
-            .all(|(owner, &half)| half == energies.get(owner as usize).map_or(0, |&energy| fixed_point(owner, energy)))
+    /// Sets one cell's J. From the first that differs from its kind's, each slot has a row of its own.
+    pub fn set_cell(&mut self, slot: Slot, occupants: &[Occupant], energies: &[f64]) {
+        if !self.is_by_cell() {
+            let of_kind = &self.row(occupants[slot].label)[..=self.kinds()];
+            if of_kind.iter().enumerate().all(|(owner, &entry)| entry == half(energies, owner)) {
+                return;
+            }
+            self.halves = occupants.iter().flat_map(|occupant| self.row(occupant.label)).copied().collect();
+            self.shift = OWNER_BITS;
+            self.mask = SLOT_MASK;
+            self.by_owner = None;
+        }
+        self.set_row(slot, energies);
     }
 
-    /// From now on each slot has its own row; every cell must then be set.
-    pub fn go_by_cell(&mut self) {
-        *self =
-            Adhesions { halves: Vec::new(), columns: self.columns, shift: OWNER_BITS, mask: SLOT_MASK, by_owner: None };
+    /// Makes room for this many slots.
+    pub fn grow_to(&mut self, slots: usize) {
+        if self.is_by_cell() {
+            self.halves.resize(slots * self.columns, 0);
+        }
     }
 
-    pub fn set_cell(&mut self, slot: Slot, slots: usize, energies: &[f64]) {
-        self.halves.resize(slots * self.columns, 0);
-        let row = &mut self.halves[slot * self.columns..][..self.columns];
-        row.fill(0);
-        (0..).zip(energies).for_each(|(owner, &energy)| row[owner as usize] = fixed_point(owner, energy));
+    fn is_by_cell(&self) -> bool {
+        self.shift > 0
+    }
+
+    fn set_row(&mut self, row: usize, energies: &[f64]) {
+        for owner in 0..=self.kinds() {
+            self.halves[row * self.columns + owner] = half(energies, owner);
+        }
     }
 
     #[inline(always)]

@@ -2,7 +2,6 @@
 //!
 //! A scope waits until each of its jobs has run, which stalls in a pool that is busy with other work. Here the
 //! caller always works, helpers join if they get there in time, and only those that joined are waited for.
-#![allow(unsafe_code)]
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -38,7 +37,7 @@ pub struct ThreadPool {
 }
 
 /// Waits a little: by spinning at first, then by giving the core to whoever is being waited for.
-pub fn pause(rounds: &mut u32) {
+pub(super) fn pause(rounds: &mut u32) {
     *rounds = rounds.saturating_add(1);
     if *rounds < 200 { std::hint::spin_loop() } else { std::thread::yield_now() }
 }
@@ -63,13 +62,16 @@ impl Threads for ThreadPool {
         if workers <= 1 {
             return job(0);
         }
-        // SAFETY: only the lifetime changes. The offer is withdrawn, and every helper that took it has left the job,
-        // before this function returns or unwinds.
+        // SAFETY: only the lifetime changes, and no helper uses the job after this function ends. `help` takes it and
+        // counts itself in `working` under one lock. Below, with any panic caught, the offer is withdrawn under that
+        // lock, and then `working` is waited down to 0.
         let lent = unsafe { std::mem::transmute::<Job<'_>, Job<'static>>(job) };
         let missing = {
             let mut offer = lock(&self.shared.offer);
             assert!(offer.job.is_none(), "a pool runs one job at a time");
-            (offer.job, offer.joined, offer.wanted) = (Some(lent), 0, workers - 1);
+            offer.job = Some(lent);
+            offer.joined = 0;
+            offer.wanted = workers - 1;
             let missing = offer.wanted.saturating_sub(offer.on_their_way);
             offer.on_their_way += missing;
             missing
@@ -94,14 +96,17 @@ impl Threads for ThreadPool {
 }
 
 fn help(shared: &Shared) {
-    let (job, worker) = {
-        let mut offer = lock(&shared.offer);
-        offer.on_their_way -= 1;
-        let Some(job) = offer.job.filter(|_| offer.joined < offer.wanted) else { return };
-        offer.joined += 1;
-        shared.working.fetch_add(1, Ordering::Relaxed);
-        (job, offer.joined)
-    };
+    let mut offer = lock(&shared.offer);
+    offer.on_their_way -= 1;
+    let Some(job) = offer.job else { return };
+    if offer.joined == offer.wanted {
+        return;
+    }
+    offer.joined += 1;
+    let worker = offer.joined;
+    shared.working.fetch_add(1, Ordering::Relaxed);
+    drop(offer);
+
     if let Err(panic) = catch_unwind(AssertUnwindSafe(|| job(worker))) {
         lock(&shared.offer).panic = Some(panic);
     }

@@ -3,7 +3,27 @@
 
 use morula_base::space::Point;
 
-use crate::lattice::grid::{Grid, Neighbourhood};
+use crate::lattice::grid::{Grid, Neighbours};
+
+/// How the vector path loads a grid's neighbourhoods.
+pub struct Registers {
+    /// The contact and perimeter neighbours are loaded as `near` if they can be, or else by `rows`.
+    pub near: Option<Near>,
+    pub rows: Vec<Row>,
+    pub copy_bits: Option<u32>,
+    pub copy_offsets: Vec<[i32; 8]>,
+}
+
+impl Registers {
+    pub fn of(grid: &Grid) -> Registers {
+        Registers {
+            near: Near::of(grid),
+            rows: Row::all(grid),
+            copy_bits: bits(&grid.copy, grid),
+            copy_offsets: in_eights(&grid.copy.offsets),
+        }
+    }
+}
 
 /// The Moore neighbours in the order in which they are loaded: a ring of eight in each plane (own, below, above),
 /// then the two poles.
@@ -16,12 +36,12 @@ fn lane_step(lane: usize) -> Option<Point> {
 }
 
 /// A bit for each lane that belongs to a neighbourhood; `None` if it reaches past Moore's.
-pub fn bits(neighbourhood: &Neighbourhood, grid: &Grid) -> Option<u32> {
-    let holds = |lane: &usize| lane_step(*lane).is_some_and(|step| neighbourhood.steps.contains(&step));
-    (neighbourhood.steps.len() <= grid.moore.steps.len()).then(|| (0..32).filter(holds).map(|lane| 1 << lane).sum())
+fn bits(neighbours: &Neighbours, grid: &Grid) -> Option<u32> {
+    let holds = |lane: &usize| lane_step(*lane).is_some_and(|step| neighbours.steps.contains(&step));
+    (neighbours.steps.len() <= grid.moore.steps.len()).then(|| (0..32).filter(holds).map(|lane| 1 << lane).sum())
 }
 
-pub fn in_eights(values: &[i32]) -> Vec<[i32; 8]> {
+fn in_eights(values: &[i32]) -> Vec<[i32; 8]> {
     values.chunks(8).map(|eight| std::array::from_fn(|lane| eight.get(lane).copied().unwrap_or(0))).collect()
 }
 
@@ -39,7 +59,8 @@ impl Near {
     pub const ALL: [Near; 2] = [Near::new(0xff, 0xff, [0; 32]), Near::new(0x3ff_ffff, 0x3ff_ffff, [0; 32])];
 
     const fn new(contact: u32, perimeter: u32, offsets: [i32; 32]) -> Near {
-        let (mut contact_lanes, mut lane) = ([[0; 8]; 4], 0);
+        let mut contact_lanes = [[0; 8]; 4];
+        let mut lane = 0;
         while lane < 32 {
             contact_lanes[lane / 8][lane % 8] = -((contact >> lane & 1) as i32);
             lane += 1;
@@ -47,7 +68,7 @@ impl Near {
         Near { contact, contact_lanes, perimeter, offsets }
     }
 
-    pub fn of(grid: &Grid) -> Option<Near> {
+    fn of(grid: &Grid) -> Option<Near> {
         let offsets = std::array::from_fn(|lane| lane_step(lane).map_or(0, |step| grid.offset(step)));
         Some(Near::new(bits(&grid.contact, grid)?, bits(&grid.perimeter, grid)?, offsets))
     }
@@ -61,13 +82,12 @@ pub struct Row {
 }
 
 impl Row {
-    pub fn all(grid: &Grid) -> Vec<Row> {
+    fn all(grid: &Grid) -> Vec<Row> {
         let wider = if grid.contact.steps.len() > grid.perimeter.steps.len() { &grid.contact } else { &grid.perimeter };
         let begins_a_row = |&&[x, y, z]: &&Point| !wider.steps.iter().any(|other| other[0] < x && other[1..] == [y, z]);
         let row = |&[x, y, z]: &Point| {
-            let lanes = |of: &Neighbourhood| {
-                std::array::from_fn(|lane| -i32::from(of.steps.contains(&[x + lane as i32, y, z])))
-            };
+            let lanes =
+                |of: &Neighbours| std::array::from_fn(|lane| -i32::from(of.steps.contains(&[x + lane as i32, y, z])));
             Row {
                 offset: grid.offset([x, y, z]),
                 contact_lanes: lanes(&grid.contact),

@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 
 use morula_base::threads::Threads;
 
-use crate::pool::pause;
+use super::pool::pause;
 
 /// Pauses before a worker takes a turn from one that is present.
 const PATIENCE: u32 = 400;
@@ -28,6 +28,7 @@ struct Ring {
 
 /// Calls `turn(slab)` `turns` times for each of an even number of slabs, never at once for one slab or two neighbours.
 pub fn take_turns(threads: &dyn Threads, slabs: usize, turns: u32, turn: impl Fn(usize) + Sync) {
+    assert!(slabs >= 2 && slabs.is_multiple_of(2), "even and odd slabs alternate round the ring");
     let workers = threads.count().min(slabs / 2).max(1);
     let ring = Ring {
         progress: (0..slabs).map(|_| Progress::default()).collect(),
@@ -39,13 +40,13 @@ pub fn take_turns(threads: &dyn Threads, slabs: usize, turns: u32, turn: impl Fn
 }
 
 /// Frees the other workers if a turn panics.
+struct Watch<'a>(&'a AtomicBool);
+
 impl Drop for Watch<'_> {
     fn drop(&mut self) {
         self.0.fetch_or(std::thread::panicking(), Ordering::Relaxed);
     }
 }
-
-struct Watch<'a>(&'a AtomicBool);
 
 impl Ring {
     fn state(&self, slab: usize) -> u32 {
@@ -53,19 +54,25 @@ impl Ring {
     }
 
     fn stretch(&self, worker: usize) -> Range<usize> {
-        let (slabs, workers) = (self.progress.len(), self.present.len());
+        let slabs = self.progress.len();
+        let workers = self.present.len();
         worker * slabs / workers..(worker + 1) * slabs / workers
     }
 
     /// The slab's state, if it can take a turn now.
     fn ready(&self, slab: usize) -> Option<u32> {
-        let (state, count) = (self.state(slab), self.progress.len());
+        let state = self.state(slab);
+        let is_running = state % 2 == 1;
+        if is_running || state == 2 * self.turns {
+            return None;
+        }
+        let count = self.progress.len();
         let needed = state + 2 * (slab as u32 % 2);
-        let waits = state % 2 == 1 || state == 2 * self.turns;
-        (!waits && [slab + count - 1, slab + 1].iter().all(|other| self.state(other % count) >= needed))
-            .then_some(state)
+        let neighbours_are_done = [slab + count - 1, slab + 1].iter().all(|other| self.state(other % count) >= needed);
+        neighbours_are_done.then_some(state)
     }
 
+    /// The slab to run next, and its state.
     fn choose(&self, slabs: Range<usize>) -> Option<(usize, u32)> {
         let mut ready = slabs.clone().filter_map(|slab| Some((slab, self.ready(slab)?)));
         // A long stretch does not fit the cache: going deep at one end keeps a few slabs there for several turns.
@@ -89,13 +96,10 @@ impl Ring {
             let open = |&other: &usize| idle > PATIENCE || !self.present[other].load(Ordering::Relaxed);
             let elsewhere = || (0..self.present.len()).filter(open).find_map(|other| self.choose(self.stretch(other)));
             if let Some((slab, state)) = self.choose(self.stretch(worker)).or_else(elsewhere) {
-                if self.progress[slab]
-                    .0
-                    .compare_exchange(state, state + 1, Ordering::Acquire, Ordering::Relaxed)
-                    .is_ok()
-                {
+                let Progress(progress) = &self.progress[slab];
+                if progress.compare_exchange(state, state + 1, Ordering::Acquire, Ordering::Relaxed).is_ok() {
                     turn(slab);
-                    self.progress[slab].0.store(state + 2, Ordering::Release);
+                    progress.store(state + 2, Ordering::Release);
                     idle = 0;
                 }
                 continue;

@@ -1,0 +1,199 @@
+//! The interface of the rarer energy terms, a host's among them.
+//!
+//! A term is safe code that runs in the middle of the sweep, on several threads. It sees only what Apart keeps still:
+//! the target's neighbours, their owners, and its own states for the two cells. It cannot keep any of them, since they
+//! are lent for one call.
+
+use morula_base::space::{Point, plus};
+
+use super::attempt::Offer;
+use super::shared::SharedLattice;
+use super::unchecked::Unchecked;
+use crate::lattice::grid::{Grid, Neighbourhood, beside};
+use crate::lattice::label::{Label, MEDIUM, OUTSIDE, Slot, kind_number, slot_of};
+
+/// A term of the energy change of a copy attempt.
+pub trait Term: Sync {
+    /// What it keeps for a cell.
+    type State: Send;
+
+    /// The change in energy if the copy is made. A state is `None` for the medium and for a cell that has none.
+    fn change(&self, copy: &Attempt, gainer: Option<&Self::State>, loser: Option<&Self::State>) -> f64;
+
+    /// Called once for each copy that is made, while the lattice is still as `change` saw it.
+    fn copied(&self, _copy: &Attempt, _gainer: Option<&mut Self::State>, _loser: Option<&mut Self::State>) {}
+}
+
+/// A term and its cells' states, lent to a sweep.
+pub struct TermInUse<'a>(Box<dyn AnyTerm + 'a>);
+
+impl<'a> TermInUse<'a> {
+    /// `states` goes by slot, and may end early.
+    pub fn new<T: Term + 'a>(term: T, states: &'a mut [Option<T::State>]) -> Self {
+        TermInUse(Box::new(WithStates { term, states: Unchecked::new(states) }))
+    }
+
+    #[inline(always)]
+    pub(super) fn change(&self, copy: &Attempt) -> f64 {
+        self.0.change(copy)
+    }
+
+    #[inline(always)]
+    pub(super) fn copied(&self, copy: &Attempt) {
+        self.0.copied(copy);
+    }
+}
+
+/// A term, without the type of its state. Only [`SharedLattice::other_terms`] and [`SharedLattice::tell_terms`] call
+/// these, on terms that their own sweep has borrowed mutably, and one call ends before the next begins.
+trait AnyTerm: Sync {
+    fn change(&self, copy: &Attempt) -> f64;
+    fn copied(&self, copy: &Attempt);
+}
+
+struct WithStates<'a, T: Term> {
+    term: T,
+    states: Unchecked<'a, Option<T::State>>,
+}
+
+// SAFETY: `T` is `Sync`. By Apart a cell's state is used by one thread at a time, as under a lock, which asks only
+// that it is `Send`.
+unsafe impl<T: Term> Sync for WithStates<'_, T> {}
+
+impl<T: Term> WithStates<'_, T> {
+    /// `None` for the medium, which all slabs share.
+    #[inline(always)]
+    fn place_of(&self, label: Label) -> Option<*mut Option<T::State>> {
+        let slot = slot_of(label);
+        // SAFETY: the slot has just been compared with the length.
+        (slot != 0 && slot < self.states.len()).then(|| unsafe { self.states.at(slot) })
+    }
+}
+
+impl<T: Term> AnyTerm for WithStates<'_, T> {
+    fn change(&self, copy: &Attempt) -> f64 {
+        // SAFETY: Apart holds while an `Attempt` lives, so no other thread uses the states of its two cells.
+        let state = |label: Label| self.place_of(label).and_then(|place| unsafe { (*place).as_ref() });
+        self.term.change(copy, state(copy.new), state(copy.old))
+    }
+
+    fn copied(&self, copy: &Attempt) {
+        assert!(slot_of(copy.new) != slot_of(copy.old));
+        // SAFETY: Apart holds while an `Attempt` lives, so no other thread uses the states of its two cells. They are
+        // in two slots, as asserted, so the two references do not overlap.
+        let state = |label: Label| self.place_of(label).and_then(|place| unsafe { (*place).as_mut() });
+        self.term.copied(copy, state(copy.new), state(copy.old));
+    }
+}
+
+/// The offer of the target site to the owner of the source site.
+pub struct Attempt<'a> {
+    lattice: &'a SharedLattice<'a>,
+    offer: Offer,
+    target: Point,
+    new: Label,
+    old: Label,
+}
+
+/// A cell that owns a site.
+#[derive(Clone, Copy, Debug)]
+pub struct Owner {
+    pub slot: Slot,
+    pub id: u32,
+    pub kind: usize,
+    pub volume: f64,
+}
+
+/// A neighbour of the target, inside the lattice.
+#[derive(Clone, Copy, Debug)]
+pub struct Neighbour {
+    /// From the target.
+    pub displacement: [f64; 3],
+    /// `None` for the medium.
+    pub owner: Option<Owner>,
+}
+
+impl<'a> Attempt<'a> {
+    /// # Safety
+    /// Inside and Apart must hold for the target, and no copy may be made, for as long as the attempt lives. The
+    /// labels must be those of the source and the target.
+    #[inline(always)]
+    pub(super) unsafe fn new(lattice: &'a SharedLattice<'a>, offer: Offer, new: Label, old: Label) -> Self {
+        Attempt { lattice, offer, target: lattice.grid.point(offer.target), new, old }
+    }
+
+    #[inline]
+    pub fn grid(&self) -> &Grid {
+        self.lattice.grid
+    }
+
+    /// The site that would change owner.
+    #[inline]
+    pub fn target(&self) -> Point {
+        self.target
+    }
+
+    /// The site whose owner would gain it.
+    #[inline]
+    pub fn source(&self) -> Point {
+        let source = plus(self.target, self.grid().copy.steps[self.offer.neighbour]);
+        self.grid().space.wrap(source).unwrap_or(source)
+    }
+
+    /// The unit vector from the source to the target.
+    #[inline]
+    pub fn direction(&self) -> [f64; 3] {
+        self.grid().directions[self.offer.neighbour]
+    }
+
+    /// The source's cell; `None` for the medium.
+    #[inline]
+    pub fn gainer(&self) -> Option<Owner> {
+        self.owner(self.new)
+    }
+
+    /// The target's cell; `None` for the medium.
+    #[inline]
+    pub fn loser(&self) -> Option<Owner> {
+        self.owner(self.old)
+    }
+
+    /// The gainer's unwrapped centroid.
+    pub fn gainer_centre(&self) -> Option<[f64; 3]> {
+        self.centre(self.new)
+    }
+
+    /// The loser's unwrapped centroid.
+    pub fn loser_centre(&self) -> Option<[f64; 3]> {
+        self.centre(self.old)
+    }
+
+    /// The target's neighbours, without those beyond a closed edge.
+    #[inline]
+    pub fn neighbours(&self, neighbourhood: Neighbourhood) -> impl Iterator<Item = Neighbour> + '_ {
+        let neighbours = self.grid().neighbours(neighbourhood);
+        neighbours.offsets.iter().zip(&neighbours.displacements).filter_map(|(&offset, &displacement)| {
+            // SAFETY: Inside and Apart, from `Attempt::new`. The offset is one of the grid's own.
+            let label = unsafe { self.lattice.label(beside(self.offer.target, offset)) };
+            (label != OUTSIDE).then(|| Neighbour { displacement, owner: self.owner(label) })
+        })
+    }
+
+    /// For the label of the target or of a neighbour.
+    #[inline]
+    fn owner(&self, label: Label) -> Option<Owner> {
+        if label == MEDIUM {
+            return None;
+        }
+        let slot = slot_of(label);
+        // SAFETY: Labels and Apart, from `Attempt::new`: the cell owns a site within the halo's width of the target.
+        let volume = unsafe { self.lattice.record(label) }.volume;
+        Some(Owner { slot, id: self.lattice.occupants[slot].id, kind: kind_number(label) - 1, volume })
+    }
+
+    fn centre(&self, label: Label) -> Option<[f64; 3]> {
+        let volume = self.owner(label)?.volume;
+        // SAFETY: Labels and Apart, from `Attempt::new`: the cell is the gainer or the loser.
+        Some(unsafe { self.lattice.bounds_of(label) }.centre(volume, &self.grid().space))
+    }
+}

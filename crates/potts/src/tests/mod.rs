@@ -1,0 +1,8 @@
+//! The sweep's promises, tested on the lattice alone.
+
+mod act;
+mod culture;
+mod misuse;
+mod paths;
+mod terms;
+mod threads;

@@ -1,0 +1,122 @@
+//! A copy attempt, as an energy term sees it.
+
+use bevy_ecs::prelude::*;
+use morula_potts::lattice::grid::Neighbourhood;
+use morula_potts::{Attempt, Owner};
+
+use crate::fields::Fields;
+
+/// The offer of the target site to the owner of the source site. All that it tells is as it is before the copy.
+pub struct CopyAttempt<'a> {
+    attempt: &'a Attempt<'a>,
+    world: WorldView<'a>,
+}
+
+/// What a term can read beyond the packed lattice.
+#[derive(Clone, Copy)]
+pub(crate) struct WorldView<'a> {
+    /// By slot.
+    pub entities: &'a [Entity],
+    pub fields: &'a Fields,
+}
+
+impl<'a> WorldView<'a> {
+    #[inline]
+    pub fn show(self, attempt: &'a Attempt<'a>) -> CopyAttempt<'a> {
+        CopyAttempt { attempt, world: self }
+    }
+}
+
+/// One of the two cells of a copy attempt, or the owner of a neighbouring site.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Party {
+    /// The cell's id.
+    pub id: u32,
+    /// Its entity.
+    pub entity: Entity,
+    /// Its kind's place in the scene's `kinds`, from 0.
+    pub kind: usize,
+    /// Its number of sites before the copy.
+    pub volume: u32,
+}
+
+/// A site beside the target of a copy attempt.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Neighbour {
+    /// The vector from the target to it.
+    pub displacement: [f64; 3],
+    /// Its cell; `None` for the medium.
+    pub owner: Option<Party>,
+}
+
+impl CopyAttempt<'_> {
+    /// The site that would change owner.
+    #[inline]
+    pub fn target(&self) -> [i32; 3] {
+        self.attempt.target()
+    }
+
+    /// The site whose owner would gain it.
+    #[inline]
+    pub fn source(&self) -> [i32; 3] {
+        self.attempt.source()
+    }
+
+    /// The unit vector from the source to the target.
+    #[inline]
+    pub fn direction(&self) -> [f64; 3] {
+        self.attempt.direction()
+    }
+
+    /// The source's cell; `None` for the medium.
+    #[inline]
+    pub fn gainer(&self) -> Option<Party> {
+        self.attempt.gainer().map(|owner| self.party(owner))
+    }
+
+    /// The target's cell; `None` for the medium.
+    #[inline]
+    pub fn loser(&self) -> Option<Party> {
+        self.attempt.loser().map(|owner| self.party(owner))
+    }
+
+    /// The gainer's centroid, unwrapped: it does not jump at a periodic edge.
+    pub fn gainer_centre(&self) -> Option<[f64; 3]> {
+        self.attempt.gainer_centre()
+    }
+
+    /// The loser's centroid, unwrapped.
+    pub fn loser_centre(&self) -> Option<[f64; 3]> {
+        self.attempt.loser_centre()
+    }
+
+    /// The vector from one place to the nearest periodic image of another, such as from a centroid to the target.
+    pub fn separation(&self, from: [f64; 3], to: [f64; 3]) -> [f64; 3] {
+        self.attempt.grid().separation(from, to)
+    }
+
+    /// The target's neighbours, without those beyond a closed edge.
+    #[inline]
+    pub fn neighbours(&self, neighbourhood: Neighbourhood) -> impl Iterator<Item = Neighbour> + '_ {
+        self.attempt.neighbours(neighbourhood).map(|neighbour| Neighbour {
+            displacement: neighbour.displacement,
+            owner: neighbour.owner.map(|owner| self.party(owner)),
+        })
+    }
+
+    /// A field's value at a position. `field` is its place in [`Fields::names`], from 0. `None` if there is no such
+    /// field, and beyond a closed edge.
+    #[inline]
+    pub fn field_at(&self, field: usize, position: [i32; 3]) -> Option<f64> {
+        let space = &self.attempt.grid().space;
+        let site = space.raster(space.wrap(position)?);
+        Some(self.world.fields.arrays.get(field)?[site])
+    }
+
+    #[inline]
+    fn party(&self, owner: Owner) -> Party {
+        Party { id: owner.id, entity: self.world.entities[owner.slot], kind: owner.kind, volume: owner.volume as u32 }
+    }
+}

@@ -1,0 +1,161 @@
+//! One [`CellTerm`]'s states: the system that makes them, and how the sweep and the host reach them.
+
+use std::any::Any;
+use std::cell::OnceCell;
+use std::marker::PhantomData;
+
+use bevy_ecs::component::ComponentId;
+use bevy_ecs::prelude::*;
+use bevy_ecs::resource::IsResource;
+use bevy_ecs::schedule::ScheduleConfigs;
+use bevy_ecs::system::{ScheduleSystem, SystemParam};
+use morula_potts::{Attempt, Term, TermInUse};
+use morula_scene::model::parameter::Group;
+
+use super::Terms;
+use crate::potts::attempt::WorldView;
+use crate::schedule::setup::Setup;
+use crate::{Cell, CellTerm, Fields, Lattice, TermCell};
+
+/// A system's view of the states of a [`CellTerm`], as the last sweep left them. Read them between
+/// [`Stage::Sweep`](crate::Stage::Sweep) and the stages that divide and change cells.
+#[derive(SystemParam)]
+pub struct TermStates<'w, T: CellTerm> {
+    terms: Res<'w, Terms>,
+    term: PhantomData<fn() -> T>,
+}
+
+impl<T: CellTerm> TermStates<'_, T> {
+    /// `None` for a cell that did not have the term in that sweep, or was born after it.
+    pub fn get(&self, cell: &Cell) -> Option<&T> {
+        self.terms.state(cell)
+    }
+}
+
+/// What a world needs of a term, without its type.
+#[derive(Clone, Copy)]
+pub struct TermMaker {
+    states: fn(&mut World, Group) -> CellStates,
+    system: fn(usize) -> ScheduleConfigs<ScheduleSystem>,
+}
+
+impl TermMaker {
+    /// For the term `T`, which the cells with the component `P` have.
+    pub const fn of<T: CellTerm, P: Component>() -> TermMaker {
+        TermMaker { states: CellStates::new::<T, P>, system: make_states::<T, P> }
+    }
+
+    pub(super) fn states(self, world: &mut World, group: Group) -> CellStates {
+        (self.states)(world, group)
+    }
+
+    /// The system that fills the states at this place in [`Terms`].
+    pub(super) fn system(self, place: usize) -> ScheduleConfigs<ScheduleSystem> {
+        (self.system)(place)
+    }
+}
+
+pub(super) struct CellStates {
+    pub group: Group,
+    /// The component that a cell with the term has.
+    pub parameters: ComponentId,
+    /// Why the states could not be made.
+    pub mistake: Option<String>,
+    /// By slot, as the states are. Empty if no cell has the term.
+    ids: Vec<u32>,
+    states: Box<dyn AnyStates>,
+}
+
+impl CellStates {
+    fn new<T: CellTerm, P: Component>(world: &mut World, group: Group) -> CellStates {
+        let states = Box::new(Vec::<Option<T>>::new());
+        CellStates { group, parameters: world.register_component::<P>(), mistake: None, ids: Vec::new(), states }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.ids.is_empty()
+    }
+
+    pub fn lend<'a>(&'a mut self, world: WorldView<'a>) -> TermInUse<'a> {
+        self.states.lend(world)
+    }
+
+    /// `None` also if these are the states of another term.
+    pub fn get<T: CellTerm>(&self, cell: &Cell) -> Option<&T> {
+        // The slot may have gone to a new cell since.
+        if self.ids.get(cell.slot()) != Some(&cell.id()) {
+            return None;
+        }
+        let states: &Vec<Option<T>> = (self.states.as_ref() as &dyn Any).downcast_ref()?;
+        states.get(cell.slot())?.as_ref()
+    }
+}
+
+fn make_states<T: CellTerm, P: Component>(place: usize) -> ScheduleConfigs<ScheduleSystem> {
+    let system = move |cells: Query<(EntityRef, &Cell), (With<P>, Without<IsResource>)>,
+                       mut terms: ResMut<Terms>,
+                       lattice: Res<Lattice>,
+                       fields: Res<Fields>,
+                       setup: Res<Setup>| {
+        let CellStates { group, mistake, ids, states, .. } = &mut terms.of_cells[place];
+        let states: &mut Vec<Option<T>> =
+            (states.as_mut() as &mut dyn Any).downcast_mut().expect("one maker made the system and the states");
+        ids.clear();
+        states.clear();
+        if cells.is_empty() {
+            return;
+        }
+        ids.resize(lattice.packed.slots(), 0);
+        states.resize_with(lattice.packed.slots(), || None);
+        let names = &setup.model.names;
+        for (entity, cell) in &cells {
+            let seen = TermCell {
+                entity,
+                cell,
+                lattice: &lattice,
+                fields: &fields,
+                names,
+                group: *group,
+                mistake: OnceCell::new(),
+            };
+            states[cell.slot()] = Some(T::of_cell(&seen));
+            ids[cell.slot()] = cell.id();
+            if let Some(cause) = seen.mistake.into_inner() {
+                *mistake = Some(format!("the term `{}` of cell {}: {cause}", group.name(), cell.id()));
+                return;
+            }
+        }
+    };
+    system.into_configs()
+}
+
+/// A list of states by slot, without their type.
+trait AnyStates: Any + Send + Sync {
+    fn lend<'a>(&'a mut self, world: WorldView<'a>) -> TermInUse<'a>;
+}
+
+impl<T: CellTerm> AnyStates for Vec<Option<T>> {
+    fn lend<'a>(&'a mut self, world: WorldView<'a>) -> TermInUse<'a> {
+        TermInUse::new(InWorld { world, term: PhantomData }, self)
+    }
+}
+
+/// A [`CellTerm`], as the sweep calls it.
+struct InWorld<'a, T> {
+    world: WorldView<'a>,
+    term: PhantomData<T>,
+}
+
+impl<T: CellTerm> Term for InWorld<'_, T> {
+    type State = T;
+
+    #[inline]
+    fn change(&self, attempt: &Attempt, gainer: Option<&T>, loser: Option<&T>) -> f64 {
+        T::change(&self.world.show(attempt), gainer, loser)
+    }
+
+    #[inline]
+    fn copied(&self, attempt: &Attempt, gainer: Option<&mut T>, loser: Option<&mut T>) {
+        T::copied(&self.world.show(attempt), gainer, loser);
+    }
+}
