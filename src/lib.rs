@@ -43,7 +43,7 @@ mod viewer;
 /// Parameter scans, for the Python package.
 #[doc(hidden)]
 pub mod sweep {
-    pub use crate::host::scan::*;
+    pub use crate::host::scan::{Scan as Sweep, *};
 }
 
 pub use morula_potts::lattice::grid::Neighbourhood;

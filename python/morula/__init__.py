@@ -4,6 +4,6 @@ from ._native import InputError, RunError, __version__
 from ._ron import Ron, ron
 from ._scene import Scene, examples
 from ._simulation import Simulation
-from ._sweep import sweep
+from ._scan import sweep
 
 __all__ = ["InputError", "Ron", "RunError", "Scene", "Simulation", "__version__", "examples", "ron", "sweep"]

@@ -96,6 +96,10 @@ class Simulation:
         """Each cell's value of a parameter (the effective one), a signal or a formula."""
         return self._native.values(name)
 
+    def base_values(self, path: str) -> NDArray[np.float64]:
+        """Each cell's value of a parameter before rules act on it, which is what `set_parameter` sets."""
+        return self._native.base_values(path)
+
     def table(self, name: str) -> pd.DataFrame:
         """The present rows of `cells`, `populations`, `contacts`, `touching`, `compartments` or `events`."""
         import pandas as pd  # slow to import, and the command line does not need it
@@ -113,7 +117,7 @@ class Simulation:
         return frame
 
     def events(self) -> pd.DataFrame:
-        """What has happened since the last step began."""
+        """What has happened since the last call of `step` or `run` began."""
         return self.table("events")
 
     def tree(self) -> str:
@@ -162,7 +166,10 @@ class Simulation:
         self._native.dose(into, species, amount)
 
     def record(self, folder: str | os.PathLike[str], *, force: bool = False) -> Simulation:
-        """Writes the scene's outputs into a folder from now on. `force` replaces an earlier run there."""
+        """Writes the scene's outputs into a folder from now on. `force` replaces an earlier run there.
+
+        No other run can write to the folder until the recording is finished.
+        """
         self._native.record(folder, force)
         return self
 

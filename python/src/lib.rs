@@ -1,7 +1,7 @@
 //! The native part of the Python package. `python/morula` puts the documented interface on top of it.
 
+mod scan;
 mod simulation;
-mod sweep;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -98,8 +98,8 @@ fn native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("RunError", module.py().get_type::<RunError>())?;
     module.add_class::<Scene>()?;
     module.add_class::<simulation::Simulation>()?;
-    module.add_class::<sweep::Sweep>()?;
-    module.add_function(wrap_pyfunction!(sweep::run_packed, module)?)?;
+    module.add_class::<scan::Scan>()?;
+    module.add_function(wrap_pyfunction!(scan::run_packed, module)?)?;
     module.add_function(wrap_pyfunction!(examples, module)?)?;
     module.add_function(wrap_pyfunction!(map_fields, module)?)?;
     module.add_function(wrap_pyfunction!(main, module)?)

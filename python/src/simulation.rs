@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use morula::{Datum, Fields, Options, Tissue};
+use morula::{CellEvent, Datum, Fields, Options, Table, Tissue};
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
@@ -17,25 +17,37 @@ type Row = Vec<Py<PyAny>>;
 type Array<'py, T> = Bound<'py, PyArray1<T>>;
 
 #[pyclass(module = "morula._native")]
-pub struct Simulation(morula::Simulation);
+pub struct Simulation {
+    inner: morula::Simulation,
+    /// The events of the last call to step, from before the step whose events `inner` still has.
+    earlier_events: Vec<CellEvent>,
+    /// How many of the events of `inner` are older than that call.
+    stale_events: usize,
+}
 
 fn options(threads: usize) -> Options {
     Options::default().pixel_entities(false).threads(threads)
 }
 
 impl Simulation {
+    fn of(inner: morula::Simulation) -> Simulation {
+        Simulation { inner, earlier_events: Vec::new(), stale_events: 0 }
+    }
+
     /// Steps without the GIL while `goes_on`, which is given the number of steps taken.
     fn step_while(
         &mut self,
         py: Python<'_>,
         goes_on: impl Fn(&morula::Simulation, u32) -> bool + Sync,
     ) -> PyResult<()> {
-        let (simulation, mut taken) = (&mut self.0, 0);
-        while goes_on(simulation, taken) {
+        self.earlier_events = Vec::new();
+        self.stale_events = self.inner.events().len();
+        let mut taken = 0;
+        while goes_on(&self.inner, taken) {
             let slice = || {
                 let began = Instant::now();
-                while goes_on(simulation, taken) && (taken == 0 || began.elapsed() < SLICE) {
-                    simulation.step()?;
+                while goes_on(&self.inner, taken) && (taken == 0 || began.elapsed() < SLICE) {
+                    self.step_once()?;
                     taken += 1;
                 }
                 Ok(())
@@ -46,8 +58,22 @@ impl Simulation {
         Ok(())
     }
 
+    fn step_once(&mut self) -> Result<(), morula::Error> {
+        let before = self.inner.clock().step();
+        self.earlier_events.extend_from_slice(&self.inner.events()[self.stale_events..]);
+        let events = self.inner.events().len();
+        let outcome = self.inner.step();
+        // A run that has failed begins no step, and so keeps its events.
+        self.stale_events = if self.inner.clock().step() == before { events } else { 0 };
+        outcome
+    }
+
+    fn events(&self) -> Table {
+        Table::of_events(&[&self.earlier_events, &self.inner.events()[self.stale_events..]].concat())
+    }
+
     fn unknown_field(&self, name: &str) -> PyErr {
-        InputError::new_err(format!("unknown field `{name}`; the scene has {:?}", self.0.fields().names()))
+        InputError::new_err(format!("unknown field `{name}`; the scene has {:?}", self.inner.fields().names()))
     }
 }
 
@@ -55,17 +81,17 @@ impl Simulation {
 impl Simulation {
     #[new]
     fn new(py: Python<'_>, scene: &Scene, threads: usize) -> PyResult<Simulation> {
-        py.detach(|| morula::Simulation::with_options(&scene.0, options(threads))).map(Simulation).raise()
+        py.detach(|| morula::Simulation::with_options(&scene.0, options(threads))).map(Simulation::of).raise()
     }
 
     #[staticmethod]
     fn resume(path: PathBuf, threads: usize) -> PyResult<Simulation> {
-        morula::Simulation::resume(path, options(threads)).map(Simulation).raise()
+        morula::Simulation::resume(path, options(threads)).map(Simulation::of).raise()
     }
 
     #[staticmethod]
     fn from_checkpoint(bytes: &[u8], threads: usize) -> PyResult<Simulation> {
-        morula::Simulation::from_checkpoint(bytes, options(threads)).map(Simulation).raise()
+        morula::Simulation::from_checkpoint(bytes, options(threads)).map(Simulation::of).raise()
     }
 
     fn step(&mut self, py: Python<'_>, steps: u32) -> PyResult<()> {
@@ -78,36 +104,41 @@ impl Simulation {
     }
 
     fn time(&self) -> u32 {
-        self.0.clock().step()
+        self.inner.clock().step()
     }
 
     fn finished(&self) -> bool {
-        self.0.clock().is_finished()
+        self.inner.clock().is_finished()
     }
 
     fn scene(&self) -> Scene {
-        Scene(self.0.scene().clone())
+        Scene(self.inner.scene().clone())
     }
 
     fn shape(&self) -> Vec<i32> {
-        self.0.lattice().size()[..self.0.lattice().dimensions()].iter().rev().copied().collect()
+        self.inner.lattice().size()[..self.inner.lattice().dimensions()].iter().rev().copied().collect()
     }
 
     fn lattice<'py>(&self, py: Python<'py>) -> Array<'py, u32> {
-        self.0.lattice().ids().into_pyarray(py)
+        self.inner.lattice().ids().into_pyarray(py)
     }
 
     fn activity<'py>(&self, py: Python<'py>) -> Array<'py, u32> {
-        self.0.lattice().activities().into_pyarray(py)
+        self.inner.lattice().activities().into_pyarray(py)
     }
 
     fn field<'py>(&self, py: Python<'py>, name: &str) -> PyResult<Array<'py, f64>> {
-        self.0.fields().get(name).map(|values| PyArray1::from_slice(py, values)).ok_or_else(|| self.unknown_field(name))
+        self.inner
+            .fields()
+            .get(name)
+            .map(|values| PyArray1::from_slice(py, values))
+            .ok_or_else(|| self.unknown_field(name))
     }
 
     fn set_field(&mut self, name: &str, values: PyReadonlyArray1<'_, f64>) -> PyResult<()> {
-        let (values, unknown) = (values.as_slice()?, self.unknown_field(name));
-        let field = self.0.resource_mut::<Fields>().into_inner().get_mut(name).ok_or(unknown)?;
+        let values = values.as_slice()?;
+        let unknown = self.unknown_field(name);
+        let field = self.inner.resource_mut::<Fields>().into_inner().get_mut(name).ok_or(unknown)?;
         if values.len() != field.len() || !values.iter().all(|value| (0.0..=1e100).contains(value)) {
             return Err(InputError::new_err("a field needs a finite number, not negative, for each site"));
         }
@@ -116,11 +147,15 @@ impl Simulation {
     }
 
     fn values<'py>(&self, py: Python<'py>, name: &str) -> PyResult<Array<'py, f64>> {
-        Ok(self.0.values(name).raise()?.into_pyarray(py))
+        Ok(self.inner.values(name).raise()?.into_pyarray(py))
+    }
+
+    fn base_values<'py>(&self, py: Python<'py>, path: &str) -> PyResult<Array<'py, f64>> {
+        Ok(self.inner.base_values(path).raise()?.into_pyarray(py))
     }
 
     fn select<'py>(&self, py: Python<'py>, kind: Option<&str>, when: Option<&str>) -> PyResult<Array<'py, u32>> {
-        Ok(self.0.select(kind, when).raise()?.into_pyarray(py))
+        Ok(self.inner.select(kind, when).raise()?.into_pyarray(py))
     }
 
     fn table(&self, py: Python<'_>, name: &str) -> PyResult<(Vec<String>, Vec<Row>)> {
@@ -130,64 +165,66 @@ impl Simulation {
             Datum::Text(text) => (**text).into_py_any(py),
             _ => Ok(py.None()),
         };
-        let table = self.0.table(name).raise()?;
+        let table = if name == "events" { self.events() } else { self.inner.table(name).raise()? };
         Ok((table.columns, table.rows.iter().map(|row| row.iter().map(convert).collect()).collect::<PyResult<_>>()?))
     }
 
     fn tree(&self) -> String {
-        self.0.tree().to_string()
+        self.inner.tree().to_string()
     }
 
     fn png(&self, colour_by: Option<&str>) -> PyResult<Vec<u8>> {
-        Ok(self.0.picture(colour_by).raise()?.to_png())
+        Ok(self.inner.picture(colour_by).raise()?.to_png())
     }
 
     fn state_hash(&self) -> String {
-        self.0.state_hash()
+        self.inner.state_hash()
     }
 
     fn checkpoint(&self) -> PyResult<Vec<u8>> {
-        self.0.checkpoint().raise()
+        self.inner.checkpoint().raise()
     }
 
     fn save_checkpoint(&self, path: PathBuf) -> PyResult<()> {
-        self.0.save_checkpoint(path).raise()
+        self.inner.save_checkpoint(path).raise()
     }
 
     fn record(&mut self, folder: PathBuf, force: bool) -> PyResult<()> {
-        self.0.record(folder, force).raise()
+        self.inner.record(folder, force).raise()
     }
 
     fn finish_recording(&mut self) -> PyResult<()> {
-        self.0.finish_recording().raise()
+        self.inner.finish_recording().raise()
     }
 
     fn set(&mut self, path: &str, value: &str) -> PyResult<()> {
-        self.0.set(path, value).raise()
+        self.inner.set(path, value).raise()
     }
 
     fn set_parameter(&mut self, path: &str, cells: Vec<u32>, values: Vec<f64>) -> PyResult<()> {
-        self.0.set_parameter(path, cells.into_iter().zip(values)).raise()
+        self.inner.set_parameter(path, cells.into_iter().zip(values)).raise()
     }
 
     fn relabel(&mut self, kind: Option<&str>, when: Option<&str>, to: Vec<(String, f64)>) -> PyResult<usize> {
-        self.0.relabel(kind, when, &Vec::from_iter(to.iter().map(|(name, weight)| (name.as_str(), *weight)))).raise()
+        self.inner
+            .relabel(kind, when, &Vec::from_iter(to.iter().map(|(name, weight)| (name.as_str(), *weight))))
+            .raise()
     }
 
     fn remove(&mut self, cells: Vec<u32>) -> PyResult<()> {
-        cells.iter().try_for_each(|&cell| self.0.cell(cell).map(drop)).raise()?;
-        cells.into_iter().try_for_each(|cell| self.0.remove_cell(cell)).raise()
+        cells.iter().try_for_each(|&cell| self.inner.cell(cell).map(drop)).raise()?;
+        cells.into_iter().try_for_each(|cell| self.inner.remove_cell(cell)).raise()
     }
 
     fn divide(&mut self, cell: u32) -> PyResult<u32> {
-        self.0.divide(cell).raise()
+        self.inner.divide(cell).raise()
     }
 
     fn place(&mut self, placements: &str) -> PyResult<Vec<u32>> {
-        self.0.place(placements).raise()
+        self.inner.place(placements).raise()
     }
 
     fn dose(&mut self, into: &str, species: &str, amount: f64) -> PyResult<()> {
-        self.0.dose(into, species, amount).raise()
+        self.inner.dose(into, species, amount).raise()
     }
 }

@@ -7,7 +7,7 @@ use morula_import::Scale;
 
 use super::say;
 use crate::error::{Error, Result};
-use crate::record::folder;
+use crate::record::disk::{self, Durability};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -49,6 +49,6 @@ pub fn import(Arguments { model, out, site_size, step_time, force }: &Arguments)
             path.display()
         )));
     }
-    files.iter().try_for_each(|(path, bytes)| folder::replace(path, false, |file| file.write_all(bytes)))?;
+    files.iter().try_for_each(|(path, bytes)| disk::replace(path, Durability::Cached, |file| file.write_all(bytes)))?;
     say(format!("{}\nwrote {}", imported.notes, out.display()))
 }

@@ -3,7 +3,8 @@
 mod explain;
 mod import;
 mod run;
-mod sweep;
+mod scan;
+mod signals;
 
 use std::ffi::OsString;
 use std::io::{Read, Write};
@@ -14,6 +15,7 @@ use morula_scene::model::names::unknown;
 
 use crate::error::{Error, Result};
 use crate::record::checkpoint::Checkpoint;
+use crate::record::memory;
 use crate::{Options, Scene, Simulation, Tissue, example, examples};
 
 const FAILED: u8 = 1;
@@ -47,7 +49,8 @@ enum Command {
         json: bool,
     },
     /// Run a grid or a table of settings, with replicates, on all cores
-    Sweep(sweep::Arguments),
+    #[command(name = "sweep")]
+    Scan(scan::Arguments),
     /// Convert a model of CompuCell3D, PhysiCell or Artistoo, and list all that is left out
     Import(import::Arguments),
     /// Watch a scene in a window (needs the cargo feature `viewer`)
@@ -91,7 +94,9 @@ impl SceneArguments {
             }
             _ => Scene::load(&self.scene)?,
         };
-        self.set.iter().try_for_each(|(path, value)| scene.set(path, value).map(drop))?;
+        for (path, value) in &self.set {
+            scene.set(path, value)?;
+        }
         Ok(scene)
     }
 }
@@ -127,6 +132,7 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
             return message.exit_code() as u8;
         }
     };
+    signals::survive_file_size_limit();
     execute(command).unwrap_or_else(|error| {
         let text = error.to_string();
         let _ = writeln!(std::io::stderr(), "{}{text}", if text.starts_with("error") { "" } else { "error: " });
@@ -138,7 +144,7 @@ fn execute(command: Command) -> Result<u8> {
     match command {
         Command::Run(arguments) => return run::run(&arguments),
         Command::Resume(arguments) => return run::resume(&arguments),
-        Command::Sweep(arguments) => return sweep::sweep(&arguments),
+        Command::Scan(arguments) => return scan::scan(&arguments),
         Command::Import(arguments) => import::import(&arguments)?,
         #[cfg(feature = "viewer")]
         Command::View(arguments) => {
@@ -152,7 +158,7 @@ fn execute(command: Command) -> Result<u8> {
             let scene = arguments.load()?;
             let summary = scene.check()?;
             // Whether the cells fit, and the rules stay in range, shows only when they are placed.
-            Simulation::with_options(&scene, plain())?;
+            memory::check_outputs(&*Simulation::with_options(&scene, plain())?)?;
             say(summary)?;
         }
         Command::Explain { scene, copies } => say(explain::explain(&scene.load()?, &copies)?)?,

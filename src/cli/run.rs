@@ -1,18 +1,22 @@
 //! `run` and `resume`.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
+use morula_scene::memory::Estimate;
 
+use super::signals::Interruption;
 use super::{INTERRUPTED, SceneArguments, say, setting};
 use crate::error::{Error, Result};
 use crate::host::simulation::read_checkpoint;
 use crate::host::start::Origin;
-use crate::record::{folder, recorder};
+use crate::record::layout::{CHECKPOINT, KEPT_CHECKPOINTS};
+use crate::record::lock::LockedFolder;
+use crate::record::report::Report;
+use crate::record::resume::{self, Claim, SetAside};
+use crate::record::{disk, memory};
 use crate::schedule::setup::{self, Setup};
 use crate::timeline::settings;
 use crate::{Options, Simulation, Tissue};
@@ -53,7 +57,7 @@ struct Shared {
     /// Keep an entity for each site, as the library does; the results are the same
     #[arg(long)]
     pixel_entities: bool,
-    /// Replace an earlier run in the output folder
+    /// Replace an earlier run in the output folder; on a resume there, delete the results after the checkpoint
     #[arg(long)]
     force: bool,
     /// Print nothing but errors
@@ -66,20 +70,18 @@ impl Shared {
         Options::default().pixel_entities(self.pixel_entities).threads(self.threads.map_or(0, usize::from))
     }
 
-    fn new_folder(&self) -> Result<PathBuf> {
-        self.out.clone().map_or_else(|| folder::next_free(Path::new("runs")), Ok)
+    /// Starts to record into a folder that is not the run's own yet.
+    fn record_anew(&self, simulation: &mut Simulation) -> Result<PathBuf> {
+        // So that a refused run leaves no numbered folder.
+        memory::check_outputs(simulation)?;
+        let folder = self.out.clone().map_or_else(|| disk::next_free(Path::new("runs")), Ok)?;
+        simulation.record(&folder, self.force)?;
+        Ok(folder)
     }
-}
 
-/// A flag that Ctrl-C, or a batch system's request to end, sets. A second one ends the process at once.
-pub fn interruption() -> Arc<AtomicBool> {
-    let flag = Arc::new(AtomicBool::new(false));
-    for signal in [signal_hook::consts::SIGINT, signal_hook::consts::SIGTERM] {
-        // Where handlers cannot be set, the signal just ends the process, and the last checkpoint stays whole.
-        let _ = signal_hook::flag::register_conditional_shutdown(signal, INTERRUPTED.into(), Arc::clone(&flag));
-        let _ = signal_hook::flag::register(signal, Arc::clone(&flag));
+    fn say(&self, text: String) -> Result<()> {
+        if self.quiet { Ok(()) } else { say(text) }
     }
-    flag
 }
 
 /// It is drawn only on a terminal.
@@ -94,83 +96,125 @@ pub fn progress_bar(length: u64, unit: &str, quiet: bool) -> ProgressBar {
 
 pub fn run(Run { scene, seed, shared }: &Run) -> Result<u8> {
     let mut scene = scene.load()?;
-    for (path, value) in [("seed", *seed), ("steps", shared.steps.map(u64::from))] {
-        value.map(|value| scene.set(path, value)).transpose()?;
+    if let Some(seed) = seed {
+        scene.set("seed", seed)?;
+    }
+    if let Some(steps) = shared.steps {
+        scene.set("steps", steps)?;
     }
     let mut simulation = Simulation::with_options(&scene, shared.options())?;
-    let (interrupted, folder) = (interruption(), shared.new_folder()?);
-    simulation.record(&folder, shared.force)?;
-    drive(simulation, &folder, &interrupted, shared.quiet)
+    let interruption = catch_signals(&simulation);
+    let folder = shared.record_anew(&mut simulation)?;
+    drive(simulation, &folder, &interruption, shared)
 }
 
-pub fn resume(Resume { checkpoint: path, set, shared }: &Resume) -> Result<u8> {
-    let path = if path.is_dir() { path.join(folder::CHECKPOINT) } else { path.clone() };
+pub fn resume(arguments: &Resume) -> Result<u8> {
+    let Resume { checkpoint: given, shared, .. } = arguments;
+    let path = if given.is_dir() { given.join(CHECKPOINT) } else { given.clone() };
+    let is_the_output = |own: &PathBuf| shared.out.as_ref().is_none_or(|out| is_same_folder(out, own));
+    let own = own_folder(&path).filter(is_the_output);
+    // Before the checkpoint is read, so that no run replaces it in between.
+    let lock = own.as_deref().map(LockedFolder::take);
     let checkpoint = read_checkpoint(&path)?;
-    let lengths = checkpoint.lengths()?;
+    let in_place = match lock.zip(checkpoint.inventory()?) {
+        Some((lock, inventory)) => {
+            let is_latest = path.ends_with(CHECKPOINT);
+            Some((lock?, Claim { inventory, state_hash: checkpoint.state_hash(), is_latest }))
+        }
+        None => None,
+    };
     let mut simulation = Simulation::start(&Origin::of_checkpoint(checkpoint)?, shared.options())?;
-    let own = own_folder(&path)
-        .filter(|own| shared.out.as_ref().is_none_or(|out| out.canonicalize().ok() == own.canonicalize().ok()));
-    let own = own.filter(|own| folder::earlier_run(own).is_some()).zip(lengths);
+    let verified = in_place.map(|(lock, claim)| resume::verify(&simulation, lock, claim, shared.force)).transpose()?;
+    change_settings(&mut simulation, arguments)?;
 
+    let interruption = catch_signals(&simulation);
+    let Some((folder, verified)) = own.zip(verified) else {
+        let folder = shared.record_anew(&mut simulation)?;
+        return drive(simulation, &folder, &interruption, shared);
+    };
+    let step = simulation.clock().step();
+    let tell = |path: &Path| shared.say(format!("the former results after step {step} are in {}", path.display()));
+    match verified.take_up(&mut simulation, shared.force)? {
+        None => drive(simulation, &folder, &interruption, shared),
+        Some(SetAside { path, is_provisional: false }) => {
+            tell(&path)?;
+            drive(simulation, &folder, &interruption, shared)
+        }
+        Some(SetAside { path, is_provisional: true }) => {
+            let outcome = drive(simulation, &folder, &interruption, shared);
+            if path.exists() {
+                tell(&path)?;
+            }
+            outcome
+        }
+    }
+}
+
+/// The run's folder that a checkpoint lies in, as the latest or as a kept one.
+fn own_folder(checkpoint: &Path) -> Option<PathBuf> {
+    let parent = checkpoint.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    if Report::read(parent).is_some() {
+        return Some(parent.into());
+    }
+    let whole = parent.canonicalize().ok().filter(|whole| whole.ends_with(KEPT_CHECKPOINTS))?;
+    whole.parent().filter(|folder| Report::read(folder).is_some()).map(Path::to_path_buf)
+}
+
+fn is_same_folder(a: &Path, b: &Path) -> bool {
+    a.canonicalize().ok() == b.canonicalize().ok()
+}
+
+fn change_settings(simulation: &mut Simulation, Resume { set, shared, .. }: &Resume) -> Result<()> {
     let steps = shared.steps.map(|steps| ("steps".to_string(), steps.to_string()));
     let changes: Vec<(&str, &str)> =
         set.iter().chain(&steps).map(|(path, value)| (path.as_str(), value.as_str())).collect();
-    settings::set(&mut simulation, &changes)?;
-    crate::cells::sample::sample_pending(&mut simulation)
-        .and_then(|()| crate::cells::sample::test_stop(&mut simulation))?;
-    changes
-        .iter()
-        .try_for_each(|(path, value)| simulation.resource_mut::<Setup>().as_run.set(path, value).map(drop))?;
-    let (step, last) = (simulation.clock().step(), setup::model(&simulation).steps);
+    settings::set(simulation, &changes)?;
+    crate::cells::sample::sample_pending(simulation)?;
+    crate::cells::sample::test_stop(simulation)?;
+    for (path, value) in changes {
+        simulation.resource_mut::<Setup>().as_run.set(path, value)?;
+    }
+    let step = simulation.clock().step();
+    let last = setup::model(simulation).steps;
     if last < step {
         return Err(Error::Input(format!(
             "the checkpoint is at step {step}, past the last step, {last}: give a later one with --steps"
         )));
     }
-
-    let interrupted = interruption();
-    let folder = match own {
-        Some((own, lengths)) => recorder::take_up(&mut simulation, &own, &lengths).map(|()| own)?,
-        None => shared.new_folder().and_then(|folder| simulation.record(&folder, shared.force).map(|()| folder))?,
-    };
-    drive(simulation, &folder, &interrupted, shared.quiet)
+    Ok(())
 }
 
-fn own_folder(checkpoint: &Path) -> Option<PathBuf> {
-    let parent = checkpoint.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let whole = parent.canonicalize().ok()?;
-    if whole.ends_with("checkpoints") && folder::earlier_run(parent).is_none() {
-        whole.parent().map(Path::to_path_buf)
-    } else {
-        Some(parent.into())
-    }
+fn catch_signals(simulation: &Simulation) -> Interruption {
+    Interruption::catch(Estimate::of(&setup::model(simulation)).total())
 }
 
-fn drive(mut simulation: Simulation, folder: &Path, interrupted: &AtomicBool, quiet: bool) -> Result<u8> {
-    let bar = progress_bar(setup::model(&simulation).steps.into(), "steps", quiet);
-    let (began, shown) = (Instant::now(), !bar.is_hidden());
+fn drive(mut simulation: Simulation, folder: &Path, interruption: &Interruption, shared: &Shared) -> Result<u8> {
+    let bar = progress_bar(setup::model(&simulation).steps.into(), "steps", shared.quiet);
+    let is_shown = !bar.is_hidden();
+    let began = Instant::now();
     let outcome = simulation.run_while(|simulation| {
-        if shown {
+        if is_shown {
             bar.set_position(simulation.clock().step().into());
         }
-        !interrupted.load(Ordering::Relaxed)
+        !interruption.is_asked()
     });
     bar.finish_and_clear();
-    outcome?;
-    let (step, finished) = (simulation.clock().step(), simulation.clock().is_finished());
-    if !quiet {
-        let took = Duration::from_millis(began.elapsed().as_millis() as u64);
-        let ended = if finished { "finished" } else { "interrupted" };
-        let (cells, seed) = (simulation.cell_ids().len(), setup::model(&simulation).seed);
-        say(format!(
-            "{ended} at step {step} after {took:.1?}, with {cells} cell{} (seed {seed})",
-            if cells == 1 { "" } else { "s" }
-        ))?;
-        say(if finished {
-            format!("outputs are in {}", folder.display())
-        } else {
-            format!("go on with: morula resume {}", folder.join(folder::CHECKPOINT).display())
-        })?;
+    let hint = format!("go on with: morula resume {}", folder.join(CHECKPOINT).display());
+    if let Err(error) = outcome {
+        if matches!(error, Error::Run { .. }) && memory::is_between_steps(&simulation) {
+            shared.say(hint)?;
+        }
+        return Err(error);
     }
-    Ok(if finished { 0 } else { INTERRUPTED })
+
+    let step = simulation.clock().step();
+    let is_finished = simulation.clock().is_finished();
+    let took = Duration::from_millis(began.elapsed().as_millis() as u64);
+    let ended = if is_finished { "finished" } else { "interrupted" };
+    let cells = simulation.cell_ids().len();
+    let plural = if cells == 1 { "" } else { "s" };
+    let seed = setup::model(&simulation).seed;
+    shared.say(format!("{ended} at step {step} after {took:.1?}, with {cells} cell{plural} (seed {seed})"))?;
+    shared.say(if is_finished { format!("outputs are in {}", folder.display()) } else { hint })?;
+    Ok(if is_finished { 0 } else { INTERRUPTED })
 }

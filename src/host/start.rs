@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
+use morula_scene::memory::{self, Estimate};
 use morula_scene::model::Model;
 
 use crate::Scene;
@@ -17,6 +18,7 @@ use crate::pixels::Lattice;
 use crate::pixels::entities::{self as pixels, Pixels, Position};
 use crate::potts::{SweepCounts, terms};
 use crate::record::checkpoint::Checkpoint;
+use crate::record::memory::MemoryWatch;
 use crate::record::recorder::Recorder;
 use crate::schedule::Clock;
 use crate::schedule::setup::Workers;
@@ -79,15 +81,40 @@ impl Origin {
     }
 
     pub fn check_memory(&self, options: Options) -> Result<()> {
-        let needed = self.model.space.sites() as u64 * pixels::BYTES_EACH;
-        if options.pixel_entities && needed > morula_scene::memory::available() {
-            let message = format!(
-                "pixel entities for a lattice of this size need {} GiB, more than there is: turn them off",
-                needed >> 30
-            );
-            return Err(self.scene.0.refusal("lattice.size", &message).into());
+        let needed = self.memory(options, |estimate, cells| estimate.state(cells));
+        if needed <= memory::available() {
+            return Ok(());
         }
-        Ok(())
+        let [needed, available] = [needed, memory::available()].map(memory::in_units);
+        let what =
+            if options.pixel_entities { "with pixel entities, which can be turned off," } else { "with its cells" };
+        let message = format!("this lattice {what} needs {needed} of memory, and there is {available}");
+        Err(self.scene.0.refusal("lattice.size", &message).into())
+    }
+
+    /// A part of the estimate for this origin's cells, with the pixel entities.
+    fn memory(&self, options: Options, part: impl Fn(&Estimate, u64) -> u64) -> u64 {
+        let estimate = Estimate::of(&self.model);
+        let cells = self.checkpoint.as_ref().map_or(estimate.cells, Checkpoint::cells);
+        let pixels = if options.pixel_entities { self.model.space.sites() as u64 * pixels::BYTES_EACH } else { 0 };
+        part(&estimate, cells) + pixels
+    }
+
+    /// The threads that were asked for, or as many as `ulimit -v` leaves room for.
+    fn threads(&self, options: Options) -> usize {
+        let needed = self.memory(options, |estimate, cells| estimate.state(cells) + estimate.outputs(cells));
+        let spare = memory::spare_threads(needed);
+        if options.threads == 1 || spare == usize::MAX {
+            return options.threads;
+        }
+        if spare < 2 {
+            return 1;
+        }
+        if spare < std::thread::available_parallelism().map_or(1, usize::from) {
+            // Rayon would start one for each core. If it has done so already, their memory is spent anyway.
+            let _ = rayon::ThreadPoolBuilder::new().num_threads(spare).build_global();
+        }
+        options.threads
     }
 }
 
@@ -117,7 +144,7 @@ pub fn start(world: &mut World, origin: &Origin, options: Options) -> Result<()>
         revision: setup::new_revision(),
     });
     world.insert_resource(Clock::new(run, model.steps));
-    world.insert_resource(Workers(morula_potts::pool::ThreadPool::new(options.threads)));
+    world.insert_resource(Workers(morula_potts::pool::ThreadPool::new(origin.threads(options))));
     world.insert_resource(Lattice::new(run, model));
     world.insert_resource(Fields::new(run, model));
     world.insert_resource(Roster::new(model));
@@ -139,5 +166,6 @@ pub fn start(world: &mut World, origin: &Origin, options: Options) -> Result<()>
     if options.pixel_entities {
         pixels::spawn_pixels(world);
     }
+    world.insert_resource(MemoryWatch::new(world));
     Ok(())
 }

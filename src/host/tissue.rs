@@ -25,10 +25,11 @@ use crate::pixels::{Lattice, entities as pixels};
 use crate::potts::term::{CellTerm, EnergyTerm};
 use crate::potts::terms::Terms;
 use crate::record::checkpoint::{self, Checkpoint};
+use crate::record::disk::{self, Durability};
 use crate::record::picture::Picture;
 use crate::record::scenery::Scenery;
-use crate::record::tables::{self, SAMPLED, Table};
-use crate::record::{folder, recorder};
+use crate::record::tables::{SAMPLED, Table};
+use crate::record::{memory, recorder};
 use crate::schedule::Clock;
 use crate::schedule::setup::{self, Setup};
 use crate::timeline::{self, settings};
@@ -121,6 +122,22 @@ pub trait Tissue: BorrowMut<World> + sealed::Sealed {
             .collect())
     }
 
+    /// Each cell's value of a parameter before rules act on it, which is what [`Tissue::set_parameter`] sets; NaN where
+    /// it has none.
+    fn base_values(&self, path: &str) -> Result<Vec<f64>> {
+        let world = self.borrow();
+        let names = &setup::model(world).names;
+        let parameter = input(Parameter::parse(path, names))?;
+        if let Some(name) = path.strip_prefix("custom.").filter(|name| !names.custom.contains(*name)) {
+            return Err(Error::Input(unknown("custom value", name, &names.custom)));
+        }
+        let base = |&cell: &Entity| {
+            let base = behaviours::read_or_default(world.entity(cell), parameter).base;
+            if base.is_finite() { base } else { f64::NAN }
+        };
+        Ok(world.resource::<Roster>().living.values().map(base).collect())
+    }
+
     /// One cell's parameter, by its path; `None` if the cell lacks it.
     fn parameter(&self, cell: u32, path: &str) -> Result<Option<Value>> {
         let parameter = input(Parameter::parse(path, &setup::model(self.borrow()).names))?;
@@ -135,8 +152,7 @@ pub trait Tissue: BorrowMut<World> + sealed::Sealed {
     /// The present rows of `cells`, `populations`, `contacts`, `touching`, `compartments` or `events`.
     fn table(&self, name: &str) -> Result<Table> {
         if name == "events" {
-            let rows = self.events().iter().map(|event| tables::event_row(event).into()).collect();
-            return Ok(Table { columns: tables::EVENT_COLUMNS.split(',').map(String::from).collect(), rows });
+            return Ok(Table::of_events(self.events()));
         }
         let known = || unknown("table", name, SAMPLED.iter().map(|table| table.name).chain(["events"]));
         Ok(input(SAMPLED.iter().find(|table| table.name == name).ok_or_else(known))?.table(self.borrow()))
@@ -174,16 +190,19 @@ pub trait Tissue: BorrowMut<World> + sealed::Sealed {
         checkpoint::state_hash(self.borrow())
     }
 
-    /// The bytes of a checkpoint. Take it between steps; a failed run has none. Your own components, systems and
+    /// The bytes of a checkpoint. Take it between steps; a failed run has none, unless it was memory that ran short. Your own components, systems and
     /// energy terms are not in it.
     fn checkpoint(&self) -> Result<Vec<u8>> {
-        self.clock().failure.clone().map_or_else(|| Ok(Checkpoint::of(self.borrow()).to_bytes()), Err)
+        match self.clock().failure() {
+            Some(failure) if !memory::is_between_steps(self.borrow()) => Err(failure.clone()),
+            _ => Ok(Checkpoint::of(self.borrow()).to_bytes()),
+        }
     }
 
     /// Writes a checkpoint file. One that is there stays whole if this fails.
     fn save_checkpoint(&self, path: impl AsRef<Path>) -> Result<()> {
         let bytes = self.checkpoint()?;
-        folder::replace(path.as_ref(), true, |out| out.write_all(&bytes))
+        disk::replace(path.as_ref(), Durability::Synced, |out| out.write_all(&bytes))
     }
 
     /// Writes the scene's outputs into a folder from now on. `force` replaces an earlier run there.

@@ -7,6 +7,8 @@ use morula_base::space::Point;
 use morula_potts::lattice::label::kind_number;
 use npyz::WriterBuilder;
 
+use super::layout::Numbered;
+use super::tables;
 use crate::cells::signals::Surroundings;
 use crate::fields::Fields;
 
@@ -25,59 +27,84 @@ pub fn xml_escaped(text: &str) -> String {
         .replace(char::is_control, " ")
 }
 
-/// One step's arrays, each as its name, its VTK type and its bytes. A site is a point.
+/// One step's arrays. A site is a point.
 pub struct Image {
     size: Point,
-    arrays: Vec<(String, &'static str, Vec<u8>)>,
+    /// Of each site's cell.
+    slots: Vec<u32>,
+    arrays: Vec<(String, Values)>,
+}
+
+/// What belongs to cells is spread over their sites only as it is written, so a column costs no array.
+enum Values {
+    WholeByCell(Vec<u32>),
+    WholeBySite(Vec<u32>),
+    NumberByCell(Vec<f64>),
+    NumberBySite(Vec<f64>),
+}
+
+/// The bytes of an array that are compressed as one.
+const BLOCK: usize = 1 << 20;
+
+/// An array in VTK's compressed form: a header, then the blocks.
+fn pack<T, const BYTES: usize>(sites: &[T], bytes_of: impl Fn(&T) -> [u8; BYTES]) -> io::Result<Vec<u8>> {
+    let mut header = vec![sites.len().div_ceil(BLOCK / BYTES), BLOCK, sites.len() * BYTES % BLOCK];
+    let mut blocks = Vec::new();
+    for sites in sites.chunks(BLOCK / BYTES) {
+        let mut encoder = flate2::write::ZlibEncoder::new(Vec::new(), flate2::Compression::fast());
+        encoder.write_all(sites.iter().map(&bytes_of).collect::<Vec<_>>().as_flattened())?;
+        let block = encoder.finish()?;
+        header.push(block.len());
+        blocks.push(block);
+    }
+    blocks.insert(0, header.into_iter().flat_map(|number| (number as u64).to_le_bytes()).collect());
+    Ok(blocks.concat())
 }
 
 impl Image {
     pub fn of(around: Surroundings) -> Image {
-        let (lattice, model) = (around.lattice, around.model);
-        let whole =
-            |value: &dyn Fn(usize) -> u32| lattice.packed.map_sites(|site| value(site).to_le_bytes()).into_flattened();
+        let packed = &around.lattice.packed;
+        let model = around.model;
+        let ids = (0..packed.slots()).map(|slot| packed.id(slot)).collect();
+        let kinds = (0..packed.slots()).map(|slot| kind_number(packed.occupant(slot).label) as u32).collect();
         let mut arrays = vec![
-            ("cell".to_string(), "UInt32", whole(&|site| lattice.packed.occupant_of(lattice.packed.labels()[site]).id)),
-            ("kind".into(), "UInt32", whole(&|site| kind_number(lattice.packed.labels()[site]) as u32)),
-            ("activity".into(), "UInt32", whole(&|site| lattice.packed.activity(site))),
+            ("cell".to_string(), Values::WholeByCell(ids)),
+            ("kind".to_string(), Values::WholeByCell(kinds)),
+            ("activity".to_string(), Values::WholeBySite(around.lattice.activities())),
         ];
-        let mut add = |name: &str, prefix: &str, bytes: Vec<u8>| {
-            let taken = arrays.iter().any(|array| array.0 == name);
-            arrays.push((if taken { format!("{prefix} {name}") } else { name.into() }, "Float64", bytes));
+        let mut add = |name: &str, prefix: &str, values: Values| {
+            let is_taken = arrays.iter().any(|(taken, _)| taken == name);
+            arrays.push((if is_taken { format!("{prefix} {name}") } else { name.into() }, values));
         };
         for (name, values) in model.names.fields.iter().zip(&around.world.resource::<Fields>().arrays) {
-            add(name, "field", values.iter().flat_map(|value| value.to_le_bytes()).collect());
+            add(name, "field", Values::NumberBySite(values.clone()));
         }
         for (name, column) in &model.outputs.columns {
-            let mut by_slot = vec![0.0; lattice.packed.slots()];
-            lattice.packed.occupied().for_each(|slot| {
-                by_slot[slot] = around.senses(lattice.entities[slot]).column(column).unwrap_or(f64::NAN)
-            });
-            add(
-                name,
-                "column",
-                lattice.packed.map_sites(|site| by_slot[lattice.packed.slot_at(site)].to_le_bytes()).into_flattened(),
-            );
+            add(name, "column", Values::NumberByCell(tables::column_by_slot(around, column, 0.0)));
         }
-        Image { size: lattice.size(), arrays }
+        Image { size: around.lattice.size(), slots: packed.map_sites(|site| packed.slot_at(site) as u32), arrays }
     }
 
-    pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
-        const BLOCK: usize = 1 << 20;
-        let (mut listing, mut data) = (String::new(), Vec::new());
-        for (name, form, bytes) in &self.arrays {
-            let (name, offset) = (xml_escaped(name), data.len());
+    pub fn write(self, out: &mut dyn Write) -> io::Result<()> {
+        let mut listing = String::new();
+        let mut data = Vec::new();
+        let mut offset = 0;
+        for (name, values) in self.arrays {
+            let (form, bytes) = match values {
+                Values::WholeByCell(cells) => {
+                    ("UInt32", pack(&self.slots, |&slot| cells[slot as usize].to_le_bytes())?)
+                }
+                Values::WholeBySite(sites) => ("UInt32", pack(&sites, |value| value.to_le_bytes())?),
+                Values::NumberByCell(cells) => {
+                    ("Float64", pack(&self.slots, |&slot| cells[slot as usize].to_le_bytes())?)
+                }
+                Values::NumberBySite(sites) => ("Float64", pack(&sites, |value| value.to_le_bytes())?),
+            };
+            let name = xml_escaped(&name);
             let _ =
                 writeln!(listing, r#"<DataArray type="{form}" Name="{name}" format="appended" offset="{offset}"/>"#);
-            let pack = |block: &[u8]| {
-                let mut encoder = flate2::write::ZlibEncoder::new(Vec::new(), flate2::Compression::fast());
-                encoder.write_all(block).and_then(|()| encoder.finish())
-            };
-            let blocks = bytes.chunks(BLOCK).map(pack).collect::<io::Result<Vec<_>>>()?;
-            let header = [blocks.len(), BLOCK, bytes.len() % BLOCK].into_iter().chain(blocks.iter().map(Vec::len));
-            data.extend(
-                header.flat_map(|number| (number as u64).to_le_bytes()).chain(blocks.iter().flatten().copied()),
-            );
+            offset += bytes.len();
+            data.push(bytes);
         }
         let extent = self.size.map(|n| format!("0 {}", n - 1)).join(" ");
         write!(
@@ -93,15 +120,17 @@ impl Image {
 <AppendedData encoding="raw">
 _"#
         )?;
-        out.write_all(&data)?;
+        for bytes in data {
+            out.write_all(&bytes)?;
+        }
         out.write_all(b"\n</AppendedData>\n</VTKFile>\n")
     }
 }
 
-/// The `run.pvd` that lists the images of these steps.
-pub fn collection(steps: impl Iterator<Item = u32>) -> String {
-    let listed: String =
-        steps.map(|step| format!("<DataSet timestep=\"{step}\" file=\"vtk/{step:06}.vti\"/>\n")).collect();
+/// The `run.pvd` that lists these images.
+pub fn collection(images: &[Numbered]) -> String {
+    let line = |Numbered { step, name }: &Numbered| format!("<DataSet timestep=\"{step}\" file=\"{name}\"/>\n");
+    let listed: String = images.iter().map(line).collect();
     format!(
         "<?xml version=\"1.0\"?>\n<VTKFile type=\"Collection\" version=\"1.0\">\n<Collection>\n{listed}</Collection>\n</VTKFile>\n"
     )

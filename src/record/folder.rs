@@ -1,148 +1,90 @@
-//! A run's folder: which files in it are the run's, and writing them so that a failure spoils none.
+//! A run's folder while it is being written.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, BufWriter, Seek, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
+use super::checkpoint::Checkpoint;
+use super::disk::{self, BUFFER_BYTES, Durability};
+use super::inventory::{Digest, Inventory, Newest};
+use super::layout::{CHECKPOINT, KEPT_CHECKPOINTS, MOVIE, Numbered};
+use super::lock::LockedFolder;
+use super::superseded::Superseded;
+use super::{movie, report};
 use crate::error::{Error, Result, Writing};
 
-pub const REPORT: &str = "run.json";
-pub const CHECKPOINT: &str = "checkpoint.bin";
-
 pub struct Folder {
-    pub path: PathBuf,
-    /// The files that grow during the run.
-    growing: BTreeMap<String, BufWriter<File>>,
+    lock: LockedFolder,
+    first_step: u32,
+    growing: BTreeMap<String, Growing>,
+    /// By series.
+    pub newest: BTreeMap<String, Newest>,
+    /// What a killed run wrote after its last checkpoint, until this run has written the same again.
+    pub to_reproduce: Option<Superseded>,
+    failure: Option<Error>,
 }
 
-/// The steps and paths of the numbered files in a folder, by step.
-pub fn numbered(folder: &Path) -> Vec<(u32, PathBuf)> {
-    let step_of = |path: &Path| {
-        let name = path.file_name()?.to_str()?;
-        let (digits, extension) = name.trim_end_matches(".part").split_once('.')?;
-        let ours = digits.len() >= 6
-            && digits.bytes().all(|b| b.is_ascii_digit())
-            && ["npy", "png", "vti", "bin"].contains(&extension);
-        digits.parse().ok().filter(|_| ours)
-    };
-    let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-    let mut found: Vec<_> = paths.filter_map(|path| Some((step_of(&path)?, path))).collect();
-    found.sort();
-    found
-}
-
-/// The report of the run in a folder, if it holds one.
-pub fn earlier_run(folder: &Path) -> Option<serde_json::Value> {
-    let report: serde_json::Value = serde_json::from_slice(&fs::read(folder.join(REPORT)).ok()?).ok()?;
-    (report["program"] == "morula").then_some(report)
-}
-
-/// The files that a report lists. A name that ends in `/` stands for the numbered files in that folder.
-pub fn files_of(report: &serde_json::Value) -> Vec<String> {
-    let inside = |name: &&str| Path::new(name).components().all(|part| matches!(part, std::path::Component::Normal(_)));
-    report["files"]
-        .as_array()
-        .into_iter()
-        .flatten()
-        .filter_map(|name| name.as_str())
-        .filter(inside)
-        .map(String::from)
-        .collect()
-}
-
-fn existing(folder: &Path, name: &str) -> Vec<PathBuf> {
-    if name.ends_with('/') {
-        return numbered(&folder.join(name)).into_iter().map(|file| file.1).collect();
-    }
-    Vec::from_iter(Some(folder.join(name)).filter(|path| path.symlink_metadata().is_ok()))
-}
-
-/// Refuses to go on if a file that the run will write is there and is not among those that a run wrote.
-pub fn spare_others(folder: &Path, files: &[String], written: &[String]) -> Result<()> {
-    match files.iter().filter(|name| !written.contains(name)).flat_map(|name| existing(folder, name)).next() {
-        Some(path) => Err(Error::Input(format!(
-            "{} is in the way and no run here wrote it: move it, or choose another folder",
-            path.display()
-        ))),
-        None => Ok(()),
-    }
-}
-
-/// Makes room for a new run that will write `files`.
-pub fn clear(folder: &Path, files: &[String], force: bool) -> Result<()> {
-    let earlier = earlier_run(folder);
-    if earlier.is_some() && !force {
-        return Err(Error::Input(format!(
-            "{} holds an earlier run: choose another folder, or replace it with --force",
-            folder.display()
-        )));
-    }
-    let written = earlier.as_ref().map_or(Vec::new(), files_of);
-    spare_others(folder, files, &written)?;
-    // The report goes last, so that what is left after a failure is still known to be a run's.
-    for name in written.iter().filter(|name| *name != REPORT) {
-        for path in existing(folder, name) {
-            fs::remove_file(&path).writing(&path)?;
-            // This fails, as it should, for a folder with anything else in it.
-            path.ancestors()
-                .skip(1)
-                .take_while(|parent| *parent != folder)
-                .for_each(|parent| _ = fs::remove_dir(parent));
-        }
-    }
-    fs::create_dir_all(folder).writing(folder)
-}
-
-/// Makes the next numbered folder under `parent`.
-pub fn next_free(parent: &Path) -> Result<PathBuf> {
-    fs::create_dir_all(parent).writing(parent)?;
-    let numbers = fs::read_dir(parent)
-        .writing(parent)?
-        .flatten()
-        .filter_map(|entry| entry.file_name().to_str()?.parse::<u32>().ok());
-    let mut number = u64::from(numbers.max().unwrap_or(0));
-    loop {
-        number += 1;
-        let path = parent.join(format!("{number:03}"));
-        match fs::create_dir(&path) {
-            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
-            made => return made.writing(&path).map(|()| path),
-        }
-    }
-}
-
-/// Writes a file beside its place and then moves it there, so that it is either whole or as it was.
-pub fn replace(path: &Path, durable: bool, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-    let part = path.with_added_extension("part");
-    let written = (|| {
-        path.parent().filter(|parent| !parent.as_os_str().is_empty()).map_or(Ok(()), fs::create_dir_all)?;
-        let mut file = BufWriter::with_capacity(1 << 16, File::create(&part)?);
-        write(&mut file)?;
-        file.flush()?;
-        if durable {
-            file.get_ref().sync_data()?;
-        }
-        fs::rename(&part, path)
-    })();
-    written.inspect_err(|_| _ = fs::remove_file(&part)).writing(path)
+/// Where a checkpoint goes.
+#[derive(Clone, Copy)]
+pub struct Destinations {
+    pub latest: bool,
+    /// Kept under this step.
+    pub kept: Option<u32>,
 }
 
 impl Folder {
-    pub fn new(path: &Path) -> Folder {
-        Folder { path: path.into(), growing: BTreeMap::new() }
+    pub fn new(lock: LockedFolder, first_step: u32) -> Folder {
+        let growing = BTreeMap::new();
+        Folder { lock, first_step, growing, newest: BTreeMap::new(), to_reproduce: None, failure: None }
+    }
+
+    pub fn path(&self) -> &Path {
+        self.lock.path()
+    }
+
+    pub fn first_step(&self) -> u32 {
+        self.first_step
+    }
+
+    /// Does a job, unless an earlier one failed. A failure ends all writing, and leaves the files readable.
+    pub fn attempt(&mut self, job: impl FnOnce(&mut Folder) -> Result<()>) -> Result<()> {
+        if self.failure.is_none()
+            && let Err(error) = job(self)
+        {
+            self.failure = Some(error);
+            report::mark_failed(self.path());
+            let _ = self.close();
+        }
+        self.failure.clone().map_or(Ok(()), Err)
     }
 
     pub fn put(&self, name: &str, bytes: &[u8]) -> Result<()> {
-        replace(&self.path.join(name), name.ends_with(".bin"), |out| out.write_all(bytes))
+        disk::replace(&self.path().join(name), Durability::Cached, |out| out.write_all(bytes))
     }
 
-    /// Opens a growing file, cut to `length`.
-    pub fn open(&mut self, name: &str, length: u64) -> Result<()> {
-        let path = self.path.join(name);
-        let mut file = File::options().write(true).create(true).truncate(false).open(&path).writing(&path)?;
-        file.set_len(length).and_then(|()| file.seek(io::SeekFrom::End(0))).writing(&path)?;
-        self.growing.insert(name.into(), BufWriter::with_capacity(1 << 16, file));
+    /// Writes the next file of a series.
+    pub fn extend(
+        &mut self,
+        series: &str,
+        file: Numbered,
+        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<()> {
+        let mut digest = Digest::default();
+        disk::replace(&self.path().join(&file.name), Durability::Cached, |out| {
+            // Arrays come a number at a time, and hashing is quicker in blocks.
+            let mut buffered = BufWriter::with_capacity(BUFFER_BYTES, Tee { out, digest: &mut digest });
+            write(&mut buffered)?;
+            buffered.flush()
+        })?;
+        self.newest.insert(series.into(), Newest { step: file.step, content: digest.fingerprint() });
+        Ok(())
+    }
+
+    /// Opens a growing file, cut back to the bytes that are in the digest.
+    pub fn open(&mut self, name: &str, digest: Digest) -> Result<()> {
+        let path = self.path().join(name);
+        self.growing.insert(name.into(), Growing::open(&path, digest).writing(&path)?);
         Ok(())
     }
 
@@ -150,21 +92,113 @@ impl Folder {
         self.growing.contains_key(name)
     }
 
+    /// Adds whole rows, or a whole frame.
     pub fn append(&mut self, name: &str, bytes: &[u8]) -> Result<()> {
         if !self.is_open(name) {
-            self.open(name, 0)?;
+            self.open(name, Digest::default())?;
         }
-        self.growing.get_mut(name).map_or(Ok(()), |file| file.write_all(bytes)).writing(&self.path.join(name))
+        let file = self.growing.get_mut(name).expect("it was just opened");
+        file.append(bytes).writing(&self.lock.path().join(name))
     }
 
-    /// Flushes the growing files, to the disk itself if `durable`, and returns their lengths.
-    pub fn flush(&mut self, durable: bool) -> Result<BTreeMap<String, u64>> {
-        let flush = |(name, file): (&String, &mut BufWriter<File>)| {
-            let length = file
-                .stream_position()
-                .and_then(|length| if durable { file.get_ref().sync_data().map(|()| length) } else { Ok(length) });
-            Ok((name.clone(), length.writing(&self.path.join(name))?))
-        };
-        self.growing.iter_mut().map(flush).collect()
+    /// Writes a checkpoint, once the files that it vouches for are on the disk.
+    pub fn save(&mut self, mut checkpoint: Checkpoint, to: Destinations) -> Result<()> {
+        let mut growing = BTreeMap::new();
+        for (name, file) in &mut self.growing {
+            file.flush().and_then(|()| file.file.sync_data()).writing(&self.lock.path().join(name))?;
+            growing.insert(name.clone(), file.digest.fingerprint());
+        }
+        checkpoint.set_inventory(&Inventory { first_step: self.first_step, growing, newest: self.newest.clone() });
+        let bytes = checkpoint.to_bytes();
+        let save = |name: &str| disk::replace(&self.path().join(name), Durability::Synced, |out| out.write_all(&bytes));
+        if let Some(step) = to.kept {
+            save(&Numbered::new(KEPT_CHECKPOINTS, step, "bin").name)?;
+        }
+        if to.latest {
+            save(CHECKPOINT)?;
+        }
+        self.drop_reproduced();
+        Ok(())
+    }
+
+    /// Ends the movie, and writes out and closes every growing file that can be.
+    pub fn close(&mut self) -> Result<()> {
+        let mut outcome = Ok(());
+        for (name, mut file) in std::mem::take(&mut self.growing) {
+            let mut closed = file.flush();
+            if name == MOVIE && file.digest.fingerprint().length > 0 {
+                closed = closed.and(file.append(movie::TRAILER)).and(file.flush());
+            }
+            outcome = outcome.and(closed.writing(&self.path().join(name)));
+        }
+        self.drop_reproduced();
+        outcome
+    }
+
+    fn drop_reproduced(&mut self) {
+        if let Some(superseded) = self.to_reproduce.take_if(|superseded| superseded.is_overtaken(self.lock.path())) {
+            superseded.remove_if_reproduced(self.path());
+        }
+    }
+}
+
+impl Drop for Folder {
+    fn drop(&mut self) {
+        let _ = self.close();
+    }
+}
+
+/// A table or the movie. The file only ever gets whole rows or frames.
+struct Growing {
+    file: File,
+    /// Of what the file holds.
+    digest: Digest,
+    waiting: Vec<u8>,
+}
+
+impl Growing {
+    fn open(path: &Path, digest: Digest) -> io::Result<Growing> {
+        let file = File::options().write(true).create(true).truncate(false).open(path)?;
+        let mut growing = Growing { file, digest, waiting: Vec::new() };
+        growing.cut_back()?;
+        Ok(growing)
+    }
+
+    fn cut_back(&mut self) -> io::Result<()> {
+        self.file.set_len(self.digest.fingerprint().length)?;
+        self.file.seek(io::SeekFrom::End(0)).map(drop)
+    }
+
+    fn append(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.waiting.extend_from_slice(bytes);
+        if self.waiting.len() < BUFFER_BYTES { Ok(()) } else { self.flush() }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        let written = self.file.write_all(&self.waiting);
+        match written {
+            Ok(()) => self.digest.add(&self.waiting),
+            Err(_) => _ = self.cut_back(),
+        }
+        self.waiting.clear();
+        written
+    }
+}
+
+/// Keeps a digest of what passes through it.
+struct Tee<'a> {
+    out: &'a mut dyn Write,
+    digest: &'a mut Digest,
+}
+
+impl Write for Tee<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let written = self.out.write(bytes)?;
+        self.digest.add(&bytes[..written]);
+        Ok(written)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.out.flush()
     }
 }

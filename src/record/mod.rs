@@ -1,14 +1,26 @@
 //! What a run writes: tables, arrays, pictures and checkpoints.
+//!
+//! A run's folder and its checkpoint belong together. The checkpoint holds an [`inventory`] of the files as they are in
+//! a run that goes on, and what only the last step adds is written after it. So [`resume`] can tell by content that
+//! the files are the checkpoint's, and cutting them back leaves what an unbroken run would have.
 
 mod arrays;
 pub mod checkpoint;
-pub mod folder;
+pub mod disk;
+mod folder;
+pub mod inventory;
+pub mod layout;
 mod lineage;
+pub mod lock;
+pub mod memory;
 mod movie;
 pub mod picture;
 mod plot;
 pub mod recorder;
-mod report;
+pub mod report;
+pub mod resume;
+mod sample;
 pub mod scenery;
+mod superseded;
 pub mod tables;
 mod writer;

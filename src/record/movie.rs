@@ -10,7 +10,9 @@ const DELAY: u16 = 8;
 
 /// The bytes of one frame, after those that open the file if it is the `first`.
 pub fn frame(picture: &Picture, first: bool) -> Result<Vec<u8>, gif::EncodingError> {
-    let (width, height, (palette, indices)) = (picture.width as u16, picture.height as u16, indexed(picture));
+    let width = picture.width as u16;
+    let height = picture.height as u16;
+    let (palette, indices) = indexed(picture);
     let mut encoder = gif::Encoder::new(Vec::new(), width, height, &[])?;
     encoder.set_repeat(gif::Repeat::Infinite)?;
     if !first {
@@ -26,8 +28,9 @@ pub fn frame(picture: &Picture, first: bool) -> Result<Vec<u8>, gif::EncodingErr
 /// The picture's own colours or, if there are over 256, those left when ever more alike ones are merged.
 fn indexed(picture: &Picture) -> (Vec<u8>, Vec<u8>) {
     let attempt = |coarseness: u8| {
-        let (mut palette, mut known, mut indices) =
-            (Vec::new(), HashMap::new(), Vec::with_capacity(picture.pixels.len()));
+        let mut palette = Vec::new();
+        let mut known = HashMap::new();
+        let mut indices = Vec::with_capacity(picture.pixels.len());
         for run in picture.pixels.chunk_by(|a, b| a == b) {
             let index = *known.entry(run[0].map(|channel| channel / coarseness)).or_insert_with(|| {
                 palette.push(run[0]);

@@ -49,10 +49,8 @@ impl Picture {
     /// Every picture of one run has the same size, whatever its legend says.
     pub(crate) fn of(scenery: &Scenery) -> Picture {
         let panels = &scenery.panels;
-        let (across, down) = (
-            panels.iter().map(|panel| panel.size[0]).sum::<usize>(),
-            panels.iter().map(|panel| panel.size[1]).max().unwrap_or(1),
-        );
+        let across: usize = panels.iter().map(|panel| panel.size[0]).sum();
+        let down = panels.iter().map(|panel| panel.size[1]).max().unwrap_or(1);
         let scale = ((if panels.len() > 1 || across > 3 * down { 1200 } else { 800 }) / across.max(down)).clamp(1, 12);
         let top = MARGIN + if panels.len() > 1 { LINE } else { 0 };
         let width = (across * scale + MARGIN * (panels.len() + 1)).max(LEAST_WIDTH);
@@ -66,13 +64,17 @@ impl Picture {
             left += panel.size[0] * scale + MARGIN;
         }
         picture.text([MARGIN, caption], &format!("step {}", scenery.step));
-        scenery.legend.iter().zip(places).for_each(|(key, [x, line])| picture.key([x, caption + line * LINE], key));
+        for (key, [x, line]) in scenery.legend.iter().zip(places) {
+            picture.key([x, caption + line * LINE], key);
+        }
         picture
     }
 
     pub(crate) fn fill(&mut self, [left, top]: [usize; 2], [width, height]: [usize; 2], colour: Colour) {
         for row in self.pixels.chunks_mut(self.width).skip(top).take(height) {
-            row.iter_mut().skip(left).take(width).for_each(|pixel| *pixel = colour);
+            for pixel in row.iter_mut().skip(left).take(width) {
+                *pixel = colour;
+            }
         }
     }
 
@@ -84,7 +86,9 @@ impl Picture {
                 .or(font8x8::LATIN_FONTS.get(letter))
                 .or(font8x8::GREEK_FONTS.get(letter));
             for (y, bits) in known.or(font8x8::BASIC_FONTS.get('?')).unwrap_or_default().into_iter().enumerate() {
-                (0..LETTER).filter(|x| bits >> x & 1 == 1).for_each(|x| self.fill([left + x, top + y], [1, 1], INK));
+                for x in (0..LETTER).filter(|x| bits >> x & 1 == 1) {
+                    self.fill([left + x, top + y], [1, 1], INK);
+                }
             }
             left += LETTER;
         }
@@ -110,8 +114,11 @@ impl Picture {
                 for down in 0..scale {
                     let row = &mut self.pixels[(top + y * scale + down) * self.width + left + x * scale..][..scale];
                     row.fill(if (ends[1] && down + 1 == scale) || (starts[1] && down == 0) { outline } else { colour });
-                    for (place, _) in [(0, starts[0]), (scale - 1, ends[0])].into_iter().filter(|side| side.1) {
-                        row[place] = outline;
+                    if starts[0] {
+                        row[0] = outline;
+                    }
+                    if ends[0] {
+                        row[scale - 1] = outline;
                     }
                 }
             }
@@ -126,7 +133,9 @@ impl Picture {
             }
             Key::Ramp { name, ends, colours } => {
                 let start = self.text([left, top], &format!("{name}: {}", brief(ends[0]))) + 4;
-                (0..16).for_each(|n| self.fill([start + 4 * n, top - 1], [4, 10], along(colours, n as f64 / 15.0)));
+                for n in 0..16 {
+                    self.fill([start + 4 * n, top - 1], [4, 10], along(colours, n as f64 / 15.0));
+                }
                 self.text([start + 68, top], &brief(ends[1]));
             }
         }

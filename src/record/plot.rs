@@ -17,9 +17,9 @@ pub fn populations(table: &Path, model: &Model) -> Result<String, Box<dyn Error>
         curves[kind].push((step, cells));
     }
     let points = || curves.iter().flatten();
-    let (first, last) =
-        (points().map(|point| point.0).min().unwrap_or(0), points().map(|point| point.0).max().unwrap_or(0));
-    let most = points().map(|point| point.1).max().unwrap_or(0);
+    let first = points().map(|&(step, _)| step).min().unwrap_or(0);
+    let last = points().map(|&(step, _)| step).max().unwrap_or(0);
+    let most = points().map(|&(_, cells)| cells).max().unwrap_or(0);
     let mut svg = String::new();
     {
         let area = SVGBackend::with_string(&mut svg, (720, 440)).into_drawing_area();

@@ -1,35 +1,93 @@
 //! `run.json`.
 
+use std::io::{Seek, SeekFrom, Write};
+use std::path::{Component, Path};
+
 use bevy_ecs::prelude::*;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
+use super::layout::REPORT;
 use crate::cells::signals::Surroundings;
 use crate::compartments::{self, Ledger};
+use crate::error::Error;
 use crate::fields::Fields;
 use crate::schedule::{Clock, Stage};
 
-/// The report of a run that is `running`, or of how one ended.
-pub fn report(world: &World, status: &str, files: &[String]) -> String {
-    let (Surroundings { model, roster, step, .. }, clock) = (Surroundings::of(world), world.resource::<Clock>());
-    let (space, axes) = (&model.space, 0..model.space.axes);
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    /// Or killed.
+    #[default]
+    Running,
+    Finished,
+    Interrupted,
+    Failed,
+}
+
+impl Status {
+    /// Whether the run closed its folder at the end of a step.
+    pub fn is_orderly(self) -> bool {
+        matches!(self, Status::Finished | Status::Interrupted)
+    }
+}
+
+/// What is read back from a report.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Report {
+    program: String,
+    pub status: Status,
+    pub seed: u64,
+    pub steps: u32,
+    pub cells: u64,
+    pub state_hash: Option<String>,
+    pub files: Vec<String>,
+}
+
+impl Report {
+    /// That of the run in a folder, if it holds one.
+    pub fn read(folder: &Path) -> Option<Report> {
+        let mut report: Report = serde_json::from_slice(&std::fs::read(folder.join(REPORT)).ok()?).ok()?;
+        // Files get deleted by this list, so none may lie outside the folder.
+        report.files.retain(|name| Path::new(name).components().all(|part| matches!(part, Component::Normal(_))));
+        Some(report).filter(|report| report.program == "morula")
+    }
+}
+
+/// Turns `running` into `failed` within the file, which works also on a full disk.
+pub fn mark_failed(folder: &Path) {
+    let path = folder.join(REPORT);
+    let text = std::fs::read_to_string(&path).unwrap_or_default();
+    if let Some(at) = text.find(r#""status": "running","#)
+        && let Ok(mut file) = std::fs::File::options().write(true).open(&path)
+    {
+        let _ = file.seek(SeekFrom::Start(at as u64)).and_then(|_| file.write_all(br#""status": "failed", "#));
+    }
+}
+
+/// The report of a run that is running, or of how one ended.
+pub fn text(world: &World, status: Status, error: Option<&Error>, files: &[String]) -> String {
+    let Surroundings { model, roster, step, .. } = Surroundings::of(world);
+    let clock = world.resource::<Clock>();
+    let space = &model.space;
     let kinds = model.names.kinds.iter().zip(&model.kinds).zip(&roster.by_kind).map(|((name, kind), cells)| {
         let [red, green, blue] = kind.colour;
         json!({"name": name, "colour": format!("#{red:02x}{green:02x}{blue:02x}"), "cells": cells})
     });
-    let periodic: Vec<_> =
-        axes.clone().filter(|&axis| space.periodic[axis]).map(|axis| ["X", "Y", "Z"][axis]).collect();
+    let periodic = (0..space.axes).filter(|&axis| space.periodic[axis]).map(|axis| ["X", "Y", "Z"][axis]);
     let seconds = Stage::ALL.iter().map(|&stage| (format!("{stage:?}"), json!(clock.seconds(stage))));
     let report = json!({
         "program": "morula",
         "version": env!("CARGO_PKG_VERSION"),
         "status": status,
-        "error": clock.failure().map(ToString::to_string),
+        "error": error.map(ToString::to_string),
         "seed": model.seed,
         "steps": step,
         "cells": roster.living.len(),
-        "lattice": {"size": space.size[axes], "periodic": periodic},
+        "lattice": {"size": space.size[..space.axes], "periodic": periodic.collect::<Vec<_>>()},
         "kinds": kinds.collect::<Vec<_>>(),
-        "state_hash": (status != "running").then(|| super::checkpoint::state_hash(world)),
+        "state_hash": (status != Status::Running).then(|| super::checkpoint::state_hash(world)),
         "mass_balance": mass_balance(world),
         "seconds": Map::from_iter(seconds),
         "files": files,
@@ -38,7 +96,8 @@ pub fn report(world: &World, status: &str, files: &[String]) -> String {
 }
 
 fn mass_balance(world: &World) -> Map<String, Value> {
-    let (names, accounts) = (&Surroundings::of(world).model.names, &world.resource::<Ledger>().0);
+    let names = &Surroundings::of(world).model.names;
+    let accounts = &world.resource::<Ledger>().0;
     let each = names.species.iter().zip(accounts).zip(compartments::totals(world)).enumerate();
     let balance = each.map(|(species, ((name, account), total))| {
         let in_field =

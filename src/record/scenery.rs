@@ -1,9 +1,13 @@
 //! What a picture shows: the colour and the owner of each site of some sections, and the legend.
 
-use morula_base::space::Point;
+use std::cell::OnceCell;
+
+use morula_base::space::{AXIS_NAMES, Point};
 use morula_potts::lattice::label::kind_number;
 use morula_scene::model::Colouring;
 
+use super::tables;
+use crate::cells::behaviours::Act;
 use crate::cells::signals::Surroundings;
 use crate::fields::Fields;
 
@@ -48,9 +52,14 @@ impl Section {
 
     pub fn point(&self, column: usize, row: usize) -> Point {
         let mut at = [self.depth; 3];
-        (at[self.axes[0]], at[self.axes[1]]) =
-            ((self.from[0] + column * self.every) as i32, (self.from[1] + row * self.every) as i32);
+        at[self.axes[0]] = (self.from[0] + column * self.every) as i32;
+        at[self.axes[1]] = (self.from[1] + row * self.every) as i32;
         at
+    }
+
+    /// The sites that it shows, row by row.
+    fn points(&self) -> impl Iterator<Item = Point> {
+        (0..self.size[0] * self.size[1]).map(|n| self.point(n % self.size[0], n / self.size[0]))
     }
 }
 
@@ -114,51 +123,77 @@ impl Scenery {
     }
 
     pub fn of(around: Surroundings, colouring: &Colouring, background: Option<usize>, sections: &[Section]) -> Scenery {
-        let (lattice, model) = (around.lattice, around.model);
+        let packed = &around.lattice.packed;
+        let model = around.model;
         let (by_slot, mut legend) = cell_colours(around, colouring);
         let field = background.map(|field| {
             let values = around.world.resource::<Fields>().values(field);
-            let ends = [0.0, extremes(values.iter().copied())[1]];
-            legend.push(Key::Ramp { name: model.names.fields[field].clone(), ends, colours: FIELD_RAMP.into() });
-            (values, ends[1].max(f64::MIN_POSITIVE))
+            let [_, highest] = extremes(values.iter().copied());
+            let name = model.names.fields[field].clone();
+            legend.push(Key::Ramp { name, ends: [0.0, highest], colours: FIELD_RAMP.into() });
+            (values, highest.max(f64::MIN_POSITIVE))
         });
+        let medium = |at: Point| match field {
+            Some((values, highest)) => along(FIELD_RAMP, stepped(values[model.space.raster(at)] / highest, 48.0)),
+            None => BACKGROUND,
+        };
+        let glow = Glow::of(around, sections);
         let glows = !matches!(colouring, Colouring::Value(..));
         let site = |at: Point| {
-            let site = lattice.packed.grid().site(at);
-            let slot = lattice.packed.slot_at(site);
+            let site = packed.grid().site(at);
+            let slot = packed.slot_at(site);
             if slot == 0 {
-                return (
-                    0,
-                    field.map_or(BACKGROUND, |(values, highest)| {
-                        along(FIELD_RAMP, stepped(values[model.space.raster(at)] / highest, 48.0))
-                    }),
-                );
+                return (0, medium(at));
             }
-            let activity = if glows { lattice.packed.activity(site) } else { 0 };
+            let activity = if glows { packed.activity(site) } else { 0 };
             if activity == 0 {
-                return (lattice.packed.id(slot), by_slot[slot]);
+                return (packed.id(slot), by_slot[slot]);
             }
-            let full =
-                Some(lattice.packed.act_max(slot)).filter(|&max| max > 0).unwrap_or(lattice.packed.highest_activity());
-            (
-                lattice.packed.id(slot),
-                mix(by_slot[slot], GLOW, stepped((f64::from(activity) / f64::from(full)).min(1.0), 10.0)),
-            )
+            let share = (f64::from(activity) / glow.full(slot)).min(1.0);
+            (packed.id(slot), mix(by_slot[slot], GLOW, stepped(share, 10.0)))
         };
         let panel = |section: &Section| {
-            let (size, names) = (section.size, morula_base::space::AXIS_NAMES);
-            let title = if model.space.axes == 2 {
-                String::new()
-            } else {
-                format!("{} = {}", names[Section::normal(section.axes)], section.depth)
+            let title = match model.space.axes {
+                2 => String::new(),
+                _ => format!("{} = {}", AXIS_NAMES[Section::normal(section.axes)], section.depth),
             };
-            Panel {
-                title,
-                size,
-                sites: (0..size[0] * size[1]).map(|n| site(section.point(n % size[0], n / size[0]))).collect(),
-            }
+            Panel { title, size: section.size, sites: section.points().map(site).collect() }
         };
         Scenery { step: around.step, panels: sections.iter().map(panel).collect(), legend }
+    }
+}
+
+/// The activity at which each cell glows fully. It is read from the state, as the sweep's own copies are not saved.
+struct Glow<'a> {
+    around: Surroundings<'a>,
+    sections: &'a [Section],
+    max_by_slot: Vec<f64>,
+    highest: OnceCell<f64>,
+}
+
+impl<'a> Glow<'a> {
+    fn of(around: Surroundings<'a>, sections: &'a [Section]) -> Glow<'a> {
+        let lattice = around.lattice;
+        let mut max_by_slot = vec![0.0; lattice.packed.slots()];
+        for slot in lattice.packed.occupied() {
+            if let Some(act) = around.world.get::<Act>(lattice.entities[slot]) {
+                max_by_slot[slot] = act.max.effective().round();
+            }
+        }
+        Glow { around, sections, max_by_slot, highest: OnceCell::new() }
+    }
+
+    /// The cell's `act.max`. What is left in a cell that no longer has one is set against the highest in sight.
+    fn full(&self, slot: usize) -> f64 {
+        if self.max_by_slot[slot] > 0.0 {
+            return self.max_by_slot[slot];
+        }
+        *self.highest.get_or_init(|| {
+            let packed = &self.around.lattice.packed;
+            let shown = self.sections.iter().flat_map(Section::points);
+            let activities = shown.map(|at| f64::from(packed.activity(packed.grid().site(at))));
+            activities.chain(self.max_by_slot.iter().copied()).fold(1.0, f64::max)
+        })
     }
 }
 
@@ -173,7 +208,8 @@ fn cell_colours(around: Surroundings, colouring: &Colouring) -> (Vec<Colour>, Ve
         [226, 90, 90],
     ];
     const PLAIN: Colour = [70, 84, 110];
-    let (lattice, model) = (around.lattice, around.model);
+    let lattice = around.lattice;
+    let model = around.model;
     let each = |colour: &dyn Fn(usize) -> Colour| {
         (0..lattice.packed.slots())
             .map(|slot| if lattice.packed.id(slot) == 0 { BACKGROUND } else { colour(slot) })
@@ -189,16 +225,8 @@ fn cell_colours(around: Surroundings, colouring: &Colouring) -> (Vec<Colour>, Ve
                     f64::from(scrambled(occupant.id) % 3) * 0.06,
                 )
             };
-            (
-                each(&shaded),
-                model
-                    .names
-                    .kinds
-                    .iter()
-                    .zip(&model.kinds)
-                    .map(|(name, kind)| Key::Swatch(name.clone(), kind.colour))
-                    .collect(),
-            )
+            let kinds = model.names.kinds.iter().zip(&model.kinds);
+            (each(&shaded), kinds.map(|(name, kind)| Key::Swatch(name.clone(), kind.colour)).collect())
         }
         Colouring::Cell => (
             each(&|slot| {
@@ -211,10 +239,7 @@ fn cell_colours(around: Surroundings, colouring: &Colouring) -> (Vec<Colour>, Ve
             vec![Key::Ramp { name: "activity / max".into(), ends: [0.0, 1.0], colours: vec![PLAIN, GLOW] }],
         ),
         Colouring::Value(name, column) => {
-            let mut values = vec![f64::NAN; lattice.packed.slots()];
-            lattice.packed.occupied().for_each(|slot| {
-                values[slot] = around.senses(lattice.entities[slot]).column(column).unwrap_or(f64::NAN)
-            });
+            let values = tables::column_by_slot(around, column, f64::NAN);
             let ends = extremes(values.iter().copied());
             let colour = |slot: usize| {
                 if values[slot].is_finite() {

@@ -1,11 +1,13 @@
 //! The rows of each table at the present step.
 
+use std::fmt::Write as _;
 use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
 use morula_potts::lattice::label::{MEDIUM, kind_number};
+use morula_scene::files::table::as_text;
 use morula_scene::model::parameter::Digits;
-use morula_scene::model::{Model, Product};
+use morula_scene::model::{Column, Model, Product};
 
 use crate::cells::events::CellEvent;
 use crate::cells::signals::Surroundings;
@@ -56,23 +58,60 @@ fn maybe<T>(value: Option<T>, datum: impl Fn(T) -> Datum) -> Datum {
 
 pub const EVENT_COLUMNS: &str = "step,event,cell,kind,other,other_kind,former_kind,age,x,y,z";
 
-pub fn event_row(event: &CellEvent) -> [Datum; 11] {
-    let CellEvent { step, cell, kind, other, other_kind, former_kind, age, position: [x, y, z], .. } = event.clone();
-    let (other_kind, former_kind) = (maybe(other_kind, Datum::Text), maybe(former_kind, Datum::Text));
-    let (name, [x, y, z]) = (Datum::Text(event.event.name().into()), [x, y, z].map(Datum::Number));
+pub const EVENT_WIDTH: usize = 11;
+
+pub fn event_row(event: &CellEvent) -> [Datum; EVENT_WIDTH] {
+    let [x, y, z] = event.position.map(Datum::Number);
     [
-        whole(step),
-        name,
-        whole(cell),
-        Datum::Text(kind),
-        maybe(other, whole),
-        other_kind,
-        former_kind,
-        whole(age),
+        whole(event.step),
+        Datum::Text(event.event.name().into()),
+        whole(event.cell),
+        Datum::Text(event.kind.clone()),
+        maybe(event.other, whole),
+        maybe(event.other_kind.clone(), Datum::Text),
+        maybe(event.former_kind.clone(), Datum::Text),
+        whole(event.age),
         x,
         y,
         z,
     ]
+}
+
+impl Table {
+    /// The rows that these events get in `events.csv`.
+    #[doc(hidden)]
+    pub fn of_events(events: &[CellEvent]) -> Table {
+        let columns = EVENT_COLUMNS.split(',').map(String::from).collect();
+        Table { columns, rows: events.iter().map(|event| event_row(event).into()).collect() }
+    }
+}
+
+/// Lines of CSV, with `width` values in each.
+pub fn to_csv(values: &[Datum], width: usize) -> Vec<u8> {
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    let mut text = String::new();
+    for row in values.chunks(width) {
+        for datum in row {
+            text.clear();
+            match datum {
+                Datum::Text(name) => text.push_str(&as_text(name)),
+                _ => _ = write!(text, "{datum}"),
+            }
+            writer.write_field(&text).expect("a vector takes any length");
+        }
+        writer.write_record(None::<&[u8]>).expect("the rows are equally long");
+    }
+    writer.into_inner().expect("a vector takes any length")
+}
+
+/// A column's value in each slot of the lattice: NaN where the cell has none, and `empty` where there is no cell.
+pub fn column_by_slot(around: Surroundings, column: &Column, empty: f64) -> Vec<f64> {
+    let lattice = around.lattice;
+    let mut values = vec![empty; lattice.packed.slots()];
+    for slot in lattice.packed.occupied() {
+        values[slot] = around.senses(lattice.entities[slot]).column(column).unwrap_or(f64::NAN);
+    }
+    values
 }
 
 type Emit<'a> = &'a mut dyn FnMut(&[Datum]);
@@ -109,6 +148,10 @@ pub const SAMPLED: [Sampled; 5] = [
 ];
 
 impl Sampled {
+    pub fn file(&self) -> String {
+        format!("{}.csv", self.name)
+    }
+
     pub fn columns(&self, model: &Model) -> Vec<String> {
         let mut columns: Vec<String> = self.fixed_columns.split(',').map(String::from).collect();
         let species = model.names.species.iter();
@@ -131,7 +174,8 @@ impl Sampled {
 }
 
 fn cells(around: Surroundings, emit: Emit) {
-    let (lattice, mut row) = (around.lattice, Vec::new());
+    let lattice = around.lattice;
+    let mut row = Vec::new();
     for senses in around.roster.living.values().map(|&entity| around.senses(entity)) {
         let cell = senses.cell;
         row.clear();
@@ -150,9 +194,9 @@ fn cells(around: Surroundings, emit: Emit) {
 
 fn populations(Surroundings { model, lattice, roster, step, .. }: Surroundings, emit: Emit) {
     let mut sites = vec![0; model.kinds.len()];
-    lattice.packed.occupied().for_each(|slot| {
-        sites[kind_number(lattice.packed.occupant(slot).label) - 1] += lattice.packed.volume(slot) as i64
-    });
+    for slot in lattice.packed.occupied() {
+        sites[kind_number(lattice.packed.occupant(slot).label) - 1] += lattice.packed.volume(slot) as i64;
+    }
     for ((name, &cells), sites) in model.names.kinds.iter().zip(&roster.by_kind).zip(sites) {
         emit(&[whole(step), Datum::Text(name.as_str().into()), whole(cells), whole(sites)]);
     }
@@ -168,25 +212,25 @@ fn contacts(Surroundings { model, lattice, step, .. }: Surroundings, emit: Emit)
 
 fn touching(Surroundings { lattice, step, .. }: Surroundings, emit: Emit) {
     for slot in lattice.packed.occupied_by_id() {
-        let (own, touching) =
-            (lattice.packed.id(slot), lattice.packed.touching(slot, &lattice.packed.grid().contact.offsets));
-        let mut others: Vec<_> = touching
-            .iter()
-            .filter(|other| other.0 != MEDIUM)
-            .map(|other| (lattice.packed.occupant_of(other.0).id, other.1))
-            .collect();
+        let own = lattice.packed.id(slot);
+        let mut others = Vec::new();
+        for (label, pairs) in lattice.packed.touching(slot, &lattice.packed.grid().contact.offsets) {
+            if label != MEDIUM && lattice.packed.occupant_of(label).id > own {
+                others.push((lattice.packed.occupant_of(label).id, pairs));
+            }
+        }
         others.sort_unstable();
-        others
-            .into_iter()
-            .filter(|other| other.0 > own)
-            .for_each(|(other, pairs)| emit(&[step.into(), own.into(), other.into(), pairs as i64].map(Datum::Whole)));
+        for (other, pairs) in others {
+            emit(&[whole(step), whole(own), whole(other), whole(pairs as i64)]);
+        }
     }
 }
 
 fn amounts(Surroundings { world, lattice, step, .. }: Surroundings, emit: Emit) {
     let mut row = Vec::new();
     for (number, node) in (0_i64..).zip(compartments::nodes(world)) {
-        let (volume, amounts) = (node.volume(lattice), compartments::amounts_of(world, node.entity));
+        let volume = node.volume(lattice);
+        let amounts = compartments::amounts_of(world, node.entity);
         let cell = maybe(Some(lattice.packed.id(node.slot)).filter(|&id| id != 0), whole);
         row.clear();
         row.extend([
@@ -196,13 +240,9 @@ fn amounts(Surroundings { world, lattice, step, .. }: Surroundings, emit: Emit) 
             Datum::Text(node.name(world).into()),
             cell,
         ]);
-        row.extend(
-            [volume]
-                .into_iter()
-                .chain(amounts.iter().copied())
-                .chain(amounts.iter().map(|amount| amount / volume))
-                .map(Datum::Number),
-        );
+        row.push(Datum::Number(volume));
+        row.extend(amounts.iter().map(|&amount| Datum::Number(amount)));
+        row.extend(amounts.iter().map(|amount| Datum::Number(amount / volume)));
         emit(&row);
     }
 }

@@ -1,54 +1,74 @@
 //! Encodes and writes outputs, in order, on a thread of its own while the next steps run.
 
 use std::sync::mpsc::{SyncSender, sync_channel};
+use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
 
+use morula_base::threads::lock;
+
 use super::folder::Folder;
-use crate::error::{Error, Result};
+use crate::error::Result;
 
 type Job = Box<dyn FnOnce(&mut Folder) -> Result<()> + Send>;
 
 /// Jobs hold copies of arrays, so few may wait.
 const WAITING: usize = 2;
+/// With the one that is being written and the one that is being made.
+pub const MOST_JOBS: u64 = WAITING as u64 + 2;
 
-pub enum Writer {
-    Here(Folder),
-    Beside(SyncSender<Job>, JoinHandle<Result<Folder>>),
-    Failed(Error),
+pub struct Writer {
+    folder: Arc<Mutex<Folder>>,
+    thread: Option<Background>,
+}
+
+struct Background {
+    jobs: SyncSender<Job>,
+    handle: JoinHandle<()>,
+}
+
+impl Background {
+    /// `None` if the system has no thread to give.
+    fn start(folder: Arc<Mutex<Folder>>) -> Option<Background> {
+        let (jobs, received) = sync_channel::<Job>(WAITING);
+        // The folder keeps the error.
+        let work = move || _ = received.into_iter().try_for_each(|job| lock(&folder).attempt(job));
+        Some(Background { jobs, handle: std::thread::Builder::new().spawn(work).ok()? })
+    }
 }
 
 impl Writer {
-    /// Does a job after all earlier ones: at once, or on the writer's thread if `beside`. An error may come from an
-    /// earlier job, and ends all writing.
-    pub fn write(&mut self, beside: bool, job: impl FnOnce(&mut Folder) -> Result<()> + Send + 'static) -> Result<()> {
-        if beside && let Writer::Here(folder) = self {
-            let (mut folder, (sender, jobs)) =
-                (std::mem::replace(folder, Folder::new("".as_ref())), sync_channel::<Job>(WAITING));
-            let work = move || jobs.into_iter().try_for_each(|job| job(&mut folder)).map(|()| folder);
-            *self = Writer::Beside(sender, std::thread::spawn(work));
+    pub fn new(folder: Folder) -> Writer {
+        Writer { folder: Arc::new(Mutex::new(folder)), thread: None }
+    }
+
+    /// Does a job now, after all earlier ones. An error may come from one of those, and ends all writing.
+    pub fn now(&mut self, job: impl FnOnce(&mut Folder) -> Result<()>) -> Result<()> {
+        if let Err(panic) = self.wait() {
+            std::panic::resume_unwind(panic);
         }
-        match self {
-            Writer::Beside(sender, _) => sender.send(Box::new(job)).or_else(|_| self.folder().map(drop)),
-            _ => job(self.folder()?).inspect_err(|error| *self = Writer::Failed(error.clone())),
+        lock(&self.folder).attempt(job)
+    }
+
+    /// The same, but on the writer's thread if that is running or the job is `worth_a_thread`.
+    pub fn soon(&mut self, worth_a_thread: bool, job: Job) -> Result<()> {
+        if worth_a_thread && self.thread.is_none() {
+            self.thread = Background::start(Arc::clone(&self.folder));
+        }
+        match &self.thread {
+            Some(thread) => thread.jobs.send(job).or_else(|unsent| self.now(unsent.0)),
+            None => self.now(job),
         }
     }
 
-    /// Waits until all jobs are done.
-    pub fn folder(&mut self) -> Result<&mut Folder> {
-        *self = match std::mem::replace(self, Writer::Here(Folder::new("".as_ref()))) {
-            Writer::Beside(sender, thread) => {
-                drop(sender);
-                thread
-                    .join()
-                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-                    .map_or_else(Writer::Failed, Writer::Here)
-            }
-            settled => settled,
-        };
-        match self {
-            Writer::Here(folder) => Ok(folder),
-            Writer::Failed(error) => Err(error.clone()),
-            Writer::Beside(..) => unreachable!("the thread was joined above"),
-        }
+    fn wait(&mut self) -> std::thread::Result<()> {
+        let Some(Background { jobs, handle }) = self.thread.take() else { return Ok(()) };
+        drop(jobs);
+        handle.join()
+    }
+}
+
+impl Drop for Writer {
+    fn drop(&mut self) {
+        let _ = self.wait();
     }
 }

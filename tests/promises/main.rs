@@ -12,6 +12,6 @@ mod pinned;
 mod references;
 mod released;
 mod repeatable;
+mod scans;
 mod support;
-mod sweeps;
 mod terms;

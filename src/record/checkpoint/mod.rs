@@ -14,6 +14,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
 
+use super::inventory::{Inventory, SavedInventory};
 use crate::Scene;
 use crate::error::{Error, Result};
 use crate::schedule::setup::{self, Setup};
@@ -24,6 +25,10 @@ const FORMAT: u32 = 1;
 /// The two sections that are no part of the state.
 const SCENE: &str = "scene";
 const OUTPUTS: &str = "outputs";
+
+/// One for each version that the section `outputs` ever had.
+const INVENTORY_READERS: [fn(&[u8]) -> Option<SavedInventory>; 2] =
+    [|bytes| decode(bytes).map(SavedInventory::Lengths), |bytes| decode(bytes).map(SavedInventory::Hashed)];
 
 #[derive(Default)]
 pub struct Checkpoint(BTreeMap<String, Stored>);
@@ -59,7 +64,8 @@ fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Option<T> {
 /// The version that this release writes; `None` for a section that it does not know.
 fn latest_version(name: &str) -> Option<u32> {
     match name {
-        SCENE | OUTPUTS => Some(1),
+        SCENE => Some(1),
+        OUTPUTS => Some(INVENTORY_READERS.len() as u32),
         _ => state::SECTIONS.iter().find(|section| section.name == name).map(|section| section.readers.len() as u32),
     }
 }
@@ -110,14 +116,31 @@ impl Checkpoint {
         }
     }
 
-    /// Records how long each growing output file is, for a resume to cut back to.
-    pub fn set_lengths(&mut self, lengths: &BTreeMap<String, u64>) {
-        self.store(OUTPUTS, |sink| sink.put(lengths));
+    pub fn set_inventory(&mut self, inventory: &Inventory) {
+        self.store(OUTPUTS, |sink| sink.put(inventory));
     }
 
     /// `None` for a checkpoint that belongs to no folder.
-    pub fn lengths(&self) -> Result<Option<BTreeMap<String, u64>>> {
-        self.0.get(OUTPUTS).map(|stored| decode(&stored.bytes).ok_or_else(|| impossible(OUTPUTS))).transpose()
+    pub fn inventory(&self) -> Result<Option<SavedInventory>> {
+        let Some(stored) = self.0.get(OUTPUTS) else { return Ok(None) };
+        let read = INVENTORY_READERS[stored.version as usize - 1];
+        read(&stored.bytes).map(Some).ok_or_else(|| impossible(OUTPUTS))
+    }
+
+    /// The [`state_hash`] that the release which wrote it gave this state.
+    pub fn state_hash(&self) -> String {
+        let mut hasher = Xxh3::new();
+        for stored in state::SECTIONS.iter().filter_map(|section| self.0.get(section.name)) {
+            hasher.update(&stored.bytes);
+        }
+        format!("{:032x}", hasher.digest128())
+    }
+
+    /// How many cells it says that it holds.
+    pub fn cells(&self) -> u64 {
+        // The section is a list, which starts with its length. No cell takes less than a byte.
+        let Some(stored) = self.0.get("cells") else { return 0 };
+        postcard::from_bytes::<u64>(&stored.bytes).unwrap_or(0).min(stored.bytes.len() as u64)
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {

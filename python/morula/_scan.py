@@ -1,4 +1,4 @@
-"""Sweeps, on this machine or on a Dask cluster."""
+"""Scans of many settings, on this machine or on a Dask cluster."""
 
 from __future__ import annotations
 
@@ -36,20 +36,20 @@ def sweep(
     import pandas as pd
 
     if isinstance(table, str | os.PathLike):
-        rows = _native.Sweep.read_table(table)
+        rows = _native.Scan.read_table(table)
     else:
         records = table.to_dict("records") if isinstance(table, pd.DataFrame) else [{}] if table is None else table
         rows = [[(str(path), at_path(str(path), value)) for path, value in row.items()] for row in records]
     axes = [(path, [at_path(path, value) for value in values]) for path, values in (vary or {}).items()]
-    plan = _native.Sweep(as_scene(scene)._native, rows, axes, replicates, out)
-    plan.check(force)
+    plan = _native.Scan(as_scene(scene)._native, rows, axes, replicates, out)
+    plan.open(force)
     try:
         if client is None:
             plan.run_here(force, threads)
         else:
             _run_on(client, plan.missing(force), Path(out))
     finally:
-        plan.write_table()
+        plan.close()
     return pd.read_csv(Path(out) / "runs.csv", dtype={"folder": "str", "steps": "Int64", "cells": "Int64"})
 
 
@@ -63,7 +63,7 @@ def _run_on(client: Client, runs: list[tuple[str, bytes]], out: Path) -> None:
                 files = future.result()
             except Exception as error:  # the run killed its workers, or they lack this package
                 files = {"error.txt": f"{type(error).__name__}: {error}".encode()}
-            _store(files, folders.pop(future))
+            _native.Scan.store(folders.pop(future), list(files.items()))
     finally:
         client.cancel(list(folders))
 
@@ -73,11 +73,3 @@ def _run_elsewhere(scene: bytes) -> dict[str, bytes]:
         _native.run_packed(scene, folder)
         files = (path for path in Path(folder).rglob("*") if path.is_file())
         return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
-
-
-def _store(files: dict[str, bytes], folder: Path) -> None:
-    _native.Sweep.clear(folder)
-    # The report goes last: a run counts as done once it is there.
-    for name in sorted(files, key=lambda name: name == "run.json"):
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(files[name])

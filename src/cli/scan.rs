@@ -1,15 +1,15 @@
-//! `sweep`.
+//! `sweep`: a scan of many settings.
 
 use std::path::PathBuf;
-use std::sync::atomic::Ordering;
 
 use clap::Args;
 use morula_scene::outline::Node;
 
-use super::run::{interruption, progress_bar};
+use super::run::progress_bar;
+use super::signals::Interruption;
 use super::{FAILED, INTERRUPTED, SceneArguments, say, setting};
 use crate::error::Result;
-use crate::host::scan::{self as sweep, Sweep};
+use crate::host::scan::{self, Scan};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -49,34 +49,51 @@ fn values(text: &str) -> Result<(String, Vec<String>), String> {
     Ok((path, outline.children.iter().map(|value| list[value.start..value.value.end].into()).collect()))
 }
 
-pub fn sweep(arguments: &Arguments) -> Result<u8> {
+pub fn scan(arguments: &Arguments) -> Result<u8> {
     let mut scene = arguments.scene.load()?;
-    arguments.steps.map(|steps| scene.set("steps", steps)).transpose()?;
-    let rows = arguments.table.as_deref().map_or(Ok(vec![Vec::new()]), sweep::read_table)?;
-    let mut sweep = Sweep::new(&scene, sweep::grid(rows, &arguments.vary)?, arguments.replicates, "".as_ref())?;
-    let out = arguments.out.clone().map_or_else(sweep::new_folder, Ok)?;
-    sweep.out.clone_from(&out);
-    let (missing, interrupted) = (sweep.missing(arguments.force)?, interruption());
-    sweep.write_table()?;
-    let bar = progress_bar(missing.len() as u64, "runs", arguments.quiet);
-    let outcome = sweep.run_here(&missing, arguments.threads.map_or(0, usize::from), &interrupted, || bar.inc(1));
-    bar.finish_and_clear();
-    let failures = sweep.write_table()?;
-    outcome?;
-    failures.iter().for_each(|(folder, cause)| eprintln!("run {folder} failed: {cause}"));
-    if !arguments.quiet {
-        say(format!(
-            "{} runs were missing, and {} failed; see {}",
-            missing.len(),
-            failures.len(),
-            out.join("runs.csv").display()
-        ))?;
+    if let Some(steps) = arguments.steps {
+        scene.set("steps", steps)?;
     }
-    Ok(if interrupted.load(Ordering::Relaxed) {
+    let rows = arguments.table.as_deref().map_or(Ok(vec![Vec::new()]), scan::read_table)?;
+    let mut scan = Scan::new(&scene, scan::grid(rows, &arguments.vary)?, arguments.replicates, "".as_ref())?;
+    scan.out = arguments.out.clone().map_or_else(scan::new_folder, Ok)?;
+    let _lock = scan.lock()?;
+    let missing = scan.missing(arguments.force)?;
+    let interruption = Interruption::catch(scan.bytes_a_run());
+    scan.write_table()?;
+
+    let bar = progress_bar(missing.len() as u64, "runs", arguments.quiet);
+    let outcome = scan.run_here(&missing, arguments.threads.map_or(0, usize::from), interruption.flag(), || bar.inc(1));
+    bar.finish_and_clear();
+    let failures = scan.write_table()?;
+    outcome?;
+    for (folder, cause) in &failures {
+        eprintln!("run {folder} failed: {cause}");
+    }
+    if !arguments.quiet {
+        say(summary(&scan, scan.runs().len() - missing.len(), failures.len()))?;
+    }
+    Ok(if interruption.is_asked() {
         INTERRUPTED
     } else if failures.is_empty() {
         0
     } else {
         FAILED
     })
+}
+
+fn summary(scan: &Scan, earlier: usize, failed: usize) -> String {
+    let all = scan.runs().len();
+    let finished = scan.runs().iter().filter(|run| scan.is_finished(run)).count();
+    let mut text = format!("finished {finished} of {all} run{}", if all == 1 { "" } else { "s" });
+    if earlier > 0 {
+        text += &format!(" ({earlier} done earlier)");
+    }
+    if failed > 0 {
+        text += &format!(", {failed} failed");
+    }
+    if all > finished + failed {
+        text += &format!(", {} left for the same command to do", all - finished - failed);
+    }
+    format!("{text}; see {}", scan.out.join("runs.csv").display())
 }
