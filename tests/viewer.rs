@@ -1,9 +1,15 @@
 //! The viewer draws a live scene in a real window, and shows a mistake without closing. It needs `Xvfb` and `xdotool`.
 
+#[path = "promises/process.rs"]
+#[allow(dead_code)]
+mod process;
+
 use std::io::{BufRead, BufReader};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
+
+use process::Limited;
 
 struct Ended(Child);
 
@@ -62,10 +68,10 @@ fn a_window_follows_the_scene_file_and_the_pointer() {
     wait_for(&screen, [110, 24, 34], "the mistake");
     save("#0000c0");
     wait_for(&screen, [0, 0, 180], "the new scene");
-    Command::new("xdotool")
+    Limited(Command::new("xdotool"))
         .args(["mousemove", "410", "410", "sleep", "2", "click", "1"])
         .env("DISPLAY", &display)
-        .status()
+        .output()
         .unwrap();
     wait_for(&screen, [140, 140, 222], "the chosen cell");
     assert!(viewer.0.try_wait().unwrap().is_none());
@@ -73,6 +79,8 @@ fn a_window_follows_the_scene_file_and_the_pointer() {
 
 #[test]
 fn without_a_display_there_is_a_clear_error() {
-    let output = view("amoeboid".as_ref()).env_remove("DISPLAY").output().unwrap();
+    let mut command = view("amoeboid".as_ref());
+    command.env_remove("DISPLAY");
+    let output = Limited(command).output().unwrap();
     assert!(output.status.code() == Some(1) && String::from_utf8_lossy(&output.stderr).contains("no display"));
 }

@@ -2,13 +2,17 @@
 
 mod bad_input;
 mod cells;
+mod checkpoints;
 mod chemistry;
 mod embedding;
 mod fields;
+mod folders;
 mod imports;
 mod manual;
+mod memory;
 mod outputs;
 mod pinned;
+mod process;
 mod references;
 mod released;
 mod repeatable;

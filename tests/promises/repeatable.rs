@@ -76,24 +76,15 @@ fn after_ctrl_c_or_a_kill_a_resume_leaves_what_an_unbroken_run_does() {
     let desk = Desk::with(&[("s.ron", &scene)]);
     for (signal, status) in [("INT", Some(130)), ("KILL", None)] {
         let mut run = desk.command(&format!("run s.ron --steps 2000000000 --quiet --out {signal}")).spawn().unwrap();
-        while std::fs::metadata(desk.path(signal).join("cells.csv")).map_or(0, |file| file.len()) < 5_000 {
-            std::thread::sleep(std::time::Duration::from_millis(2));
-        }
-        std::process::Command::new("sh").args(["-c", &format!("kill -{signal} {}", run.id())]).status().unwrap();
+        let table = desk.path(signal).join("cells.csv");
+        wait_until("some rows", || std::fs::metadata(&table).is_ok_and(|file| file.len() > 5_000));
+        run.signal(&[signal]);
         assert_eq!(run.wait().unwrap().code(), status);
         let steps =
             Simulation::resume(desk.path(signal).join("checkpoint.bin"), Options::default()).unwrap().clock().step()
-                + 100;
+                + 600;
         desk.expect(0, &format!("resume {signal}/checkpoint.bin --steps {steps}"));
         desk.expect(0, &format!("run s.ron --out whole --force --steps {steps}"));
-        let _ = std::fs::remove_file(desk.path(signal).join("checkpoint.bin.part"));
         desk.assert_same("whole", signal);
     }
-}
-
-#[test]
-fn a_checkpoint_of_format_1_opens_whole() {
-    let mut simulation = Simulation::resume(in_project("tests/data/checkpoint-1.bin"), Options::default()).unwrap();
-    assert_eq!((simulation.clock().step(), simulation.state_hash().as_str()), (30, "d6352fdc4be9f9e3a522ca67a7f6218c"));
-    simulation.advance(10).unwrap();
 }

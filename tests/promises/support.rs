@@ -7,6 +7,8 @@ use std::process::{Command, Output};
 use morula::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
+pub use crate::process::{Limited, wait_until};
+
 /// A scene that uses nearly everything, on a lattice of this size.
 pub fn busy(size: &str) -> String {
     format!(
@@ -72,6 +74,14 @@ pub fn rows(text: &str) -> Rows {
     csv::Reader::from_reader(text.as_bytes()).deserialize().map(Result::unwrap).collect()
 }
 
+#[track_caller]
+fn printed(mut command: Limited, status: i32) -> String {
+    let Output { status: got, stdout, stderr } = command.output().unwrap();
+    let printed = String::from_utf8_lossy(&[stdout, stderr].concat()).to_string();
+    assert_eq!(got.code(), Some(status), "{:?}\n{printed}", command.0);
+    printed
+}
+
 /// A folder in which the command is run.
 pub struct Desk(pub tempfile::TempDir);
 
@@ -96,19 +106,25 @@ impl Desk {
     }
 
     /// The arguments are split at spaces.
-    pub fn command(&self, arguments: &str) -> Command {
+    pub fn command(&self, arguments: &str) -> Limited {
         let mut command = Command::new(env!("CARGO_BIN_EXE_morula"));
         command.args(arguments.split_whitespace()).current_dir(self.0.path());
-        command
+        Limited(command)
     }
 
     /// Returns all that the command printed.
     #[track_caller]
     pub fn expect(&self, status: i32, arguments: &str) -> String {
-        let Output { status: got, stdout, stderr } = self.command(arguments).output().unwrap();
-        let printed = String::from_utf8_lossy(&[stdout, stderr].concat()).to_string();
-        assert_eq!(got.code(), Some(status), "{arguments}\n{printed}");
-        printed
+        printed(self.command(arguments), status)
+    }
+
+    /// The same, under a limit that is given as to `ulimit`.
+    #[track_caller]
+    pub fn expect_within(&self, limit: &str, status: i32, arguments: &str) -> String {
+        let mut command = Command::new("sh");
+        command.args(["-c", &format!(r#"ulimit {limit} && exec "$0" "$@""#), env!("CARGO_BIN_EXE_morula")]);
+        command.args(arguments.split_whitespace()).current_dir(self.0.path());
+        printed(Limited(command), status)
     }
 
     /// Every file of a folder, with the timings taken out of the reports.

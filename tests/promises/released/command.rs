@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::{SCENE, last_hash};
 use crate::imports::PHYSICELL;
+use crate::support::wait_until;
 use crate::support::{Desk, rows};
 
 fn desk() -> Desk {
@@ -93,10 +94,8 @@ fn resume_takes_its_flags() {
 fn an_interrupted_run_leaves_a_checkpoint() {
     let desk = desk();
     let mut run = desk.command("run s.ron --out out --quiet --steps 1000000000 --set outputs=()").spawn().unwrap();
-    while !desk.path("out/run.json").exists() && run.try_wait().unwrap().is_none() {
-        std::thread::sleep(std::time::Duration::from_millis(5));
-    }
-    std::process::Command::new("sh").arg("-c").arg(format!("kill {}", run.id())).status().unwrap();
+    wait_until("the run to begin", || desk.path("out/run.json").exists() || run.has_ended());
+    run.signal(&["TERM"]);
     assert_eq!(run.wait().unwrap().code(), Some(130));
     assert_eq!(report(&desk, "out")["status"], "interrupted");
     assert!(desk.expect(0, "tree out/checkpoint.bin").starts_with("body (0)"));
