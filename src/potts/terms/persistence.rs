@@ -43,6 +43,12 @@ impl Heading {
         self.direction
     }
 
+    /// Whether a run could have come to it.
+    pub(crate) fn is_possible(&self) -> bool {
+        let is_unit = (vector::dot(self.direction, self.direction) - 1.0).abs() < 1e-3;
+        is_unit && self.average_move.iter().all(|part| part.is_finite())
+    }
+
     fn turn(&mut self, moved: [f64; 3], memory: f64) {
         let kept = libm::exp(-1.0 / memory);
         self.average_move = [0, 1, 2].map(|axis| kept * self.average_move[axis] + (1.0 - kept) * moved[axis]);

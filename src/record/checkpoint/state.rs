@@ -3,10 +3,12 @@
 use bevy_ecs::prelude::*;
 use morula_base::limits;
 use morula_scene::model::Model;
+use morula_scene::model::parameter::{Group, Parameter};
 use serde::Serialize;
 
 use super::{Sink, decode};
 use crate::cells::parameter_set::{ParameterSet, SavedParameters};
+use crate::cells::value::Value;
 use crate::cells::{self, Identity, Roster};
 use crate::compartments::saved;
 use crate::fields::Fields;
@@ -82,13 +84,18 @@ fn read_cells(bytes: &[u8], world: &mut World) -> Option<()> {
     for (identity, parameters, heading) in decode::<Vec<SavedCell>>(bytes)? {
         let is_possible = (previous_id + 1..=last_id).contains(&identity.id)
             && identity.born <= step
-            && identity.generation < u32::MAX
+            && identity.generation < last_id
+            && identity.parent < identity.id
+            && heading.as_ref().is_none_or(Heading::is_possible)
             && usize::from(identity.kind) < model.kinds.len();
         if !is_possible {
             return None;
         }
         previous_id = identity.id;
         let mut parameters = parameters.restore(&model.names)?;
+        if !parameters.each().all(|(parameter, value)| is_possible_value(parameter, value)) {
+            return None;
+        }
         parameters.share_with(world.resource::<Roster>().template(identity.kind));
         let entity = cells::spawn(world, identity, &parameters);
         if let Some(heading) = heading {
@@ -96,6 +103,15 @@ fn read_cells(bytes: &[u8], world: &mut World) -> Option<()> {
         }
     }
     Some(())
+}
+
+fn is_possible_value(parameter: Parameter, value: Value) -> bool {
+    [value.base(), value.effective()].into_iter().all(|number| match parameter.group {
+        Group::Custom => true,
+        // A host can write any number into such a component, and a stage that cannot work with it says so.
+        group if !group.fixed_members().is_empty() => !number.is_nan(),
+        _ => parameter.range().check("", number).is_ok(),
+    })
 }
 
 fn save_lattice(world: &World, sink: &mut Sink) {
@@ -121,7 +137,8 @@ fn read_fields(bytes: &[u8], world: &mut World) -> Option<()> {
     let (arrays, net_sources): (Vec<Vec<f64>>, Vec<f64>) = decode(bytes)?;
     let is_possible = arrays.len() == model.fields.len()
         && net_sources.len() == model.fields.len()
-        && arrays.iter().all(|array| array.len() == model.space.sites());
+        && net_sources.iter().all(|amount| amount.is_finite())
+        && arrays.iter().all(|array| array.len() == model.space.sites() && are_concentrations(array));
     if !is_possible {
         return None;
     }
@@ -129,6 +146,12 @@ fn read_fields(bytes: &[u8], world: &mut World) -> Option<()> {
     fields.arrays = arrays;
     fields.net_sources = net_sources;
     Some(())
+}
+
+/// Finite, and below zero by no more than a solver's rounding.
+fn are_concentrations(values: &[f64]) -> bool {
+    let highest = values.iter().copied().fold(0.0, f64::max);
+    values.iter().all(|&value| value.is_finite() && value >= -1e-9 * highest)
 }
 
 fn save_chemistry(world: &World, sink: &mut Sink) {

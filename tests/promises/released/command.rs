@@ -4,8 +4,7 @@ use serde_json::{Value, json};
 
 use super::{SCENE, last_hash};
 use crate::imports::PHYSICELL;
-use crate::support::wait_until;
-use crate::support::{Desk, rows};
+use crate::support::{Desk, rows, wait_until};
 
 fn desk() -> Desk {
     Desk::with(&[("s.ron", SCENE)])
