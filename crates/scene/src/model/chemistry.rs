@@ -3,7 +3,7 @@
 use super::KindIndex;
 use super::formula::Formula;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Chemistry {
     /// Breadth first, as in [`super::names::Names::fixed`].
     pub fixed: Vec<FixedSpec>,
@@ -13,7 +13,7 @@ pub struct Chemistry {
     pub processes: Vec<Process>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct FixedSpec {
     pub parent: Option<usize>,
     pub volume: f64,
@@ -22,7 +22,7 @@ pub struct FixedSpec {
 }
 
 /// One of a kind's organelles. In their list, a parent comes before its children.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct OrganelleSpec {
     pub name: String,
     pub parent: Option<usize>,
@@ -30,7 +30,7 @@ pub struct OrganelleSpec {
     pub contents: Vec<f64>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Rate {
     Constant(f64),
     Formula(Formula),
@@ -56,7 +56,7 @@ pub enum Kinetics {
 }
 
 /// A flow or a reaction.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Process {
     /// How messages refer to it.
     pub title: String,

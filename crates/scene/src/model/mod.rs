@@ -29,7 +29,7 @@ use self::placement::Placement;
 use self::rule::Rule;
 use self::signal::Signal;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Model {
     pub space: Space,
     pub temperature: f64,
@@ -55,7 +55,7 @@ pub enum ActMean {
     Arithmetic,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Kind {
     pub colour: [u8; 3],
     pub frozen: bool,
@@ -110,7 +110,7 @@ pub struct FieldSpec {
 }
 
 /// One entry of the timeline.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Appointment {
     pub at: u32,
     pub every: Option<u32>,
@@ -125,7 +125,7 @@ impl Appointment {
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Action {
     Set { path: String, value: String },
     Relabel { chosen: Selection, to: Vec<(KindIndex, f64)> },
@@ -135,7 +135,7 @@ pub enum Action {
 }
 
 /// The cells that an action applies to.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Selection {
     pub kind: Option<KindIndex>,
     pub when: Option<Formula>,
@@ -156,7 +156,7 @@ pub enum Product {
     Checkpoint,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Outputs {
     /// The interval of each product that is on.
     pub intervals: Vec<(Product, u32)>,

@@ -1,11 +1,10 @@
 //! Rules: how signals turn a parameter's base value into its effective one.
 
-use super::formula::Formula;
+use super::formula::{Formula, Variable};
 use super::parameter::Parameter;
-use super::signal::Signal;
 
 /// All that acts on one parameter of a kind.
-#[derive(Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Rule {
     pub parameter: Parameter,
     /// The place of its first entry in the kind's `rules`.
@@ -13,7 +12,7 @@ pub struct Rule {
     pub response: Response,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Response {
     Formula(Formula),
     Hill(Vec<Hill>),
@@ -25,7 +24,7 @@ pub enum Effect {
     Decreases,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Hill {
     pub signal: Formula,
     pub effect: Effect,
@@ -35,27 +34,39 @@ pub struct Hill {
 }
 
 impl Rule {
-    pub fn effective(&self, read: impl Fn(Signal) -> f64) -> f64 {
+    /// The effective value for each of these base values. `read` fills in a variable's column.
+    pub fn effective(&self, bases: &[f64], read: &dyn Fn(Variable, &mut [f64])) -> Vec<f64> {
         let hills = match &self.response {
-            Response::Formula(formula) => return formula.evaluate(read),
+            Response::Formula(formula) => return formula.evaluate_rows(bases.len(), read),
             Response::Hill(hills) => hills,
         };
-        let base = read(Signal::Base(self.parameter));
-        let (mut up, mut down, mut high, mut low) = (0.0, 0.0, None::<f64>, None::<f64>);
-        for hill in hills {
-            let signal = hill.signal.evaluate(&read).clamp(0.0, f64::INFINITY);
-            // Past 1e300 the response is saturated to every digit, and the sums stay finite.
-            let x = libm::pow(signal / hill.half_max, hill.power).clamp(0.0, 1e300);
-            match hill.effect {
-                Effect::Increases => (up, high) = (up + x, Some(hill.saturation.max(high.unwrap_or(f64::MIN)))),
-                Effect::Decreases => (down, low) = (down + x, Some(hill.saturation.min(low.unwrap_or(f64::MAX)))),
+        let mut values = bases.to_vec();
+        for effect in [Effect::Increases, Effect::Decreases] {
+            let hills = hills.iter().filter(|hill| hill.effect == effect);
+            let furthest = if effect == Effect::Increases { f64::max } else { f64::min };
+            let Some(saturation) = hills.clone().map(|hill| hill.saturation).reduce(furthest) else { continue };
+            let mut drives = vec![0.0; bases.len()];
+            for hill in hills {
+                for (drive, signal) in drives.iter_mut().zip(hill.signal.evaluate_rows(bases.len(), read)) {
+                    *drive += hill.drive(signal);
+                }
+            }
+            for (value, drive) in values.iter_mut().zip(drives) {
+                *value = towards(*value, saturation, drive);
             }
         }
-        // Written as mixtures, so that rounding cannot leave the range of the ends.
-        let towards = |from: f64, to: Option<f64>, x: f64| {
-            to.map_or(from, |to| (from / (1.0 + x) + to * (x / (1.0 + x))).clamp(from.min(to), from.max(to)))
-        };
-        let raised = if base.is_nan() { base } else { towards(base, high, up) };
-        if raised.is_nan() { raised } else { towards(raised, low, down) }
+        values
     }
+}
+
+impl Hill {
+    fn drive(&self, signal: f64) -> f64 {
+        // Past 1e300 the response is saturated to every digit, and the sums stay finite.
+        libm::pow(signal.clamp(0.0, f64::INFINITY) / self.half_max, self.power).clamp(0.0, 1e300)
+    }
+}
+
+/// Written as a mixture, so that rounding cannot leave the range of the ends.
+fn towards(from: f64, to: f64, drive: f64) -> f64 {
+    (from / (1.0 + drive) + to * (drive / (1.0 + drive))).clamp(from.min(to), from.max(to))
 }

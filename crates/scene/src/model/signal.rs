@@ -3,7 +3,7 @@
 use morula_base::space::AXIS_NAMES;
 
 use super::KindIndex;
-use super::names::{Names, unknown};
+use super::names::Names;
 use super::parameter::{Group, Parameter};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -48,10 +48,6 @@ impl Signal {
         !matches!(self, Signal::Time | Signal::Cells(_) | Signal::InFixed(..))
     }
 
-    pub fn parse(name: &str, names: &Names) -> Result<Signal, String> {
-        Self::find(name, names).ok_or_else(|| unknown("signal", name, Self::all_names(names)))
-    }
-
     pub fn find(name: &str, names: &Names) -> Option<Signal> {
         let Some((first, rest)) = name.split_once('.') else {
             return PLAIN.iter().find(|plain| plain.0 == name).map(|plain| plain.1);
@@ -76,7 +72,7 @@ impl Signal {
         }
     }
 
-    fn all_names(names: &Names) -> Vec<String> {
+    pub(super) fn all_names(names: &Names) -> Vec<String> {
         let mut all: Vec<String> = PLAIN.iter().map(|plain| plain.0.into()).collect();
         all.extend(names.kinds.iter().flat_map(|kind| [format!("cells.{kind}"), format!("neighbours.{kind}")]));
         all.extend(AXIS_NAMES.iter().flat_map(|axis| [format!("centre.{axis}"), format!("axis.{axis}")]));
@@ -85,7 +81,6 @@ impl Signal {
             all.push(format!("species.{species}"));
             all.extend(names.fixed.iter().chain(&names.organelles).map(|place| format!("species.{species}.{place}")));
         }
-        all.extend(names.constants.keys().cloned());
         all.extend(Parameter::all_paths(names));
         all
     }

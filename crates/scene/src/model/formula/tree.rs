@@ -1,0 +1,220 @@
+//! A formula's nodes, and what each operator means.
+
+use std::sync::Arc;
+
+use super::Variable;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Node {
+    Number(f64),
+    /// One of the scene's `constants`.
+    Constant { name: Arc<str>, value: f64 },
+    Read { name: Arc<str>, variable: Variable },
+    Unary(Unary, Box<Node>),
+    Binary(Binary, Box<Node>, Box<Node>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Unary {
+    Negate,
+    Not,
+    Abs,
+    Sqrt,
+    Exp,
+    Ln,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Binary {
+    Or,
+    And,
+    AtMost,
+    AtLeast,
+    Equal,
+    Unequal,
+    Below,
+    Above,
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Power,
+    Min,
+    Max,
+}
+
+/// How tightly an operator holds its operands, loosest first.
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+pub enum Binding {
+    Or,
+    And,
+    Not,
+    Comparison,
+    Sum,
+    Product,
+    Sign,
+    Power,
+    /// A number, a name, or a function with its brackets.
+    Whole,
+}
+
+/// What is not a number stays so, for the caller to report.
+fn unless_undefined(value: f64, a: f64, b: f64) -> f64 {
+    if a.is_nan() || b.is_nan() { f64::NAN } else { value }
+}
+
+fn truth(holds: bool, a: f64, b: f64) -> f64 {
+    unless_undefined(f64::from(holds), a, b)
+}
+
+impl Unary {
+    pub const FUNCTIONS: [Unary; 4] = [Unary::Abs, Unary::Sqrt, Unary::Exp, Unary::Ln];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Unary::Negate => "-",
+            Unary::Not => "not",
+            Unary::Abs => "abs",
+            Unary::Sqrt => "sqrt",
+            Unary::Exp => "exp",
+            Unary::Ln => "ln",
+        }
+    }
+
+    pub fn binding(self) -> Binding {
+        match self {
+            Unary::Negate => Binding::Sign,
+            Unary::Not => Binding::Not,
+            _ => Binding::Whole,
+        }
+    }
+
+    #[inline]
+    pub fn apply(self, a: f64) -> f64 {
+        match self {
+            Unary::Negate => -a,
+            Unary::Not => truth(a == 0.0, a, a),
+            Unary::Abs => a.abs(),
+            Unary::Sqrt => a.sqrt(),
+            Unary::Exp => libm::exp(a),
+            Unary::Ln => libm::log(a),
+        }
+    }
+
+    pub fn of(self, operand: Node) -> Node {
+        Node::Unary(self, Box::new(operand))
+    }
+}
+
+impl Binary {
+    /// `<=` comes before `<`, so that it is found first.
+    pub const OPERATORS: [Binary; 13] = {
+        use Binary::*;
+        [Or, And, AtMost, AtLeast, Equal, Unequal, Below, Above, Add, Subtract, Multiply, Divide, Power]
+    };
+    pub const FUNCTIONS: [Binary; 2] = [Binary::Min, Binary::Max];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Binary::Or => "or",
+            Binary::And => "and",
+            Binary::AtMost => "<=",
+            Binary::AtLeast => ">=",
+            Binary::Equal => "==",
+            Binary::Unequal => "!=",
+            Binary::Below => "<",
+            Binary::Above => ">",
+            Binary::Add => "+",
+            Binary::Subtract => "-",
+            Binary::Multiply => "*",
+            Binary::Divide => "/",
+            Binary::Power => "^",
+            Binary::Min => "min",
+            Binary::Max => "max",
+        }
+    }
+
+    pub fn binding(self) -> Binding {
+        use Binary::*;
+        match self {
+            Or => Binding::Or,
+            And => Binding::And,
+            AtMost | AtLeast | Equal | Unequal | Below | Above => Binding::Comparison,
+            Add | Subtract => Binding::Sum,
+            Multiply | Divide => Binding::Product,
+            Power => Binding::Power,
+            Min | Max => Binding::Whole,
+        }
+    }
+
+    /// The loosest that can stand on its right without brackets. `2^-1` and `2^3^2` are as in mathematics.
+    pub fn loosest_on_right(self) -> Binding {
+        match self.binding() {
+            Binding::Or => Binding::And,
+            Binding::And => Binding::Not,
+            Binding::Comparison => Binding::Sum,
+            Binding::Sum => Binding::Product,
+            _ => Binding::Sign,
+        }
+    }
+
+    /// The left side of `and` and `or` can guard the right, as in `x > 0 and ln(x) > 1`.
+    #[inline]
+    pub fn apply(self, a: f64, b: f64) -> f64 {
+        match self {
+            Binary::Or if a != 0.0 => truth(true, a, a),
+            Binary::And if a == 0.0 => 0.0,
+            Binary::Or | Binary::And => truth(b != 0.0, a, b),
+            Binary::AtMost => truth(a <= b, a, b),
+            Binary::AtLeast => truth(a >= b, a, b),
+            Binary::Equal => truth(a == b, a, b),
+            Binary::Unequal => truth(a != b, a, b),
+            Binary::Below => truth(a < b, a, b),
+            Binary::Above => truth(a > b, a, b),
+            Binary::Add => a + b,
+            Binary::Subtract => a - b,
+            Binary::Multiply => a * b,
+            Binary::Divide => a / b,
+            Binary::Power => libm::pow(a, b),
+            Binary::Min => unless_undefined(a.min(b), a, b),
+            Binary::Max => unless_undefined(a.max(b), a, b),
+        }
+    }
+
+    pub fn of(self, left: Node, right: Node) -> Node {
+        Node::Binary(self, Box::new(left), Box::new(right))
+    }
+}
+
+impl Node {
+    pub fn evaluate(&self, read: &impl Fn(Variable) -> f64) -> f64 {
+        match self {
+            Node::Number(value) | Node::Constant { value, .. } => *value,
+            Node::Read { variable, .. } => read(*variable),
+            Node::Unary(operator, operand) => operator.apply(operand.evaluate(read)),
+            Node::Binary(operator, left, right) => operator.apply(left.evaluate(read), right.evaluate(read)),
+        }
+    }
+
+    /// Whether this node, or any below it, passes the test.
+    pub fn any(&self, test: &impl Fn(&Node) -> bool) -> bool {
+        test(self)
+            || match self {
+                Node::Unary(_, operand) => operand.any(test),
+                Node::Binary(_, left, right) => left.any(test) || right.any(test),
+                _ => false,
+            }
+    }
+
+    pub fn set_constant(&mut self, wanted: &str, to: f64) {
+        match self {
+            Node::Constant { name, value } if **name == *wanted => *value = to,
+            Node::Unary(_, operand) => operand.set_constant(wanted, to),
+            Node::Binary(_, left, right) => {
+                left.set_constant(wanted, to);
+                right.set_constant(wanted, to);
+            }
+            _ => {}
+        }
+    }
+}
