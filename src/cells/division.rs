@@ -3,8 +3,8 @@
 use bevy_app::App;
 use bevy_ecs::prelude::*;
 use morula_base::random::{Lottery, Purpose, weighted};
-use morula_scene::model::parameter::pair_of;
-use morula_scene::model::{KindIndex, Model};
+use morula_scene::model::parameter::{Group, pair_of};
+use morula_scene::model::{Cut, KindIndex, Model};
 use rand::RngExt;
 
 use super::events::{CellEvent, EventKind};
@@ -53,12 +53,14 @@ fn divide_those_due(
 
 /// The kinds of the half that keeps the mother's id, and of the other.
 fn draw_fate(world: &World, mother: Entity) -> Result<[KindIndex; 2]> {
-    let (model, Identity { id, kind, .. }) = (setup::model(world), cells::cell(world, mother).identity);
+    let model = setup::model(world);
+    let Identity { id, kind, .. } = cells::cell(world, mother).identity;
     let Some(fates) = world.get::<Fates>(mother) else { return Ok([kind; 2]) };
-    let chances = model
-        .fate_mode
-        .chances(kind, fates.0.effective(), &model.names)
-        .map_err(|cause| failure(world, format!("cell {id}: {cause}")))?;
+    let blame = |cause: &str| failure(world, format!("cell {id}: {cause}"));
+    if !fates.0.effective().all(|(pair, _)| Group::Fates.key(pair).fits(&model.names)) {
+        return Err(blame("its `Fates` are another scene's"));
+    }
+    let chances = model.fate_mode.chances(kind, fates.0.effective(), &model.names).map_err(|cause| blame(&cause))?;
     let mut stream = setup::streams(world).open(Purpose::Fate, id, 0);
     let [a, b] = weighted(&chances, &mut stream).map_or([kind; 2], pair_of);
     Ok(if a != kind && (b == kind || stream.random()) { [b, a] } else { [a, b] })
@@ -67,39 +69,31 @@ fn draw_fate(world: &World, mother: Entity) -> Result<[KindIndex; 2]> {
 /// Divides a cell of two or more sites, and returns the new cell's id.
 pub fn divide(world: &mut World, mother: Entity) -> Result<u32> {
     // All that can fail comes before anything changes.
-    let (model, kinds, before) =
-        (setup::model(world), draw_fate(world, mother)?, CellEvent::of(world, mother, EventKind::Division));
-    let (former, slot) = (cells::cell(world, mother).identity, cells::cell(world, mother).slot());
+    let kinds = draw_fate(world, mother)?;
+    let former = cells::cell(world, mother).identity;
     let newborn = cells::newborn(world, former.kind)?;
+    let before = CellEvent::of(world, mother, EventKind::Division);
 
-    let (lattice, mut stream) = (world.resource::<Lattice>(), setup::streams(world).open(Purpose::Cut, former.id, 0));
-    let given = cut::half(lattice, slot, model.kinds[usize::from(former.kind)].cut, &mut stream);
-    let share = given.len() as f64 / lattice.packed.volume(slot);
-
+    let model = setup::model(world);
     let track = world.resource_mut::<Roster>().next_track();
     let renewed =
         Identity { born: newborn.born, generation: former.generation + 1, track, parent_track: former.track, ..former };
     renew(&mut world.entity_mut(mother), renewed, &model);
     let parameters = ParameterSet::of_cell(world.entity(mother), &model.names);
-    let daughter = cells::spawn(
-        world,
-        Identity { id: newborn.id, parent: former.id, track: newborn.track, ..renewed },
-        &parameters,
-    );
-    let (new_slot, lattice) = (cells::cell(world, daughter).slot(), world.resource_mut::<Lattice>().into_inner());
-    given.into_iter().for_each(|site| lattice.packed.paint(lattice.packed.grid().point(site), new_slot, true));
-    lattice.packed.continue_track(new_slot, before.position);
-    lattice.packed.settle();
+    let identity = Identity { id: newborn.id, parent: former.id, track: newborn.track, ..renewed };
+    let daughter = cells::spawn(world, identity, &parameters);
 
+    let share = give_half(world, mother, daughter, model.kinds[usize::from(former.kind)].cut);
     let mut kept = Contents::of(world, mother);
     kept.split_off(share).give_to(world, daughter);
     kept.give_to(world, mother);
 
-    for ((entity, id), kind) in [(mother, former.id), (daughter, newborn.id)].into_iter().zip(kinds) {
+    for (entity, kind) in [mother, daughter].into_iter().zip(kinds) {
         if kind == former.kind {
-            world.resource_mut::<Pending>().add(id, Draws::Redrawn)
+            let id = cells::cell(world, entity).id();
+            world.resource_mut::<Pending>().add(id, Draws::Redrawn);
         } else {
-            population::recast(world, entity, kind)
+            population::recast(world, entity, kind);
         }
     }
     let [kind, other_kind] = [mother, daughter].map(|entity| cells::cell(world, entity).shared_kind_name());
@@ -108,9 +102,28 @@ pub fn divide(world: &mut World, mother: Entity) -> Result<u32> {
     Ok(newborn.id)
 }
 
+/// Cuts the mother, and gives one half of her sites to the daughter. Returns that half's share.
+fn give_half(world: &mut World, mother: Entity, daughter: Entity, cut: Cut) -> f64 {
+    let mut stream = setup::streams(world).open(Purpose::Cut, cells::cell(world, mother).id(), 0);
+    let [from, to] = [mother, daughter].map(|entity| cells::cell(world, entity).slot());
+    let lattice = world.resource_mut::<Lattice>().into_inner();
+    let half = cut::half(lattice, from, cut, &mut stream);
+    let lattice = &mut lattice.packed;
+    let share = half.len() as f64 / lattice.volume(from);
+    let centre = lattice.centre(from);
+    for site in half {
+        lattice.paint(lattice.grid().point(site), to, true);
+    }
+    lattice.continue_track(to, centre);
+    lattice.settle();
+    share
+}
+
 /// Gives the mother her new identity and, if she grows, half her target. The daughter is then a copy of her.
 fn renew(mother: &mut EntityWorldMut, identity: Identity, model: &Model) {
-    mother.get_mut::<Cell>().into_iter().for_each(|mut cell| cell.identity = identity);
+    if let Some(mut cell) = mother.get_mut::<Cell>() {
+        cell.identity = identity;
+    }
     if let Some(mut volume) = mother.get::<Volume>().filter(|_| mother.contains::<Growth>()).cloned() {
         let half = volume.target.base / 2.0;
         lifecycle::resize(model, identity.kind.into(), half, &mut volume, mother.get_mut::<Perimeter>().as_deref_mut());

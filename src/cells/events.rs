@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
 
-use crate::cells::Cell;
 use crate::schedule::Clock;
 
 /// What happened to a cell.
@@ -67,7 +66,8 @@ pub struct CellEvent {
 
 impl CellEvent {
     pub(crate) fn of(world: &World, entity: Entity, event: EventKind) -> CellEvent {
-        let (cell, step): (&Cell, _) = (crate::cells::cell(world, entity), world.resource::<Clock>().step);
+        let cell = crate::cells::cell(world, entity);
+        let step = world.resource::<Clock>().step;
         CellEvent {
             step,
             event,
@@ -84,7 +84,9 @@ impl CellEvent {
 
     pub(crate) fn announce(self, world: &mut World) {
         let mut log = world.resource_mut::<EventLog>();
-        log.unrecorded.iter_mut().for_each(|waiting| waiting.push(self.clone()));
+        if let Some(unrecorded) = &mut log.unrecorded {
+            unrecorded.push(self.clone());
+        }
         log.recent.push(self.clone());
         world.write_message(self);
     }

@@ -1,9 +1,11 @@
 //! Cells as entities: who they are, their parameters, and how they are placed.
 
 pub mod behaviours;
+pub mod columns;
 mod cut;
 pub mod division;
 pub mod events;
+mod hooks;
 pub mod lifecycle;
 pub mod parameter_set;
 pub mod parameters;
@@ -28,11 +30,16 @@ use self::parameter_set::ParameterSet;
 use crate::error::Result;
 use crate::pixels::Lattice;
 use crate::schedule::setup;
+use crate::schedule::setup::RunId;
 use crate::schedule::{Clock, failure};
 
 /// Marks a cell's entity, and says who it is. Its parameters are in its other components.
+///
+/// Despawning the entity, or removing this component, removes the cell.
 #[derive(Component, Debug)]
+#[component(on_insert = hooks::check_new_cell, on_discard = hooks::leave_tissue)]
 pub struct Cell {
+    run: RunId,
     pub(crate) identity: Identity,
     slot: u32,
     kind_name: Arc<str>,
@@ -80,22 +87,33 @@ impl Cell {
 
     /// Its number of sites.
     pub fn volume(&self, lattice: &Lattice) -> u32 {
-        lattice.packed.volume(self.slot()) as u32
+        self.slot_on(lattice).map_or(0, |slot| lattice.packed.volume(slot) as u32)
     }
 
     /// Its pairs of an own site and a perimeter neighbour with another owner.
     pub fn perimeter(&self, lattice: &Lattice) -> u32 {
-        lattice.packed.perimeter(self.slot()) as u32
+        self.slot_on(lattice).map_or(0, |slot| lattice.packed.perimeter(slot) as u32)
     }
 
     /// Its centroid, unwrapped: it does not jump at a periodic edge.
     pub fn centre(&self, lattice: &Lattice) -> [f64; 3] {
-        lattice.packed.centre(self.slot())
+        self.slot_on(lattice).map_or([f64::NAN; 3], |slot| lattice.packed.centre(slot))
     }
 
     /// The positions of its sites.
     pub fn sites(&self, lattice: &Lattice) -> Vec<[i32; 3]> {
-        lattice.packed.sites(self.slot()).into_iter().map(|site| lattice.packed.grid().point(site)).collect()
+        let sites = self.slot_on(lattice).map_or(Vec::new(), |slot| lattice.packed.sites(slot));
+        sites.into_iter().map(|site| lattice.packed.grid().point(site)).collect()
+    }
+
+    /// `None` on another run's lattice, and for a cell that is gone.
+    fn slot_on(&self, lattice: &Lattice) -> Option<Slot> {
+        (self.run == lattice.run && lattice.packed.id(self.slot()) == self.id()).then_some(self.slot())
+    }
+
+    /// Whether it is on the entity that it was made for.
+    pub(crate) fn is_at_home(&self, entity: Entity, lattice: &Lattice) -> bool {
+        self.slot_on(lattice).is_some_and(|slot| lattice.entities[slot] == entity)
     }
 
     pub(crate) fn slot(&self) -> Slot {
@@ -114,6 +132,7 @@ impl Cell {
 /// The living cells by id.
 #[derive(Resource)]
 pub struct Roster {
+    run: RunId,
     pub living: BTreeMap<u32, Entity>,
     pub by_kind: Vec<u32>,
     pub last_id: u32,
@@ -123,8 +142,9 @@ pub struct Roster {
 }
 
 impl Roster {
-    pub fn new(model: &Model) -> Roster {
+    pub fn new(run: RunId, model: &Model) -> Roster {
         let mut roster = Roster {
+            run,
             living: BTreeMap::new(),
             by_kind: vec![0; model.kinds.len()],
             last_id: 0,
@@ -144,10 +164,32 @@ impl Roster {
         &self.templates[usize::from(kind)].1
     }
 
+    /// Whether this many more cells are within the limits.
+    pub fn check_room(&self, more: u32) -> Result<(), String> {
+        if more > limits::CELLS_EVER - self.last_id || self.living.len() + more as usize > limits::LIVING_CELLS {
+            let limits = format!("{} alive and {} ever born", limits::LIVING_CELLS, limits::CELLS_EVER);
+            return Err(format!("too many cells: the limits are {limits}"));
+        }
+        Ok(())
+    }
+
+    pub fn strike_off(&mut self, Identity { id, kind, .. }: Identity) {
+        self.living.remove(&id);
+        self.by_kind[usize::from(kind)] -= 1;
+    }
+
     pub fn next_track(&mut self) -> u32 {
         self.last_track = self.last_track.saturating_add(1);
         self.last_track
     }
+}
+
+/// Whether an entity is one of the present run's cells, with its own `Cell`.
+pub fn is_living(world: &World, entity: Entity) -> bool {
+    let Some(cell) = world.get::<Cell>(entity) else { return false };
+    world
+        .get_resource::<Roster>()
+        .is_some_and(|roster| roster.run == cell.run && roster.living.get(&cell.id()) == Some(&entity))
 }
 
 /// The `Cell` of an entity that is known to be one.
@@ -158,11 +200,8 @@ pub fn cell(world: &World, entity: Entity) -> &Cell {
 /// A new id, track and step of birth.
 pub fn newborn(world: &mut World, kind: KindIndex) -> Result<Identity> {
     let born = world.resource::<Clock>().step;
+    world.resource::<Roster>().check_room(1).map_err(|cause| failure(world, cause))?;
     let mut roster = world.resource_mut::<Roster>();
-    if roster.last_id >= limits::CELLS_EVER || roster.living.len() >= limits::LIVING_CELLS {
-        let (living, ever) = (limits::LIVING_CELLS, limits::CELLS_EVER);
-        return Err(failure(world, format!("too many cells: the limits are {living} alive and {ever} ever born")));
-    }
     roster.last_id += 1;
     Ok(Identity { id: roster.last_id, kind, born, track: roster.next_track(), ..Identity::default() })
 }
@@ -170,28 +209,23 @@ pub fn newborn(world: &mut World, kind: KindIndex) -> Result<Identity> {
 /// Spawns a cell that has no sites yet.
 pub fn spawn(world: &mut World, identity: Identity, parameters: &ParameterSet) -> Entity {
     let Identity { id, kind, .. } = identity;
-    let (entity, frozen) = (world.spawn_empty().id(), setup::model(world).kinds[usize::from(kind)].frozen);
+    let model = setup::model(world);
+    let frozen = model.kinds[usize::from(kind)].frozen;
+    let entity = world.spawn_empty().id();
     let slot = world.resource_mut::<Lattice>().admit(id, entity, kind, frozen) as u32;
     let mut roster = world.resource_mut::<Roster>();
     roster.living.insert(id, entity);
     roster.by_kind[usize::from(kind)] += 1;
+    let run = roster.run;
     let kind_name = Arc::clone(&roster.templates[usize::from(kind)].0);
-    let model = setup::model(world);
-    parameters.give_to(world.entity_mut(entity).insert(Cell { identity, slot, kind_name }), &model.names);
+    parameters.give_to(world.entity_mut(entity).insert(Cell { run, identity, slot, kind_name }), &model.names);
     entity
-}
-
-/// Takes a cell off the lattice and the roster. Its entity is the caller's to despawn.
-pub fn strike_off(world: &mut World, Identity { id, kind, .. }: Identity, slot: Slot) {
-    let mut roster = world.resource_mut::<Roster>();
-    roster.living.remove(&id);
-    roster.by_kind[usize::from(kind)] -= 1;
-    world.resource_mut::<Lattice>().packed.evict(slot);
 }
 
 /// Gives a cell another kind's label and parameters. It keeps the custom values that both kinds have.
 pub fn recast(world: &mut World, entity: Entity, kind: KindIndex) {
-    let (former, slot) = (cell(world, entity).kind_index(), cell(world, entity).slot());
+    let former = cell(world, entity).kind_index();
+    let slot = cell(world, entity).slot();
     let frozen = setup::model(world).kinds[usize::from(kind)].frozen;
     world.resource_mut::<Lattice>().packed.relabel(slot, kind, frozen);
     let mut roster = world.resource_mut::<Roster>();
@@ -203,6 +237,7 @@ pub fn recast(world: &mut World, entity: Entity, kind: KindIndex) {
     parameters.keep_custom_of(entity.as_readonly());
     parameters.give_to(&mut entity, &model.names);
     if let Some(mut cell) = entity.get_mut::<Cell>() {
-        (cell.identity.kind, cell.kind_name) = (kind, kind_name);
+        cell.identity.kind = kind;
+        cell.kind_name = kind_name;
     }
 }

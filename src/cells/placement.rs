@@ -1,78 +1,222 @@
-//! Carrying out placements.
+//! Carrying out placements, and rehearsing them so that one which does not fit is refused before it changes anything.
 
 use bevy_ecs::prelude::*;
-use morula_base::random::{Purpose, weighted};
-use morula_base::space::{Point, points};
+use morula_base::random::{Purpose, Streams, weighted};
+use morula_base::space::{Point, Space, points};
 use morula_potts::lattice::label::Slot;
+use morula_scene::model::Model;
 use morula_scene::model::parameter::VOLUME_TARGET;
 use morula_scene::model::placement::{Form, ListedCell, Placement, Region};
 
 use super::round::Rounds;
-use super::sample::{Draws, draw};
+use super::sample::{self, Draws};
 use super::{Identity, Roster, behaviours};
 use crate::error::Result;
 use crate::pixels::Lattice;
+use crate::schedule::failure;
 use crate::schedule::setup::{self, Setup};
 
-/// Spawns, samples and paints a placement's cells, and adds them to `placed`. The lattice is left unsettled.
-pub fn place(world: &mut World, placement: &Placement, placed: &mut Vec<Entity>) -> Result<()> {
+/// Where cells are placed: the world, or a stand-in for it.
+trait Canvas {
+    fn world(&self) -> &World;
+    fn last_id(&self) -> u32;
+    fn new_cell(&mut self, listed: &ListedCell) -> Result<NewCell>;
+    fn paint(&mut self, slot: Slot, sites: impl IntoIterator<Item = Point>);
+    /// Says whether a position is medium.
+    fn is_free(&self) -> impl Fn(Point) -> bool;
+}
+
+pub struct NewCell {
+    pub slot: Slot,
+    volume_target: f64,
+}
+
+impl NewCell {
+    fn sites(&self) -> usize {
+        (self.volume_target.round() as usize).max(1)
+    }
+}
+
+/// Spawns, samples and paints the cells, and adds them to `placed`. The lattice is left unsettled.
+pub fn carry_out(world: &mut World, placements: &[Placement], placed: &mut Vec<Entity>) -> Result<()> {
+    let mut canvas = Real { world, placed };
+    placements.iter().try_for_each(|placement| place(&mut canvas, placement))
+}
+
+/// Fails where [`carry_out`] would.
+pub fn rehearse(world: &World, placements: &[Placement]) -> Result<()> {
+    let lattice = world.resource::<Lattice>();
+    let mut canvas = Rehearsal {
+        world,
+        model: &world.resource::<Setup>().model,
+        streams: setup::streams(world),
+        new_cells: 0,
+        covered: SiteSet::new(*lattice.packed.space()),
+        cleared: SiteSet::new(*lattice.packed.space()),
+    };
+    placements.iter().try_for_each(|placement| place(&mut canvas, placement))
+}
+
+fn place(canvas: &mut impl Canvas, placement: &Placement) -> Result<()> {
     // The next id tells this placement from the others of its step.
-    let mut stream = setup::streams(world).open(Purpose::Placement, world.resource::<Roster>().last_id, 0);
-    let mut rounds = Rounds::new(*world.resource::<Lattice>().packed.space());
+    let mut stream = setup::streams(canvas.world()).open(Purpose::Placement, canvas.last_id(), 0);
+    let mut rounds = Rounds::new(*canvas.world().resource::<Lattice>().packed.space());
     let no_room = |world: &World, done: usize| {
         let message = format!("these cells do not fit: there is room for {done} of {}", placement.count());
-        crate::Error::from(world.resource::<Setup>().scene.0.refusal(&placement.path, &message))
+        Err(world.resource::<Setup>().scene.0.refusal(&placement.path, &message).into())
     };
     match &placement.form {
         Form::Boxes { kinds, side, corners } => {
             for &from in corners {
                 let kind = weighted(kinds, &mut stream).expect("a weight is positive");
-                let (slot, _) = found(world, &ListedCell { kind, ..ListedCell::default() }, placed)?;
-                paint(world, slot, points(from, *side));
+                let cell = canvas.new_cell(&ListedCell { kind, ..ListedCell::default() })?;
+                canvas.paint(cell.slot, points(from, *side));
             }
         }
         &Form::Scatter { kind, count, region } => {
             for done in 0..count {
-                let (slot, target) = found(world, &ListedCell { kind, ..ListedCell::default() }, placed)?;
-                let sites = rounds
-                    .at_random(world.resource(), region, target, &mut stream)
-                    .ok_or_else(|| no_room(world, done))?;
-                paint(world, slot, sites);
+                let cell = canvas.new_cell(&ListedCell { kind, ..ListedCell::default() })?;
+                let found = rounds.at_random(&canvas.is_free(), region, cell.sites(), &mut stream);
+                let Some(sites) = found else { return no_room(canvas.world(), done) };
+                canvas.paint(cell.slot, sites);
             }
         }
         Form::Listed(listing) => {
             let mut slots = Vec::with_capacity(listing.cells.len());
-            for (done, cell) in listing.cells.iter().enumerate() {
-                let (slot, target) = found(world, cell, placed)?;
-                slots.push(slot);
-                if let Some(centre) = cell.centre {
-                    let sites =
-                        rounds.nearest_free(world.resource(), centre, target).ok_or_else(|| no_room(world, done))?;
-                    paint(world, slot, sites);
+            for (done, listed) in listing.cells.iter().enumerate() {
+                let cell = canvas.new_cell(listed)?;
+                slots.push(cell.slot);
+                if let Some(centre) = listed.centre {
+                    let found = rounds.nearest_free(&canvas.is_free(), centre, cell.sites());
+                    let Some(sites) = found else { return no_room(canvas.world(), done) };
+                    canvas.paint(cell.slot, sites);
                 }
             }
             for &(cell, Region { from, size }) in &listing.boxes {
-                paint(world, cell.map_or(0, |cell| slots[cell as usize]), points(from, size));
+                canvas.paint(cell.map_or(0, |cell| slots[cell as usize]), points(from, size));
             }
         }
     }
     Ok(())
 }
 
-/// Spawns and samples a cell. Returns its slot, and its volume target as a number of sites.
-pub fn found(world: &mut World, listed: &ListedCell, placed: &mut Vec<Entity>) -> Result<(Slot, usize)> {
+/// Spawns and samples a cell that has no sites yet.
+pub fn new_cell(world: &mut World, listed: &ListedCell, placed: &mut Vec<Entity>) -> Result<NewCell> {
     let identity = Identity { label: listed.label, ..super::newborn(world, listed.kind)? };
     let parameters = world.resource::<Roster>().template(listed.kind).clone();
     let entity = super::spawn(world, identity, &parameters);
-    draw(world, entity, Draws::All, &listed.values);
+    sample::draw(world, entity, Draws::All, &listed.values);
     placed.push(entity);
-    let target = behaviours::read_or_default(world.entity(entity), VOLUME_TARGET).base;
-    Ok((super::cell(world, entity).slot(), (target.round() as usize).max(1)))
+    let volume_target = behaviours::read_or_default(world.entity(entity), VOLUME_TARGET).base;
+    Ok(NewCell { slot: super::cell(world, entity).slot(), volume_target })
 }
 
 /// Paints what lies on the lattice, wrapping over periodic edges.
 pub fn paint(world: &mut World, slot: Slot, sites: impl IntoIterator<Item = Point>) {
-    let lattice = world.resource_mut::<Lattice>().into_inner();
-    let space = *lattice.packed.space();
-    sites.into_iter().filter_map(|at| space.wrap(at)).for_each(|at| lattice.packed.paint(at, slot, false));
+    let lattice = &mut world.resource_mut::<Lattice>().into_inner().packed;
+    let space = *lattice.space();
+    for at in sites.into_iter().filter_map(|at| space.wrap(at)) {
+        lattice.paint(at, slot, false);
+    }
+}
+
+fn is_medium(lattice: &Lattice, at: Point) -> bool {
+    lattice.packed.site_at(at).is_some_and(|site| lattice.packed.slot_at(site) == 0)
+}
+
+struct Real<'a> {
+    world: &'a mut World,
+    placed: &'a mut Vec<Entity>,
+}
+
+impl Canvas for Real<'_> {
+    fn world(&self) -> &World {
+        self.world
+    }
+
+    fn last_id(&self) -> u32 {
+        self.world.resource::<Roster>().last_id
+    }
+
+    fn new_cell(&mut self, listed: &ListedCell) -> Result<NewCell> {
+        new_cell(self.world, listed, self.placed)
+    }
+
+    fn paint(&mut self, slot: Slot, sites: impl IntoIterator<Item = Point>) {
+        paint(self.world, slot, sites);
+    }
+
+    fn is_free(&self) -> impl Fn(Point) -> bool {
+        let lattice = self.world.resource::<Lattice>();
+        |at| is_medium(lattice, at)
+    }
+}
+
+/// Notes what would be painted, and leaves the world as it is.
+struct Rehearsal<'a> {
+    world: &'a World,
+    model: &'a Model,
+    streams: Streams,
+    new_cells: u32,
+    covered: SiteSet,
+    /// Given to the medium, as a PIF file can.
+    cleared: SiteSet,
+}
+
+impl Canvas for Rehearsal<'_> {
+    fn world(&self) -> &World {
+        self.world
+    }
+
+    fn last_id(&self) -> u32 {
+        self.world.resource::<Roster>().last_id + self.new_cells
+    }
+
+    fn new_cell(&mut self, listed: &ListedCell) -> Result<NewCell> {
+        self.new_cells += 1;
+        self.world.resource::<Roster>().check_room(self.new_cells).map_err(|cause| failure(self.world, cause))?;
+        let kind = &self.model.kinds[usize::from(listed.kind)];
+        let own = sample::values(kind, self.last_id(), self.streams, Draws::All, &listed.values);
+        let own_target = own.filter(|&(parameter, _)| parameter == VOLUME_TARGET).last().map(|(_, value)| value);
+        let volume_target = own_target.or(kind.values.get(&VOLUME_TARGET).copied()).unwrap_or(VOLUME_TARGET.default());
+        Ok(NewCell { slot: self.new_cells as Slot, volume_target })
+    }
+
+    fn paint(&mut self, slot: Slot, sites: impl IntoIterator<Item = Point>) {
+        for at in sites {
+            self.covered.set(at, slot != 0);
+            self.cleared.set(at, slot == 0);
+        }
+    }
+
+    fn is_free(&self) -> impl Fn(Point) -> bool {
+        let lattice = self.world.resource::<Lattice>();
+        |at| !self.covered.contains(at) && (self.cleared.contains(at) || is_medium(lattice, at))
+    }
+}
+
+/// A bit for each site.
+struct SiteSet {
+    space: Space,
+    words: Vec<u64>,
+}
+
+impl SiteSet {
+    fn new(space: Space) -> SiteSet {
+        SiteSet { space, words: vec![0; space.sites().div_ceil(64)] }
+    }
+
+    fn index(&self, at: Point) -> Option<usize> {
+        self.space.wrap(at).map(|at| self.space.raster(at))
+    }
+
+    fn contains(&self, at: Point) -> bool {
+        self.index(at).is_some_and(|index| self.words[index / 64] >> (index % 64) & 1 == 1)
+    }
+
+    fn set(&mut self, at: Point, is_in: bool) {
+        if let Some(index) = self.index(at).filter(|_| self.contains(at) != is_in) {
+            self.words[index / 64] ^= 1 << (index % 64);
+        }
+    }
 }

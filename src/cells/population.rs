@@ -1,6 +1,5 @@
 //! Placing, removing and recasting cells. Each is one function, for the stages, the timeline and hosts alike.
 
-use bevy_ecs::lifecycle::HookContext;
 use bevy_ecs::prelude::*;
 use bevy_ecs::world::DeferredWorld;
 use morula_potts::lattice::Emptied;
@@ -9,50 +8,60 @@ use morula_scene::model::KindIndex;
 use morula_scene::model::placement::Placement;
 
 use super::events::{CellEvent, EventKind};
-use crate::cells::sample::{Draws, Pending};
-use crate::cells::{self, Cell, Identity, Roster, placement};
+use super::sample::{Draws, Pending};
+use crate::cells::{self, Cell, Roster, placement};
+use crate::compartments::Compartment;
 use crate::compartments::contents::{self, Contents, Remains};
 use crate::error::Result;
 use crate::pixels::Lattice;
-use crate::schedule::Clock;
-use crate::schedule::setup;
+use crate::schedule::{Clock, setup};
 
-/// The end of a cell, read while it is whole.
-struct Departure {
-    identity: Identity,
+/// The end of a cell.
+pub struct Departure {
     slot: Slot,
     event: Option<CellEvent>,
     remains: Remains,
 }
 
 impl Departure {
-    fn of(world: &World, entity: Entity, event: Option<EventKind>, last_seen: Option<[f64; 3]>) -> Departure {
-        let (cell, lattice) = (cells::cell(world, entity), world.resource::<Lattice>());
+    /// Reads the cell while it is whole, and strikes it off the roster. `last_seen` is for one that has no site left.
+    pub fn begin(
+        world: &mut DeferredWorld,
+        entity: Entity,
+        event: Option<EventKind>,
+        last_seen: Option<[f64; 3]>,
+    ) -> Departure {
+        let cell = cells::cell(world, entity);
+        let lattice = world.resource::<Lattice>();
         let position = last_seen.unwrap_or_else(|| cell.centre(lattice));
         let site = [0, 1, 2].map(|axis| (position[axis].floor() as i64).rem_euclid(lattice.size()[axis].into()) as i32);
-        let event = event.map(|event| CellEvent { position, ..CellEvent::of(world, entity, event) });
-        Departure { identity: cell.identity, slot: cell.slot(), event, remains: Remains::of(world, entity, site) }
+        let departure = Departure {
+            slot: cell.slot(),
+            event: event.map(|event| CellEvent { position, ..CellEvent::of(world, entity, event) }),
+            remains: Remains::of(world, entity, site),
+        };
+        let identity = cell.identity;
+        world.resource_mut::<Roster>().strike_off(identity);
+        departure
     }
 
-    fn carry_out(self, world: &mut World) {
-        cells::strike_off(world, self.identity, self.slot);
+    /// Frees its sites, and hands on its contents.
+    pub fn finish(self, world: &mut World) {
+        world.resource_mut::<Lattice>().packed.evict(self.slot);
         self.remains.hand_to_parent(world);
-        self.event.into_iter().for_each(|event| event.announce(world));
+        if let Some(event) = self.event {
+            event.announce(world);
+        }
     }
 }
 
-pub fn remove(world: &mut World, entity: Entity, event: EventKind) {
-    Departure::of(world, entity, Some(event), None).carry_out(world);
+fn despawn(world: &mut World, entity: Entity, event: Option<EventKind>, last_seen: Option<[f64; 3]>) {
+    Departure::begin(&mut world.into(), entity, event, last_seen).finish(world);
     world.despawn(entity);
 }
 
-/// A host that despawns a cell's entity has removed the cell.
-pub fn on_despawn(mut world: DeferredWorld, context: HookContext) {
-    let id = world.get::<Cell>(context.entity).map_or(0, Cell::id);
-    if world.get_resource::<Roster>().is_some_and(|roster| roster.living.contains_key(&id)) {
-        let departure = Departure::of(&world, context.entity, Some(EventKind::Removed), None);
-        world.commands().queue(|world: &mut World| departure.carry_out(world));
-    }
+pub fn remove(world: &mut World, entity: Entity, event: EventKind) {
+    despawn(world, entity, Some(event), None);
 }
 
 /// Removes the cells that have no site left. One that never had any goes without an event.
@@ -64,9 +73,8 @@ pub fn bury_emptied(world: &mut World, event: Option<EventKind>) {
     emptied.sort_by_key(|cell| world.resource::<Lattice>().packed.id(cell.slot));
     for Emptied { slot, last_seen } in emptied {
         let entity = world.resource::<Lattice>().entities[slot];
-        let has_lived = world.get::<crate::compartments::Compartment>(entity).is_some();
-        Departure::of(world, entity, event.filter(|_| has_lived), Some(last_seen)).carry_out(world);
-        world.despawn(entity);
+        let has_lived = world.get::<Compartment>(entity).is_some();
+        despawn(world, entity, event.filter(|_| has_lived), Some(last_seen));
     }
 }
 
@@ -77,30 +85,35 @@ pub fn repaint(world: &mut World, paint: impl FnOnce(&mut World, &mut Vec<Entity
     let outcome = paint(world, &mut placed);
     world.resource_mut::<Lattice>().packed.settle();
     bury_emptied(world, Some(EventKind::Lost));
+    let model = setup::model(world);
     let mut ids = Vec::with_capacity(placed.len());
     for entity in placed {
-        let Some(id) = world.get::<Cell>(entity).map(Cell::id) else { continue };
+        let Some(identity) = world.get::<Cell>(entity).map(|cell| cell.identity) else { continue };
         if outcome.is_err() {
-            Departure::of(world, entity, None, None).carry_out(world);
-            world.despawn(entity);
+            despawn(world, entity, None, None);
             continue;
         }
         contents::fill(world, entity);
         if world.resource::<Clock>().step > 0 {
             CellEvent::of(world, entity, EventKind::Placed).announce(world);
         }
-        if !setup::model(world).kinds[cells::cell(world, entity).kind_index()].rules.is_empty() {
-            world.resource_mut::<Pending>().add(id, Draws::None);
+        if !model.kinds[usize::from(identity.kind)].rules.is_empty() {
+            world.resource_mut::<Pending>().add(identity.id, Draws::None);
         }
-        ids.push(id);
+        ids.push(identity.id);
     }
     outcome.map(|()| ids)
 }
 
+/// Carries out placements. If they do not fit, nothing changes.
 pub fn place(world: &mut World, placements: &[Placement]) -> Result<Vec<u32>> {
-    repaint(world, |world, placed| {
-        placements.iter().try_for_each(|placement| placement::place(world, placement, placed))
-    })
+    placement::rehearse(world, placements)?;
+    place_first(world, placements)
+}
+
+/// The same without a rehearsal, on an empty lattice: there is nothing that a failure could spoil.
+pub fn place_first(world: &mut World, placements: &[Placement]) -> Result<Vec<u32>> {
+    repaint(world, |world, placed| placement::carry_out(world, placements, placed))
 }
 
 /// Makes a cell one of another kind, without an event. It draws its values in the Sample stage.

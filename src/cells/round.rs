@@ -3,11 +3,8 @@
 use morula_base::random::Stream;
 use morula_base::space::{Point, Space, plus, points};
 use morula_base::vector;
-use morula_potts::lattice::label::MEDIUM;
 use morula_scene::model::placement::Region;
 use rand::RngExt;
-
-use crate::pixels::Lattice;
 
 /// Random places that are tried before every place is.
 const TRIES: usize = 2_000;
@@ -47,7 +44,12 @@ impl Rounds {
     }
 
     /// The `count` free sites nearest to a point, or all that are left; `None` if none is.
-    pub fn nearest_free(&mut self, lattice: &Lattice, centre: [f64; 3], count: usize) -> Option<Vec<Point>> {
+    pub fn nearest_free(
+        &mut self,
+        is_free: &impl Fn(Point) -> bool,
+        centre: [f64; 3],
+        count: usize,
+    ) -> Option<Vec<Point>> {
         let origin = [0, 1, 2].map(|axis| (centre[axis].round() as i32).clamp(0, self.space.size[axis] - 1));
         let (mut found, mut furthest) = (Vec::new(), f64::INFINITY);
         for step in (0..).map_while(|index| self.step(index)) {
@@ -55,7 +57,7 @@ impl Rounds {
             if length > furthest {
                 break;
             }
-            found.extend(is_free(lattice, at).then_some(at));
+            found.extend(is_free(at).then_some(at));
             if found.len() == count {
                 // The point lies between sites, so some that are further from the origin are nearer to it.
                 furthest = furthest.min(length + 2.0);
@@ -73,7 +75,7 @@ impl Rounds {
     /// A free round patch of `count` sites in a region. Where the region is too narrow, the patch is flattened.
     pub fn at_random(
         &mut self,
-        lattice: &Lattice,
+        is_free: &impl Fn(Point) -> bool,
         region: Region,
         count: usize,
         stream: &mut Stream,
@@ -100,14 +102,8 @@ impl Rounds {
         let places = width * height * depth;
         let start = stream.random_range(0..places);
         let tried = (0..TRIES).map(|_| stream.random_range(0..places)).chain((start..places).chain(0..start));
-        let fits = |&centre: &Point| {
-            is_free(lattice, centre) && shape.iter().rev().all(|&step| is_free(lattice, plus(centre, step)))
-        };
+        let fits = |&centre: &Point| is_free(centre) && shape.iter().rev().all(|&step| is_free(plus(centre, step)));
         let centre = tried.map(centre).find(fits)?;
         Some(shape.into_iter().map(|step| plus(centre, step)).collect())
     }
-}
-
-fn is_free(lattice: &Lattice, at: Point) -> bool {
-    lattice.packed.site_at(at).is_some_and(|site| lattice.packed.labels()[site] == MEDIUM)
 }

@@ -4,11 +4,14 @@ use std::collections::BTreeMap;
 
 use bevy_app::App;
 use bevy_ecs::prelude::*;
-use morula_base::random::Purpose;
+use morula_base::random::{Purpose, Streams};
+use morula_scene::model::Kind;
+use morula_scene::model::law::Distribution;
 use morula_scene::model::parameter::Parameter;
 
+use super::signals::{Readings, Surroundings};
 use super::value::Value;
-use super::{Roster, behaviours, rules, signals};
+use super::{Roster, behaviours, rules};
 use crate::error::Result;
 use crate::schedule::setup::{self, Setup};
 use crate::schedule::{Clock, Stage, Step, failure};
@@ -17,7 +20,7 @@ pub fn plugin(app: &mut App) {
     let any_pending = |pending: Res<Pending>| !pending.0.is_empty();
     let has_stop = |setup: Res<Setup>| setup.model.stop.is_some();
     let systems =
-        (Stage::Sample.runs(sample_pending).run_if(any_pending), Stage::Sample.runs(test_stop).run_if(has_stop));
+        (Stage::Sample.runs(sample_pending).run_if(any_pending), Stage::Sample.runs(stop_if_due).run_if(has_stop));
     app.add_systems(Step, systems.chain());
 }
 
@@ -40,18 +43,33 @@ impl Pending {
     }
 }
 
-/// `given` holds the values from a file, which win over a draw unless it says `overwrite`.
+/// A cell's own base values; of two for one parameter the later counts. `given` holds those from a file, which win
+/// over a draw unless it says `overwrite`.
+pub fn values(
+    kind: &Kind,
+    id: u32,
+    streams: Streams,
+    draws: Draws,
+    given: &[(Parameter, f64)],
+) -> impl Iterator<Item = (Parameter, f64)> {
+    let is_drawn = move |distribution: &&Distribution| {
+        let is_asked = draws == Draws::All || (draws == Draws::Redrawn && distribution.redraw);
+        is_asked && (distribution.overwrite || given.iter().all(|&(parameter, _)| parameter != distribution.parameter))
+    };
+    let drawn = kind.distributions.iter().filter(is_drawn).map(move |distribution| {
+        let mut stream = streams.open(Purpose::Distribution, id, distribution.stream);
+        (distribution.parameter, distribution.law.draw(&mut stream))
+    });
+    given.iter().copied().chain(drawn)
+}
+
 pub fn draw(world: &mut World, entity: Entity, draws: Draws, given: &[(Parameter, f64)]) {
-    let (model, streams, identity) = (setup::model(world), setup::streams(world), super::cell(world, entity).identity);
+    let model = setup::model(world);
+    let streams = setup::streams(world);
+    let identity = super::cell(world, entity).identity;
     let mut cell = world.entity_mut(entity);
-    given.iter().for_each(|&(parameter, value)| behaviours::write(&mut cell, parameter, Value::new(value)));
-    for distribution in &model.kinds[usize::from(identity.kind)].distributions {
-        let asked = draws == Draws::All || (draws == Draws::Redrawn && distribution.redraw);
-        if asked && (distribution.overwrite || given.iter().all(|value| value.0 != distribution.parameter)) {
-            let value =
-                distribution.law.draw(&mut streams.open(Purpose::Distribution, identity.id, distribution.stream));
-            behaviours::write(&mut cell, distribution.parameter, Value::new(value));
-        }
+    for (parameter, value) in values(&model.kinds[usize::from(identity.kind)], identity.id, streams, draws, given) {
+        behaviours::write(&mut cell, parameter, Value::new(value));
     }
 }
 
@@ -68,13 +86,26 @@ pub fn sample_pending(world: &mut World) -> Result<()> {
             cells.push(entity);
         }
     }
-    rules::apply(world, &cells)
+    rules::apply_to(world, &cells)
 }
 
-pub fn test_stop(world: &mut World) -> Result<()> {
-    let model = setup::model(world);
-    let Some(stop) = &model.stop else { return Ok(()) };
-    let holds = signals::Surroundings::of(world).holds(stop, None).map_err(|cause| failure(world, cause))?;
-    world.resource_mut::<Clock>().stopped = holds;
+fn stop_if_due(readings: Readings, mut commands: Commands) -> Result<()> {
+    let stops = stop_holds(readings.surroundings()).map_err(|cause| readings.now.clock.error(cause))?;
+    if stops != readings.now.clock.stopped {
+        commands.queue(Stage::Sample.command(move |world: &mut World| world.resource_mut::<Clock>().stopped = stops));
+    }
     Ok(())
+}
+
+/// The same outside a step.
+pub fn test_stop(world: &mut World) -> Result<()> {
+    let stops = stop_holds(Surroundings::of(world)).map_err(|cause| failure(world, cause))?;
+    world.resource_mut::<Clock>().stopped = stops;
+    Ok(())
+}
+
+fn stop_holds(around: Surroundings) -> Result<bool, String> {
+    let Some(stop) = &around.model.stop else { return Ok(false) };
+    let value = around.evaluate(stop);
+    if value.is_nan() { Err(format!("the condition `{}` is not a number", stop.text)) } else { Ok(value != 0.0) }
 }

@@ -10,10 +10,12 @@ use super::{
     Amounts, Compartment, FixedTree, Inside, Ledger, Organelle, Organelles, amounts_of, name_of, parent_of,
     tree_changed,
 };
+use crate::cells::signals::Entities;
 use crate::cells::{self, Roster};
 use crate::fields::Fields;
 use crate::pixels::Lattice;
 use crate::schedule::setup;
+use crate::schedule::soundness::mark_damaged;
 
 /// A cell's amounts and organelles, apart from the cell.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -38,7 +40,7 @@ pub struct Placed {
 }
 
 /// A cell's organelles, each after its parent.
-pub fn layout(world: &World, cell: Entity) -> SmallVec<[Placed; 4]> {
+pub fn layout(world: &dyn Entities, cell: Entity) -> SmallVec<[Placed; 4]> {
     let entities = world.get::<Organelles>(cell).map_or(&[][..], |organelles| &organelles.0);
     let place = |&entity: &Entity| Placed {
         entity,
@@ -50,7 +52,8 @@ pub fn layout(world: &World, cell: Entity) -> SmallVec<[Placed; 4]> {
 
 /// The share of a cell's volume that the cell, and then each organelle, has outside its own organelles.
 pub fn own_shares(organelles: impl Iterator<Item = (Option<usize>, f64)>) -> SmallVec<[f64; 8]> {
-    let (mut whole, mut own) = (SmallVec::<[f64; 8]>::from_elem(1.0, 1), SmallVec::from_elem(1.0, 1));
+    let mut whole = SmallVec::<[f64; 8]>::from_elem(1.0, 1);
+    let mut own = whole.clone();
     for (parent, share) in organelles {
         let parent = parent.map_or(0, |parent| parent + 1);
         let size = share * whole[parent];
@@ -62,7 +65,7 @@ pub fn own_shares(organelles: impl Iterator<Item = (Option<usize>, f64)>) -> Sma
 }
 
 /// The concentration in a cell outside its organelles, or in the organelle of this name (0 if it has none).
-pub fn concentration(world: &World, cell: Entity, species: usize, organelle: Option<&str>) -> f64 {
+pub fn concentration(world: &dyn Entities, cell: Entity, volume: f64, species: usize, organelle: Option<&str>) -> f64 {
     let layout = layout(world, cell);
     let found = organelle.map(|name| layout.iter().position(|part| name_of(world, part.entity) == name));
     let (entity, index) = match found {
@@ -71,8 +74,7 @@ pub fn concentration(world: &World, cell: Entity, species: usize, organelle: Opt
         Some(None) => return 0.0,
     };
     let share = own_shares(layout.iter().map(|part| (part.parent, part.share)))[index];
-    amounts_of(world, entity)[species]
-        / (share * world.resource::<Lattice>().packed.volume(cells::cell(world, cell).slot()).max(1.0))
+    amounts_of(world, entity).get(species).map_or(0.0, |amount| amount / (share * volume.max(1.0)))
 }
 
 impl Contents {
@@ -148,8 +150,10 @@ impl Contents {
 
     /// Makes these a cell's contents, and the cell a compartment. Organelles that it has by name keep their entities.
     pub fn give_to(&self, world: &mut World, cell: Entity) {
-        let (name, holder) =
-            (cells::cell(world, cell).shared_kind_name(), world.resource::<FixedTree>().holder_of_lattice);
+        let name = cells::cell(world, cell).shared_kind_name();
+        let mut tree = world.resource_mut::<FixedTree>();
+        tree.is_being_edited = true;
+        let holder = tree.holder_of_lattice;
         let mut former = world.entity_mut(cell).take::<Organelles>().map_or(Vec::new(), |organelles| organelles.0);
         let mut entities: Vec<Entity> = Vec::new();
         for Part { name, parent, share, amounts } in &self.organelles {
@@ -160,7 +164,9 @@ impl Contents {
             world.entity_mut(entity).insert((Organelle { share: *share }, Amounts::new(amounts), inside));
             entities.push(entity);
         }
-        former.into_iter().for_each(|entity| _ = world.try_despawn(entity));
+        for entity in former {
+            let _ = world.try_despawn(entity);
+        }
         let mut cell = world.entity_mut(cell);
         cell.insert((Compartment { name }, Inside(holder)));
         if !self.amounts.is_empty() {
@@ -169,6 +175,7 @@ impl Contents {
         if !entities.is_empty() {
             cell.insert(Organelles(entities));
         }
+        world.resource_mut::<FixedTree>().is_being_edited = false;
         tree_changed(world);
     }
 }
@@ -179,15 +186,20 @@ pub fn add(to: &mut [f64], amounts: &[f64]) {
 
 /// Fills a cell that was just placed.
 pub fn fill(world: &mut World, cell: Entity) {
-    let (slot, kind) = (cells::cell(world, cell).slot(), cells::cell(world, cell).kind_index());
-    let contents = Contents::of_kind(&setup::model(world).kinds[kind], world.resource::<Lattice>().packed.volume(slot));
-    world
-        .resource_mut::<Ledger>()
-        .0
-        .iter_mut()
-        .zip(contents.total())
-        .for_each(|(account, amount)| account.placed += amount);
+    let model = setup::model(world);
+    let kind = &model.kinds[cells::cell(world, cell).kind_index()];
+    let contents = Contents::of_kind(kind, cells::cell(world, cell).volume(world.resource::<Lattice>()).into());
+    for (account, amount) in world.resource_mut::<Ledger>().0.iter_mut().zip(contents.total()) {
+        account.placed += amount;
+    }
     contents.give_to(world, cell);
+}
+
+/// Makes an entity that was a cell no compartment any more, if it is still there.
+pub fn strip(world: &mut World, entity: Entity) {
+    if let Ok(mut entity) = world.get_entity_mut(entity) {
+        entity.remove::<(Compartment, Inside, Amounts, Organelles)>();
+    }
 }
 
 /// What a cell leaves behind. It is read while the cell is whole, and handed on once it is gone.
@@ -208,20 +220,32 @@ impl Remains {
 
     pub fn hand_to_parent(self, world: &mut World) {
         deposit(world, world.resource::<FixedTree>().holder_of_lattice, &self.amounts, Some(&self.sites));
-        self.organelles.into_iter().for_each(|entity| _ = world.try_despawn(entity));
+        for entity in self.organelles {
+            let _ = world.try_despawn(entity);
+        }
         tree_changed(world);
     }
 }
 
 /// Adds to a compartment. In that of the lattice, a field's species is spread over `sites`, or over all.
 pub fn deposit(world: &mut World, entity: Entity, amounts: &[f64], sites: Option<&[Point]>) {
-    let (model, on_lattice) = (setup::model(world), entity == world.resource::<FixedTree>().holder_of_lattice);
-    for (species, &amount) in amounts.iter().enumerate().filter(|entry| *entry.1 != 0.0) {
-        let Some(field) = model.names.field_of_species(species).filter(|_| on_lattice) else {
-            world.get_mut::<Amounts>(entity).into_iter().for_each(|mut own| own[species] += amount);
+    let model = setup::model(world);
+    let run = world.resource::<setup::Setup>().run;
+    let holds_lattice = entity == world.resource::<FixedTree>().holder_of_lattice;
+    for (species, &amount) in amounts.iter().enumerate().take(model.names.species.len()) {
+        if amount == 0.0 {
+            continue;
+        }
+        let Some(field) = model.names.field_of_species(species).filter(|_| holds_lattice) else {
+            if let Some(own) = world.get_mut::<Amounts>(entity).and_then(|own| own.into_inner().get_mut(species)) {
+                *own += amount;
+            }
             continue;
         };
-        let values = &mut world.resource_mut::<Fields>().into_inner().arrays[field];
+        let Some(fields) = world.get_resource_mut::<Fields>().filter(|fields| fields.run == run) else {
+            return mark_damaged(&mut world.into(), "an amount was to go into a field while `Fields` was away".into());
+        };
+        let values = &mut fields.into_inner().arrays[field];
         let each = amount / sites.map_or(values.len(), <[Point]>::len) as f64;
         match sites {
             Some(sites) => sites.iter().for_each(|&at| values[model.space.raster(at)] += each),
@@ -232,17 +256,14 @@ pub fn deposit(world: &mut World, entity: Entity, amounts: &[f64], sites: Option
 
 /// Gives living cells the organelle shares that a change of the model has set.
 pub fn follow_shares(world: &mut World, old: &Model, new: &Model) {
-    for (index, (was, is)) in old.kinds.iter().zip(&new.kinds).enumerate() {
-        for (_, spec) in was.organelles.iter().zip(&is.organelles).filter(|(was, is)| was.share != is.share) {
-            let living = world
-                .resource::<Roster>()
-                .living
-                .values()
-                .filter(|&&cell| cells::cell(world, cell).kind_index() == index);
-            let parts =
-                living.flat_map(|&cell| layout(world, cell)).filter(|part| name_of(world, part.entity) == spec.name);
-            for entity in parts.map(|part| part.entity).collect::<Vec<_>>() {
-                world.entity_mut(entity).insert(Organelle { share: spec.share });
+    for (kind, (was, is)) in old.kinds.iter().zip(&new.kinds).enumerate() {
+        for (_, declared) in was.organelles.iter().zip(&is.organelles).filter(|(was, is)| was.share != is.share) {
+            let living = world.resource::<Roster>().living.values();
+            let of_kind = living.filter(|&&cell| cells::cell(world, cell).kind_index() == kind);
+            let organelles = of_kind.flat_map(|&cell| layout(world, cell)).map(|organelle| organelle.entity);
+            let named: Vec<Entity> = organelles.filter(|&entity| name_of(world, entity) == declared.name).collect();
+            for entity in named {
+                world.entity_mut(entity).insert(Organelle { share: declared.share });
             }
         }
     }

@@ -52,6 +52,11 @@ impl Fields {
         }
     }
 
+    /// Stands in for fields that a host has removed.
+    pub(crate) fn of_no_run() -> Fields {
+        Fields { run: RunId::new(), names: Vec::new(), arrays: Vec::new(), net_sources: Vec::new() }
+    }
+
     /// The fields' names, as the scene lists them.
     pub fn names(&self) -> &[String] {
         &self.names

@@ -1,6 +1,7 @@
 //! The front doors: a simulation of its own, a plugin for an app, and reading and editing either.
 
 pub mod commands;
+mod edits;
 pub mod examples;
 pub mod plugin;
 pub mod scan;

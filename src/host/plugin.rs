@@ -4,14 +4,16 @@ use std::time::{Duration, Instant};
 
 use bevy_app::{App, Plugin, Update};
 use bevy_ecs::prelude::*;
+use bevy_ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
 
 use crate::Scene;
+use crate::Tissue;
 use crate::cells::events::CellEvent;
 use crate::error::Result;
 use crate::host::start::{self, Options, Origin};
 use crate::record::checkpoint::Checkpoint;
 use crate::record::recorder;
-use crate::schedule::Clock;
+use crate::schedule::{self, halt};
 
 /// A frame that is behind by more than this does not try to catch up.
 const LONGEST_FRAME: Duration = Duration::from_millis(100);
@@ -33,9 +35,10 @@ pub struct MorulaPlugin {
     origin: Origin,
     options: Options,
     pace: Pace,
+    schedule: InternedScheduleLabel,
 }
 
-/// The system in `Update` that takes a frame's steps. Order your own against it.
+/// The system that takes a frame's steps. Order your own against it.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Stepping;
 
@@ -67,9 +70,10 @@ impl Playback {
         self.asked += 1;
     }
 
-    /// The steps that are due in a frame that begins now.
-    fn due(&mut self, now: Instant) -> u32 {
-        let elapsed = self.last_frame.replace(now).map_or(0.0, |last| (now - last).as_secs_f64());
+    /// The steps that are due in a frame that begins now. Only a pace by the wall clock needs to know when that is.
+    fn due(&mut self, now: Option<Instant>) -> u32 {
+        let elapsed = now.zip(self.last_frame).map_or(0.0, |(now, last)| (now - last).as_secs_f64());
+        self.last_frame = now;
         match self.pace {
             _ if self.paused => 0,
             Pace::StepsPerFrame(steps) => steps,
@@ -94,7 +98,7 @@ impl MorulaPlugin {
     }
 
     fn of(origin: Origin) -> MorulaPlugin {
-        MorulaPlugin { origin, options: Options::default(), pace: Pace::StepsPerFrame(1) }
+        MorulaPlugin { origin, options: Options::default(), pace: Pace::StepsPerFrame(1), schedule: Update.intern() }
     }
 
     /// Chooses threads and pixel entities.
@@ -106,40 +110,44 @@ impl MorulaPlugin {
     pub fn with_pace(self, pace: Pace) -> MorulaPlugin {
         MorulaPlugin { pace, ..self }
     }
+
+    /// Takes the steps in another schedule than `Update`, such as `FixedUpdate`. Each run of it is then a frame.
+    pub fn in_schedule(self, schedule: impl ScheduleLabel) -> MorulaPlugin {
+        MorulaPlugin { schedule: schedule.intern(), ..self }
+    }
 }
 
 impl Plugin for MorulaPlugin {
     fn build(&self, app: &mut App) {
         app.add_message::<CellEvent>()
             .insert_resource(Playback { paused: false, pace: self.pace, asked: 0, owed: 0.0, last_frame: None })
-            .add_systems(Update, take_steps.in_set(Stepping));
-        start::install(app);
-        restart(app.world_mut(), &self.origin, self.options);
-    }
-}
+            .add_plugins(schedule::plugin)
+            .add_systems(self.schedule, take_steps.in_set(Stepping));
 
-/// Starts a run in a host's world. A start that fails is a failed run, since a plugin cannot return an error.
-pub fn restart(world: &mut World, origin: &Origin, options: Options) {
-    let fitting = origin.check_memory(options);
-    let started = start::start(world, origin, if fitting.is_ok() { options } else { options.pixel_entities(false) });
-    world.resource_mut::<Clock>().failure = fitting.and(started).err();
+        // A plugin cannot return an error, so a start that fails is a failed run.
+        let fits = self.origin.check_memory(self.options);
+        let options = if fits.is_ok() { self.options } else { self.options.pixel_entities(false) };
+        if let Err(error) = fits.and(start::start(app.world_mut(), &self.origin, options)) {
+            halt(app.world_mut(), error);
+        }
+    }
 }
 
 fn take_steps(world: &mut World) {
-    let (began, mut playback) = (Instant::now(), world.resource_mut::<Playback>());
-    let (due, asked, by_clock) =
-        (playback.due(began), std::mem::take(&mut playback.asked), matches!(playback.pace, Pace::StepsPerSecond(_)));
-    for taken in 0..asked.saturating_add(due) {
-        let is_over = world.resource::<Clock>().is_finished() || (by_clock && began.elapsed() > LONGEST_FRAME);
-        if (taken >= asked && is_over) || crate::schedule::step(world).is_err() {
-            break;
+    if let Some(mut playback) = world.get_resource_mut::<Playback>() {
+        let asked = std::mem::take(&mut playback.asked);
+        let began = matches!(playback.pace, Pace::StepsPerSecond(_)).then(Instant::now);
+        let due = playback.due(began);
+        for taken in 0..asked.saturating_add(due) {
+            let is_over = world.clock().is_finished() || began.is_some_and(|began| began.elapsed() > LONGEST_FRAME);
+            if (taken >= asked && is_over) || schedule::step(world).is_err() {
+                break;
+            }
         }
     }
-    let clock = world.resource::<Clock>();
-    if (clock.is_finished() || clock.failure.is_some())
-        && let Err(error) = recorder::finish(world)
-    {
-        crate::schedule::halt(world, error);
+    let has_ended = world.clock().is_finished() || world.clock().failure.is_some();
+    if has_ended && let Err(error) = recorder::finish(world) {
+        halt(world, error);
     }
 }
 
@@ -154,7 +162,7 @@ mod tests {
                 Playback { paused: false, pace: Pace::StepsPerSecond(25.05), asked: 0, owed: 0.0, last_frame: None };
             let start = Instant::now();
             let frames = (0..=10 * frame_rate).map(|frame| start + Duration::from_secs(frame) / frame_rate as u32);
-            assert_eq!(frames.map(|now| playback.due(now)).sum::<u32>(), 250);
+            assert_eq!(frames.map(|now| playback.due(Some(now))).sum::<u32>(), 250);
         }
     }
 }

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use morula_scene::Document;
+use morula_scene::model::group::Group;
 
 use crate::cells::parameters::{Declaration, Parameters};
 use crate::error::Result;
@@ -96,6 +97,18 @@ impl Scene {
     pub fn add_term<T: CellTerm + Declaration>(&mut self) -> Result<&mut Scene> {
         self.0.declare(Parameters::<T>::TERM)?;
         Ok(self)
+    }
+
+    /// Declares all that another scene does.
+    pub(crate) fn declare_like(&mut self, other: &Scene) -> Result<()> {
+        for group in other.0.behaviours().all() {
+            if let Group::Added(added) = group
+                && self.0.behaviours().find(group.name()).is_none()
+            {
+                self.0.declare(added)?;
+            }
+        }
+        Ok(())
     }
 
     /// Validates the scene, and says what it holds and how much memory it needs.

@@ -8,12 +8,13 @@ use bevy_ecs::system::ScheduleSystem;
 use morula_scene::files;
 
 use crate::Scene;
+use crate::Tissue;
 use crate::cells::events::CellEvent;
 use crate::error::{Error, Result};
 use crate::host::start::{self, Options, Origin};
 use crate::record::checkpoint::Checkpoint;
 use crate::record::recorder;
-use crate::schedule::{Clock, Step};
+use crate::schedule::Step;
 
 /// A world of its own, and the schedule that steps it.
 ///
@@ -63,7 +64,7 @@ impl Simulation {
 
     pub(crate) fn start(origin: &Origin, options: Options) -> Result<Simulation> {
         let mut app = bevy_app::App::empty();
-        start::install(&mut app);
+        app.add_plugins(crate::schedule::plugin);
         let mut world = std::mem::take(app.world_mut());
         world.init_resource::<Messages<CellEvent>>();
         start::start(&mut world, origin, options)?;
@@ -72,7 +73,10 @@ impl Simulation {
 
     /// Computes one step, also past the scene's last. After a failure it returns that failure again.
     pub fn step(&mut self) -> Result<()> {
-        self.world.resource_mut::<Messages<CellEvent>>().update();
+        // A step is this world's frame.
+        if let Some(mut events) = self.world.get_resource_mut::<Messages<CellEvent>>() {
+            events.update();
+        }
         self.world.clear_trackers();
         crate::schedule::step(&mut self.world)
     }
@@ -89,8 +93,8 @@ impl Simulation {
 
     /// The same, but it asks before each step. A recording that ends early gets a checkpoint.
     pub fn run_while(&mut self, mut goes_on: impl FnMut(&mut Simulation) -> bool) -> Result<()> {
-        let mut outcome = Ok(());
-        while outcome.is_ok() && !self.world.resource::<Clock>().is_finished() && goes_on(self) {
+        let mut outcome = crate::schedule::soundness::check_lattice(self);
+        while outcome.is_ok() && !self.world.clock().is_finished() && goes_on(self) {
             outcome = self.step();
         }
         outcome.and(recorder::finish(&mut self.world))
@@ -124,6 +128,6 @@ impl DerefMut for Simulation {
 
 impl std::fmt::Debug for Simulation {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Simulation").field("step", &self.world.resource::<Clock>().step).finish_non_exhaustive()
+        f.debug_struct("Simulation").field("step", &self.world.clock().step).finish_non_exhaustive()
     }
 }

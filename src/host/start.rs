@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
 use morula_scene::memory::{self, Estimate};
 use morula_scene::model::Model;
@@ -11,16 +12,20 @@ use crate::cells::events::EventLog;
 use crate::cells::population;
 use crate::cells::sample::Pending;
 use crate::cells::{Cell, Roster};
-use crate::compartments::{self, Compartment, Flow};
+use crate::compartments::{self, Compartment, FixedTree, Flow};
+use crate::error::Error;
 use crate::error::Result;
 use crate::fields::Fields;
+use crate::host::simulation::Simulation;
 use crate::pixels::Lattice;
 use crate::pixels::entities::{self as pixels, Pixels, Position};
 use crate::potts::{SweepCounts, terms};
 use crate::record::checkpoint::Checkpoint;
 use crate::record::memory::MemoryWatch;
+use crate::record::recorder;
 use crate::record::recorder::Recorder;
 use crate::schedule::Clock;
+use crate::schedule::Step;
 use crate::schedule::setup::Workers;
 use crate::schedule::setup::{self, Setup};
 use crate::timeline;
@@ -42,6 +47,10 @@ impl Options {
     /// Whether each site is also an entity. It is by default, at about 100 bytes a site.
     pub fn pixel_entities(self, pixel_entities: bool) -> Self {
         Options { pixel_entities, ..self }
+    }
+
+    pub(crate) fn has_pixel_entities(self) -> bool {
+        self.pixel_entities
     }
 
     /// The most threads to use, from the current rayon pool and the caller's. 0, the default, is one for each core.
@@ -118,22 +127,10 @@ impl Origin {
     }
 }
 
-/// Adds the schedule, and what outlasts a change of scene.
-pub fn install(app: &mut bevy_app::App) {
-    app.world_mut().register_component_hooks::<Cell>().on_despawn(population::on_despawn);
-    app.add_plugins(crate::schedule::plugin);
-}
-
 /// Makes the state that a run starts from, in place of any that the world holds.
 pub fn start(world: &mut World, origin: &Origin, options: Options) -> Result<()> {
     origin.check_memory(options)?;
-    // Without a roster, a despawned cell is just an entity.
-    world.remove_resource::<Roster>();
-    world.remove_resource::<Recorder>();
-    world.remove_resource::<Pixels>();
-    let mut ours = world.query_filtered::<Entity, Or<(With<Cell>, With<Compartment>, With<Flow>, With<Position>)>>();
-    ours.iter(world).collect::<Vec<_>>().into_iter().for_each(|entity| _ = world.try_despawn(entity));
-
+    clear(world);
     let Origin { scene, as_run, model, checkpoint } = origin;
     let run = setup::RunId::new();
     world.insert_resource(Setup {
@@ -142,12 +139,14 @@ pub fn start(world: &mut World, origin: &Origin, options: Options) -> Result<()>
         as_run: as_run.clone(),
         model: Arc::clone(model),
         revision: setup::new_revision(),
+        options,
+        damage: None,
     });
     world.insert_resource(Clock::new(run, model.steps));
     world.insert_resource(Workers(morula_potts::pool::ThreadPool::new(origin.threads(options))));
     world.insert_resource(Lattice::new(run, model));
     world.insert_resource(Fields::new(run, model));
-    world.insert_resource(Roster::new(model));
+    world.insert_resource(Roster::new(run, model));
     world.insert_resource(Pending::default());
     world.insert_resource(EventLog::default());
     world.insert_resource(SweepCounts::default());
@@ -156,7 +155,7 @@ pub fn start(world: &mut World, origin: &Origin, options: Options) -> Result<()>
     if let Some(checkpoint) = checkpoint {
         checkpoint.restore(world)?;
     } else {
-        population::place(world, &model.cells)?;
+        population::place_first(world, &model.cells)?;
         compartments::open_accounts(world);
         crate::cells::sample::sample_pending(world)?;
         timeline::act(world)?;
@@ -168,4 +167,31 @@ pub fn start(world: &mut World, origin: &Origin, options: Options) -> Result<()>
     }
     world.insert_resource(MemoryWatch::new(world));
     Ok(())
+}
+
+/// Despawns the entities of any earlier run.
+fn clear(world: &mut World) {
+    // Without these lists, a despawned cell or compartment is just an entity.
+    world.remove_resource::<Roster>();
+    world.remove_resource::<FixedTree>();
+    world.remove_resource::<Recorder>();
+    world.remove_resource::<Pixels>();
+    type OfARun = Or<(With<Cell>, With<Compartment>, With<Flow>, With<Position>)>;
+    let entities: Vec<Entity> = world.query_filtered::<Entity, (OfARun, Allow<Disabled>)>().iter(world).collect();
+    for entity in entities {
+        let _ = world.try_despawn(entity);
+    }
+}
+
+/// Starts another run in place of the world's own. If that cannot be done, the old one goes on.
+pub fn restart(world: &mut World, origin: &Origin) -> Result<()> {
+    if !world.resource::<Schedules>().contains(Step) {
+        return Err(Error::Input("a run cannot be restarted during a step, or after a panic in one".into()));
+    }
+    let options = world.resource::<Setup>().options;
+    origin.check_memory(options)?;
+    // Whether the cells fit, and the rules stay in range, shows only when they are placed.
+    Simulation::start(origin, options.pixel_entities(false))?;
+    recorder::finish(world)?;
+    start(world, origin, options)
 }

@@ -2,29 +2,28 @@
 
 use std::borrow::BorrowMut;
 use std::path::Path;
+use std::sync::LazyLock;
 
 use bevy_ecs::prelude::*;
-use morula_scene::model::formula::Formula;
 use morula_scene::model::names::unknown;
 use morula_scene::model::parameter::{Parameter, Range};
-use morula_scene::model::placement::ListedCell;
-use morula_scene::model::{Action, Colouring, Column, Selection};
+use morula_scene::model::{Action, Colouring, Column};
 
+use super::edits::{self, edited, input};
+use super::start::{self, Origin};
 use crate::Scene;
 use crate::cells::events::{CellEvent, EventKind, EventLog};
-use crate::cells::sample::{Draws, Pending};
 use crate::cells::signals::Surroundings;
 use crate::cells::value::Value;
-use crate::cells::{self, Roster, behaviours, placement};
-use crate::cells::{division, population};
+use crate::cells::{self, Roster, behaviours, columns, division, population};
 use crate::compartments::tree::CompartmentTree;
 use crate::compartments::{self, edit};
 use crate::error::{Error, Result};
 use crate::fields::Fields;
-use crate::pixels::{Lattice, entities as pixels};
+use crate::pixels::Lattice;
 use crate::potts::term::{CellTerm, EnergyTerm};
 use crate::potts::terms::Terms;
-use crate::record::checkpoint::{self, Checkpoint};
+use crate::record::checkpoint::{self, Checkpoint, audit};
 use crate::record::disk::{self, Durability};
 use crate::record::picture::Picture;
 use crate::record::scenery::Scenery;
@@ -32,6 +31,7 @@ use crate::record::tables::{SAMPLED, Table};
 use crate::record::{memory, recorder};
 use crate::schedule::Clock;
 use crate::schedule::setup::{self, Setup};
+use crate::schedule::soundness::{check_cells, check_lattice, check_state};
 use crate::timeline::{self, settings};
 
 pub(crate) mod sealed {
@@ -41,48 +41,30 @@ pub(crate) mod sealed {
 
 impl Tissue for World {}
 
-fn input<T>(outcome: Result<T, String>) -> Result<T> {
-    outcome.map_err(Error::Input)
-}
-
-/// Makes an edit, and then does for it what the end of a step would.
-fn edited<T>(world: &mut World, edit: impl FnOnce(&mut World) -> Result<T>) -> Result<T> {
-    let outcome = edit(world).and_then(|value| crate::cells::sample::sample_pending(world).map(|()| value));
-    pixels::publish(world);
-    outcome
-}
-
-fn on_lattice(world: &World, sites: impl IntoIterator<Item = [i32; 3]>) -> Result<Vec<[i32; 3]>> {
-    let space = world.resource::<Lattice>().packed.space();
-    let outside = |at| Error::Input(format!("{at:?} lies beyond a closed edge of the lattice, {}", space.describe()));
-    sites.into_iter().map(|at| space.wrap(at).ok_or_else(|| outside(at))).collect()
-}
-
-fn selection(world: &World, kind: Option<&str>, when: Option<&str>) -> Result<Selection> {
-    let names = &setup::model(world).names;
-    let when = input(when.map(|when| Formula::compile(when, names)).transpose())?;
-    Ok(Selection { kind: input(kind.map(|kind| names.kind(kind)).transpose())?, when })
-}
-
 /// What can be read from, and done to, a world that holds a simulation: a [`Simulation`](crate::Simulation), or the
 /// world of an app with [`MorulaPlugin`](crate::MorulaPlugin).
 ///
 /// Cells are named by their ids, and lists over cells are in the order of the ids. A refused edit changes nothing.
+/// Where a host has left the world without meaning, as by removing the [`Lattice`], methods return the cause, or
+/// else something empty.
 /// In an ordinary system, queue edits as commands: see [`TissueCommands`](crate::TissueCommands).
 pub trait Tissue: BorrowMut<World> + sealed::Sealed {
     /// Where the run stands.
     fn clock(&self) -> &Clock {
-        self.borrow().resource()
+        static REMOVED: LazyLock<Clock> = LazyLock::new(Clock::of_no_run);
+        self.borrow().get_resource().unwrap_or_else(|| &*REMOVED)
     }
 
     /// The sites and their owners.
     fn lattice(&self) -> &Lattice {
-        self.borrow().resource()
+        static REMOVED: LazyLock<Lattice> = LazyLock::new(Lattice::of_no_run);
+        self.borrow().get_resource().unwrap_or_else(|| &*REMOVED)
     }
 
     /// The diffusing fields. To change one, take the [`Fields`] resource mutably.
     fn fields(&self) -> &Fields {
-        self.borrow().resource()
+        static REMOVED: LazyLock<Fields> = LazyLock::new(Fields::of_no_run);
+        self.borrow().get_resource().unwrap_or_else(|| &*REMOVED)
     }
 
     /// The scene, with its seed and every change made since the start.
@@ -97,29 +79,25 @@ pub trait Tissue: BorrowMut<World> + sealed::Sealed {
 
     /// A living cell's entity.
     fn cell(&self, id: u32) -> Result<Entity> {
-        let found = self.borrow().resource::<Roster>().living.get(&id).copied();
-        found.ok_or_else(|| Error::Input(format!("no living cell has the id {id}")))
+        edits::living_cell(self.borrow(), id)
     }
 
     /// The ids of the cells of a kind, or of any, for which a formula holds.
     fn select(&self, kind: Option<&str>, when: Option<&str>) -> Result<Vec<u32>> {
         let world = self.borrow();
-        Ok(timeline::select(world, &selection(world, kind, when)?)?
-            .into_iter()
-            .map(|entity| cells::cell(world, entity).id())
-            .collect())
+        let selected = timeline::select(world, &edits::selection(world, kind, when)?)?;
+        Ok(selected.into_iter().map(|entity| cells::cell(world, entity).id()).collect())
     }
 
     /// Each cell's value of a parameter (the effective one), a signal or a formula; NaN where it has none.
     fn values(&self, name: &str) -> Result<Vec<f64>> {
+        check_cells(self.borrow())?;
         let around = Surroundings::of(self.borrow());
-        let column = input(Column::parse(name, &around.model.names))?;
-        Ok(around
-            .roster
-            .living
-            .values()
-            .map(|&entity| around.senses(entity).column(&column).unwrap_or(f64::NAN))
-            .collect())
+        let cells: Vec<Entity> = around.roster.living.values().copied().collect();
+        Ok(match input(Column::parse(name, &around.model.names))? {
+            Column::Formula(formula) => columns::evaluate_all(around, &formula, &cells),
+            column => cells.iter().map(|&cell| around.senses(cell).column(&column).unwrap_or(f64::NAN)).collect(),
+        })
     }
 
     /// Each cell's value of a parameter before rules act on it, which is what [`Tissue::set_parameter`] sets; NaN where
@@ -154,18 +132,25 @@ pub trait Tissue: BorrowMut<World> + sealed::Sealed {
         if name == "events" {
             return Ok(Table::of_events(self.events()));
         }
+        check_cells(self.borrow())?;
         let known = || unknown("table", name, SAMPLED.iter().map(|table| table.name).chain(["events"]));
         Ok(input(SAMPLED.iter().find(|table| table.name == name).ok_or_else(known))?.table(self.borrow()))
     }
 
     /// The compartment tree as it is now.
     fn tree(&self) -> CompartmentTree {
-        compartments::tree(self.borrow())
+        match check_cells(self.borrow()) {
+            Ok(()) => compartments::tree(Surroundings::of(self.borrow())),
+            Err(_) => CompartmentTree::new(),
+        }
     }
 
     /// The entity of each compartment, by its number in [`Tissue::tree`].
     fn compartments(&self) -> Vec<Entity> {
-        compartments::nodes(self.borrow()).iter().map(|node| node.entity).collect()
+        match check_cells(self.borrow()) {
+            Ok(()) => compartments::nodes(Surroundings::of(self.borrow())).iter().map(|node| node.entity).collect(),
+            Err(_) => Vec::new(),
+        }
     }
 
     /// The entity of a fixed compartment.
@@ -180,6 +165,7 @@ pub trait Tissue: BorrowMut<World> + sealed::Sealed {
 
     /// A picture, coloured by `kind`, `cell`, `activity`, a parameter or a signal; `None` follows the scene.
     fn picture(&self, colour_by: Option<&str>) -> Result<Picture> {
+        check_cells(self.borrow())?;
         let around = Surroundings::of(self.borrow());
         let colouring = input(colour_by.map(|name| Colouring::parse(name, &around.model.names)).transpose())?;
         Ok(Picture::of(&Scenery::usual(around, colouring.as_ref().unwrap_or(&around.model.outputs.colour_by))))
@@ -187,7 +173,7 @@ pub trait Tissue: BorrowMut<World> + sealed::Sealed {
 
     /// A digest of the whole simulated state.
     fn state_hash(&self) -> String {
-        checkpoint::state_hash(self.borrow())
+        check_state(self.borrow()).map_or(String::new(), |()| checkpoint::state_hash(self.borrow()))
     }
 
     /// The bytes of a checkpoint. Take it between steps; a failed run has none, unless it was memory that ran short. Your own components, systems and
@@ -195,7 +181,7 @@ pub trait Tissue: BorrowMut<World> + sealed::Sealed {
     fn checkpoint(&self) -> Result<Vec<u8>> {
         match self.clock().failure() {
             Some(failure) if !memory::is_between_steps(self.borrow()) => Err(failure.clone()),
-            _ => Ok(Checkpoint::of(self.borrow()).to_bytes()),
+            _ => audit(self.borrow()).map(|()| Checkpoint::of(self.borrow()).to_bytes()),
         }
     }
 
@@ -207,6 +193,7 @@ pub trait Tissue: BorrowMut<World> + sealed::Sealed {
 
     /// Writes the scene's outputs into a folder from now on. `force` replaces an earlier run there.
     fn record(&mut self, folder: impl AsRef<Path>, force: bool) -> Result<()> {
+        audit(self.borrow())?;
         self.finish_recording()?;
         recorder::begin(self.borrow_mut(), folder.as_ref(), force)
     }
@@ -214,6 +201,19 @@ pub trait Tissue: BorrowMut<World> + sealed::Sealed {
     /// Writes the last step's outputs and closes the folder. Running to the end does this by itself.
     fn finish_recording(&mut self) -> Result<()> {
         recorder::finish(self.borrow_mut())
+    }
+
+    /// Starts a scene in place of the present run, with the same [`Options`](crate::Options), systems and terms.
+    /// Any recording is closed. If the scene is refused, the present run goes on.
+    fn restart(&mut self, scene: &Scene) -> Result<()> {
+        start::restart(self.borrow_mut(), &Origin::of_scene(scene)?)
+    }
+
+    /// The same from the bytes of a checkpoint. Its scene is given the behaviours that the present one declares.
+    fn restore(&mut self, checkpoint: &[u8]) -> Result<()> {
+        let declare = |scene: &mut Scene| scene.declare_like(self.scene());
+        let origin = Origin::of_checkpoint_declaring(Checkpoint::from_bytes(checkpoint)?, declare)?;
+        start::restart(self.borrow_mut(), &origin)
     }
 
     /// Adds a term to the energy of every copy attempt.
@@ -229,6 +229,7 @@ pub trait Tissue: BorrowMut<World> + sealed::Sealed {
 
     /// Changes the scene at a path, to a RON value. A kind's parameter is also set in its living cells.
     fn set(&mut self, path: &str, value: impl std::fmt::Display) -> Result<()> {
+        check_lattice(self.borrow())?;
         if path.starts_with("outputs") && self.borrow().contains_resource::<recorder::Recorder>() {
             return Err(Error::Input("the outputs cannot change while they are being recorded".into()));
         }
@@ -239,44 +240,17 @@ pub trait Tissue: BorrowMut<World> + sealed::Sealed {
 
     /// Sets the base value of one parameter in single cells, given as (id, value).
     fn set_parameter(&mut self, path: &str, values: impl IntoIterator<Item = (u32, f64)>) -> Result<()> {
-        let names = &setup::model(self.borrow()).names;
-        let parameter = input(Parameter::parse(path, names))?;
-        if let Some(name) = path.strip_prefix("custom.").filter(|name| !names.custom.contains(*name)) {
-            return Err(Error::Input(unknown("custom value", name, &names.custom)));
-        }
-        let checked = |(id, value)| Ok((id, self.cell(id)?, input(parameter.check(value, names))?));
-        let values = values.into_iter().map(checked).collect::<Result<Vec<_>>>()?;
-        edited(self.borrow_mut(), |world| {
-            for (id, entity, value) in values {
-                behaviours::write(&mut world.entity_mut(entity), parameter, Value::new(value));
-                world.resource_mut::<Pending>().add(id, Draws::None);
-            }
-            Ok(())
-        })
+        edits::set_parameter(self.borrow_mut(), path, values)
     }
 
     /// Gives sites to a cell, or to the medium. A cell that loses all of its sites is lost.
     fn paint(&mut self, cell: Option<u32>, sites: impl IntoIterator<Item = [i32; 3]>) -> Result<()> {
-        let slot =
-            cell.map(|id| self.cell(id)).transpose()?.map_or(0, |entity| cells::cell(self.borrow(), entity).slot());
-        let sites = on_lattice(self.borrow(), sites)?;
-        edited(self.borrow_mut(), |world| {
-            placement::paint(world, slot, sites);
-            population::repaint(world, |_, _| Ok(())).map(drop)
-        })
+        edits::paint(self.borrow_mut(), cell, sites)
     }
 
     /// Places a new cell on these sites, over whatever is there. Returns its id.
     fn spawn_cell(&mut self, kind: &str, sites: impl IntoIterator<Item = [i32; 3]>) -> Result<u32> {
-        let (kind, sites) = (input(setup::model(self.borrow()).names.kind(kind))?, on_lattice(self.borrow(), sites)?);
-        if sites.is_empty() {
-            return Err(Error::Input("a cell needs at least one site".into()));
-        }
-        let place = |world: &mut World, placed: &mut Vec<Entity>| {
-            placement::found(world, &ListedCell { kind, ..ListedCell::default() }, placed)
-                .map(|(slot, _)| placement::paint(world, slot, sites))
-        };
-        edited(self.borrow_mut(), |world| Ok(population::repaint(world, place)?[0]))
+        edits::spawn_cell(self.borrow_mut(), kind, sites)
     }
 
     /// Carries out a placement, or a list of them, written as in the scene's `cells`. Returns the new cells' ids.
@@ -295,45 +269,41 @@ pub trait Tissue: BorrowMut<World> + sealed::Sealed {
     /// Removes a cell. Its contents pass to its parent compartment.
     fn remove_cell(&mut self, cell: u32) -> Result<()> {
         let entity = self.cell(cell)?;
-        population::remove(self.borrow_mut(), entity, EventKind::Removed);
-        edited(self.borrow_mut(), |_| Ok(()))
+        edited(self.borrow_mut(), |world| {
+            population::remove(world, entity, EventKind::Removed);
+            Ok(())
+        })
     }
 
     /// Changes a cell's kind.
     fn change_kind(&mut self, cell: u32, kind: &str) -> Result<()> {
-        let (entity, kind) = (self.cell(cell)?, input(setup::model(self.borrow()).names.kind(kind))?);
-        population::change_kind(self.borrow_mut(), entity, kind);
-        edited(self.borrow_mut(), |_| Ok(()))
+        let entity = self.cell(cell)?;
+        let kind = edits::kind_named(self.borrow(), kind)?;
+        edited(self.borrow_mut(), |world| {
+            population::change_kind(world, entity, kind);
+            Ok(())
+        })
     }
 
     /// Changes the cells that [`Tissue::select`] gives into kinds drawn by weight. Returns how many were chosen.
     fn relabel(&mut self, kind: Option<&str>, when: Option<&str>, to: &[(&str, f64)]) -> Result<usize> {
-        let (chosen, names) = (selection(self.borrow(), kind, when)?, &setup::model(self.borrow()).names);
-        let weighted =
-            |&(name, weight): &(&str, f64)| Ok((names.kind(name)?, Range::NOT_NEGATIVE.check(name, weight)?));
-        let mut to: Vec<_> = input(to.iter().map(weighted).collect())?;
-        input(Range::POSITIVE.check("the sum of the weights", to.iter().map(|kind| kind.1).sum()))?;
-        to.sort_by_key(|kind| kind.0);
-        // Relabellings between the same two steps differ in what they are asked, or in what they find.
-        let turn = morula_base::random::key_of(&format!(
-            "{kind:?} {when:?} {to:?} {:?}",
-            self.borrow().resource::<Roster>().by_kind
-        ));
-        edited(self.borrow_mut(), |world| timeline::relabel(world, &chosen, &to, turn))
+        edits::relabel(self.borrow_mut(), kind, when, to)
     }
 
     /// Divides a cell now, with its kind's cut and its own fates. Returns the new cell's id.
     fn divide(&mut self, cell: u32) -> Result<u32> {
         let entity = self.cell(cell)?;
-        if cells::cell(self.borrow(), entity).volume(self.lattice()) < 2 {
-            return Err(Error::Input(format!("cell {cell} has one site, so it cannot divide")));
-        }
-        edited(self.borrow_mut(), |world| division::divide(world, entity))
+        edited(self.borrow_mut(), |world| match cells::cell(world, entity).volume(world.lattice()) {
+            ..2 => Err(Error::Input(format!("cell {cell} has one site, so it cannot divide"))),
+            _ => division::divide(world, entity),
+        })
     }
 
     /// Adds an amount to a fixed compartment, or shares it by volume between the cells or organelles of a name.
     fn dose(&mut self, into: &str, species: &str, amount: f64) -> Result<()> {
-        let (species, amount) = (self.species(species)?, input(Range(0.0, 1e100).check("amount", amount))?);
+        check_state(self.borrow())?;
+        let species = self.species(species)?;
+        let amount = input(Range(0.0, 1e100).check("amount", amount))?;
         if !self.compartments().into_iter().any(|entity| compartments::name_of(self.borrow(), entity) == into) {
             input(setup::model(self.borrow()).names.compartment(into))?;
         }
@@ -343,16 +313,16 @@ pub trait Tissue: BorrowMut<World> + sealed::Sealed {
 
     /// Adds an empty compartment. `size` is a volume inside a fixed compartment, and a share inside a cell or organelle.
     fn add_compartment(&mut self, parent: Entity, name: &str, size: f64) -> Result<Entity> {
-        edit::add(self.borrow_mut(), parent, name, size)
+        edited(self.borrow_mut(), |world| edit::add(world, parent, name, size))
     }
 
     /// Puts a fixed compartment, with all that is in it, inside another.
     fn move_compartment(&mut self, compartment: Entity, parent: Entity) -> Result<()> {
-        edit::reparent(self.borrow_mut(), compartment, parent)
+        edited(self.borrow_mut(), |world| edit::reparent(world, compartment, parent))
     }
 
     /// Removes an organelle or fixed compartment that has none inside it. Its amounts pass to its parent.
     fn remove_compartment(&mut self, compartment: Entity) -> Result<()> {
-        edit::remove(self.borrow_mut(), compartment)
+        edited(self.borrow_mut(), |world| edit::remove(world, compartment))
     }
 }

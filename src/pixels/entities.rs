@@ -6,6 +6,10 @@ use morula_base::space::points;
 use morula_potts::lattice::grid::Site;
 
 use super::Lattice;
+use crate::error::Result;
+use crate::schedule::ThisStep;
+use crate::schedule::setup::{RunId, Setup};
+use crate::schedule::soundness::check_resource;
 use crate::schedule::{Stage, Step};
 
 /// A pixel's place on the lattice.
@@ -38,14 +42,17 @@ impl Activity {
 /// Finds pixel entities by position. The resource is absent if they are off.
 #[derive(Resource)]
 pub struct Pixels {
+    run: RunId,
     /// By site, as in the packed arrays.
     entities: Vec<Entity>,
+    /// The steps in which a host held back the decay of activity, which runs out as many steps later.
+    delay: u32,
 }
 
 impl Pixels {
     /// The pixel at a position; `None` beyond a closed edge.
     pub fn at(&self, position: [i32; 3], lattice: &Lattice) -> Option<Entity> {
-        lattice.packed.site_at(position).map(|site| self.entities[site])
+        lattice.packed.site_at(position).filter(|_| self.run == lattice.run).map(|site| self.entities[site])
     }
 }
 
@@ -54,73 +61,102 @@ pub(crate) const BYTES_EACH: u64 = 120;
 
 const BATCH: usize = 32;
 
-fn state(lattice: &Lattice, site: Site) -> (Owner, Activity) {
-    (Owner(lattice.entity(lattice.packed.slot_at(site))), Activity(lattice.packed.expiry(site)))
+fn state(lattice: &Lattice, site: Site, delay: u32) -> (Owner, Activity) {
+    (Owner(lattice.entity(lattice.packed.slot_at(site))), Activity(lattice.packed.expiry(site) + delay))
 }
 
 pub(crate) fn spawn_pixels(world: &mut World) {
     world.resource_scope(|world, mut lattice: Mut<Lattice>| {
         let mut entities = vec![Entity::PLACEHOLDER; lattice.packed.labels().len()];
         let everywhere = || points([0; 3], lattice.size());
-        let pixels = everywhere().map(|at| (Position(at), state(&lattice, lattice.packed.grid().site(at))));
+        let pixels = everywhere().map(|at| (Position(at), state(&lattice, lattice.packed.grid().site(at), 0)));
         for (entity, at) in world.spawn_batch(pixels).zip(everywhere()) {
             entities[lattice.packed.grid().site(at)] = entity;
         }
-        world.insert_resource(Pixels { entities });
+        world.insert_resource(Pixels { run: lattice.run, entities, delay: 0 });
         lattice.packed.keep_journal(Vec::new());
     });
 }
 
 pub(crate) fn plugin(app: &mut App) {
-    app.add_systems(Step, Stage::Publish.runs(publish_pixels).run_if(resource_exists::<Pixels>));
+    let has_pixels = |setup: Res<Setup>| setup.options.has_pixel_entities();
+    let systems = (Stage::Publish.runs(follow_held_back_decay), Stage::Publish.runs(publish_pixels));
+    app.add_systems(Step, systems.chain().run_if(has_pixels));
 }
 
-/// Brings the pixels up to date after an edit between steps.
-pub(crate) fn publish(world: &mut World) {
-    // It fails only where there are no pixels.
-    let _ = world.run_system_cached(publish_pixels);
+fn follow_held_back_decay(now: ThisStep, mut lattice: ResMut<Lattice>, mut pixels: If<ResMut<Pixels>>) {
+    let delay = now.clock.step - lattice.packed.decays();
+    if pixels.delay != delay {
+        pixels.delay = delay;
+        let lattice = &mut lattice.packed;
+        let mut changed = lattice.take_journal();
+        changed
+            .extend(lattice.grid().rows().flatten().filter(|&site| lattice.activity(site) > 0).map(|site| site as u32));
+        lattice.keep_journal(changed);
+    }
 }
+
+/// Brings the pixels up to date after an edit. Without them there is nothing to do, and the next step says so if
+/// they are another run's.
+pub(crate) fn publish(world: &mut World) {
+    if world.contains_resource::<Pixels>() {
+        let _ = world.run_system_cached(publish_pixels);
+    }
+}
+
+type PixelComponents<'w, 's> = Query<'w, 's, (&'static Position, &'static mut Owner, &'static mut Activity)>;
 
 fn publish_pixels(
+    now: ThisStep,
     mut lattice: ResMut<Lattice>,
-    pixels: Res<Pixels>,
-    mut components: Query<(&Position, &mut Owner, &mut Activity)>,
-) {
-    let mut journal = lattice.packed.take_journal();
+    pixels: Option<Res<Pixels>>,
+    mut components: PixelComponents,
+) -> Result<()> {
+    let mut changed = lattice.packed.take_journal();
+    // A host that removes the resource has turned the pixels off.
+    if let Some(pixels) = pixels {
+        check_resource("Pixels", Some(pixels.run), &now.setup).map_err(|cause| now.clock.error(cause))?;
+        for site in publish_in_place(&changed, &lattice, pixels.delay, &mut components) {
+            if let Ok((_, mut owner, mut activity)) = components.get_mut(pixels.entities[site]) {
+                let (new_owner, new_activity) = state(&lattice, site, pixels.delay);
+                owner.set_if_neq(new_owner);
+                *activity = new_activity;
+            }
+        }
+    }
+    changed.clear();
+    lattice.packed.keep_journal(changed);
+    Ok(())
+}
+
+/// Pixels lie in their table as they were spawned, until a host moves some. Going there directly lets the cache
+/// misses of a batch overlap, which looking each entity up does not. Returns the sites whose pixels have moved.
+fn publish_in_place(sites: &[u32], lattice: &Lattice, delay: u32, components: &mut PixelComponents) -> Vec<Site> {
     let tables = components.contiguous_iter_mut().into_iter().flatten();
-    if let Some((positions, mut owners, mut activities)) = tables.max_by_key(|table| table.0.len()) {
-        // Pixels lie in their table as they were spawned, until a host moves some. Going there directly lets the cache
-        // misses of a batch overlap, which looking each entity up does not.
-        let (now, mut moved) = (owners.this_run_tick(), Vec::new());
-        for sites in journal.chunks(BATCH) {
-            let mut batch = [(0, false, (Owner(None), Activity(0))); BATCH];
-            for (entry, &site) in batch.iter_mut().zip(sites) {
-                let at = lattice.packed.grid().point(site as usize);
-                let row = lattice.packed.space().raster(at);
-                *entry = (row, positions.get(row) == Some(&Position(at)), state(&lattice, site as usize));
-            }
-            for (&site, (row, is_in_place, (owner, activity))) in sites.iter().zip(batch) {
-                if !is_in_place {
-                    moved.push(site);
-                    continue;
-                }
-                let changed = std::mem::replace(&mut owners.bypass_change_detection()[row], owner) != owner;
-                let tick = &mut owners.changed_ticks_slice_mut()[row];
-                *tick = std::hint::select_unpredictable(changed, now, *tick);
-                activities.bypass_change_detection()[row] = activity;
-                activities.changed_ticks_slice_mut()[row] = now;
-            }
+    let Some((positions, mut owners, mut activities)) = tables.max_by_key(|(positions, ..)| positions.len()) else {
+        return sites.iter().map(|&site| site as Site).collect();
+    };
+    let this_run = owners.this_run_tick();
+    let mut moved = Vec::new();
+    for sites in sites.chunks(BATCH) {
+        let mut batch = [(None, (Owner(None), Activity(0))); BATCH];
+        for (entry, &site) in batch.iter_mut().zip(sites) {
+            let at = lattice.packed.grid().point(site as Site);
+            let row = lattice.packed.space().raster(at);
+            let is_in_place = positions.get(row) == Some(&Position(at));
+            *entry = (is_in_place.then_some(row), state(lattice, site as Site, delay));
         }
-        journal.clear();
-        journal.append(&mut moved);
-    }
-    for &site in &journal {
-        if let Ok((_, mut owner, mut activity)) = components.get_mut(pixels.entities[site as usize]) {
-            let now = state(&lattice, site as usize);
-            owner.set_if_neq(now.0);
-            *activity = now.1;
+        for (&site, (row, (owner, activity))) in sites.iter().zip(batch) {
+            let Some(row) = row else {
+                moved.push(site as Site);
+                continue;
+            };
+            let has_changed = std::mem::replace(&mut owners.bypass_change_detection()[row], owner) != owner;
+            let tick = &mut owners.changed_ticks_slice_mut()[row];
+            *tick = std::hint::select_unpredictable(has_changed, this_run, *tick);
+            activities.bypass_change_detection()[row] = activity;
+            activities.changed_ticks_slice_mut()[row] = this_run;
         }
     }
-    journal.clear();
-    lattice.packed.keep_journal(journal);
+    moved
 }

@@ -3,6 +3,7 @@
 pub mod entities;
 
 use bevy_ecs::prelude::*;
+use morula_base::space::Space;
 use morula_potts::PackedLattice;
 use morula_potts::lattice::grid::Neighbourhood;
 use morula_potts::lattice::label::Slot;
@@ -24,6 +25,13 @@ pub struct Lattice {
 impl Lattice {
     pub(crate) fn new(run: RunId, model: &Model) -> Lattice {
         Lattice { run, packed: PackedLattice::new(model.space, model.kinds.len()), entities: vec![Entity::PLACEHOLDER] }
+    }
+
+    /// Stands in for a lattice that a host has removed: one site of medium.
+    pub(crate) fn of_no_run() -> Lattice {
+        let space =
+            Space { axes: 2, size: [1; 3], periodic: [false; 3], copy_order: 1, contact_order: 1, perimeter_order: 1 };
+        Lattice { run: RunId::new(), packed: PackedLattice::new(space, 0), entities: vec![Entity::PLACEHOLDER] }
     }
 
     /// The number of sites along each axis; 1 along z in two dimensions.
@@ -75,6 +83,11 @@ impl Lattice {
     /// The cell in a slot; `None` for the medium and a free slot.
     pub(crate) fn entity(&self, slot: Slot) -> Option<Entity> {
         (self.packed.id(slot) != 0).then(|| self.entities[slot])
+    }
+
+    /// The living cells, in the order of their slots.
+    pub(crate) fn cells(&self) -> Vec<Entity> {
+        self.packed.occupied().map(|slot| self.entities[slot]).collect()
     }
 
     /// A slot for a new cell.

@@ -10,7 +10,6 @@ use npyz::WriterBuilder;
 use super::layout::Numbered;
 use super::tables;
 use crate::cells::signals::Surroundings;
-use crate::fields::Fields;
 
 pub fn write_npy<T: npyz::AutoSerialize>(out: &mut dyn Write, shape: &[usize], values: Vec<T>) -> io::Result<()> {
     let shape: Vec<u64> = shape.iter().map(|&n| n as u64).collect();
@@ -76,7 +75,8 @@ impl Image {
             let is_taken = arrays.iter().any(|(taken, _)| taken == name);
             arrays.push((if is_taken { format!("{prefix} {name}") } else { name.into() }, values));
         };
-        for (name, values) in model.names.fields.iter().zip(&around.world.resource::<Fields>().arrays) {
+        for (name, values) in model.names.fields.iter().zip(around.fields.into_iter().flat_map(|fields| &fields.arrays))
+        {
             add(name, "field", Values::NumberBySite(values.clone()));
         }
         for (name, column) in &model.outputs.columns {

@@ -7,6 +7,7 @@ use morula_scene::memory::{self, Estimate, in_units};
 use morula_scene::model::parameter::Group;
 
 use super::writer::MOST_JOBS;
+use crate::Tissue;
 use crate::cells::behaviours::Division;
 use crate::cells::{Cell, Roster};
 use crate::error::{Error, Result};
@@ -83,7 +84,7 @@ impl Drop for Share {
 
 /// Whether the state is that of a whole step. It is after no failure but the watch's.
 pub fn is_between_steps(world: &World) -> bool {
-    world.resource::<Clock>().failure().is_none() || world.resource::<MemoryWatch>().has_halted
+    world.clock().failure().is_none() || world.resource::<MemoryWatch>().has_halted
 }
 
 /// Refuses to record a run whose outputs do not fit beside its state.

@@ -7,7 +7,7 @@ use bevy_ecs::prelude::*;
 use morula_scene::files::Named;
 use morula_scene::model::Product;
 
-use super::checkpoint::Checkpoint;
+use super::checkpoint::{Checkpoint, audit};
 use super::disk::{self, Durability};
 use super::folder::{Destinations, Folder};
 use super::layout::{self, CHECKPOINT, COLLECTION, EVENTS, IMAGES, LINEAGE, PLOT, REPORT, SCENE};
@@ -16,11 +16,13 @@ use super::memory::{self, MemoryWatch, Share};
 use super::report::{self, Status};
 use super::writer::Writer;
 use super::{arrays, lineage, plot};
+use crate::Tissue;
 use crate::cells::Roster;
 use crate::cells::events::EventLog;
 use crate::cells::signals::Surroundings;
 use crate::error::{Result, Writing};
 use crate::schedule::setup::{self, Setup, Workers};
+use crate::schedule::soundness::check_state;
 use crate::schedule::{self, Clock, Stage, Step};
 
 pub fn plugin(app: &mut App) {
@@ -131,7 +133,7 @@ pub fn finish(world: &mut World) -> Result<()> {
     let Some(mut recorder) = world.remove_resource::<Recorder>() else { return Ok(()) };
     let events = world.resource_mut::<EventLog>().unrecorded.take();
     let closed = recorder.events(&events.unwrap_or_default()).and_then(|()| recorder.close(world));
-    let clock = world.resource::<Clock>();
+    let clock = world.clock();
     let error = clock.failure().or(closed.as_ref().err());
     let status = match error {
         Some(_) => Status::Failed,
@@ -190,11 +192,15 @@ impl Recorder {
         }
         self.has_checkpoint |= is_due;
         let to = Destinations { latest: self.has_checkpoint, kept };
+        audit(world)?;
         let checkpoint = Checkpoint::of(world);
         self.write(true, move |folder| folder.save(checkpoint, to))
     }
 
     fn close(&mut self, world: &World) -> Result<()> {
+        if let Err(error) = check_state(world) {
+            return self.writer.now(Folder::close).and(Err(error));
+        }
         let outputs = &setup::model(world).outputs;
         let clock = world.resource::<Clock>();
         if memory::is_between_steps(world) {

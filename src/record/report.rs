@@ -8,11 +8,14 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::layout::REPORT;
+use crate::Tissue;
+use crate::cells::Roster;
 use crate::cells::signals::Surroundings;
 use crate::compartments::{self, Ledger};
 use crate::error::Error;
 use crate::fields::Fields;
-use crate::schedule::{Clock, Stage};
+use crate::schedule::soundness::check_state;
+use crate::schedule::{Stage, setup};
 
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -68,8 +71,9 @@ pub fn mark_failed(folder: &Path) {
 
 /// The report of a run that is running, or of how one ended.
 pub fn text(world: &World, status: Status, error: Option<&Error>, files: &[String]) -> String {
-    let Surroundings { model, roster, step, .. } = Surroundings::of(world);
-    let clock = world.resource::<Clock>();
+    let model = setup::model(world);
+    let roster = world.resource::<Roster>();
+    let clock = world.clock();
     let space = &model.space;
     let kinds = model.names.kinds.iter().zip(&model.kinds).zip(&roster.by_kind).map(|((name, kind), cells)| {
         let [red, green, blue] = kind.colour;
@@ -83,12 +87,12 @@ pub fn text(world: &World, status: Status, error: Option<&Error>, files: &[Strin
         "status": status,
         "error": error.map(ToString::to_string),
         "seed": model.seed,
-        "steps": step,
+        "steps": clock.step,
         "cells": roster.living.len(),
         "lattice": {"size": space.size[..space.axes], "periodic": periodic.collect::<Vec<_>>()},
         "kinds": kinds.collect::<Vec<_>>(),
-        "state_hash": (status != Status::Running).then(|| super::checkpoint::state_hash(world)),
-        "mass_balance": mass_balance(world),
+        "state_hash": (status != Status::Running).then(|| world.state_hash()),
+        "mass_balance": check_state(world).ok().map(|()| mass_balance(world)),
         "seconds": Map::from_iter(seconds),
         "files": files,
     });

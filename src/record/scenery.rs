@@ -9,7 +9,6 @@ use morula_scene::model::Colouring;
 use super::tables;
 use crate::cells::behaviours::Act;
 use crate::cells::signals::Surroundings;
-use crate::fields::Fields;
 
 pub type Colour = [u8; 3];
 
@@ -126,8 +125,8 @@ impl Scenery {
         let packed = &around.lattice.packed;
         let model = around.model;
         let (by_slot, mut legend) = cell_colours(around, colouring);
-        let field = background.map(|field| {
-            let values = around.world.resource::<Fields>().values(field);
+        let field = background.zip(around.fields).map(|(field, fields)| {
+            let values = fields.values(field);
             let [_, highest] = extremes(values.iter().copied());
             let name = model.names.fields[field].clone();
             legend.push(Key::Ramp { name, ends: [0.0, highest], colours: FIELD_RAMP.into() });
@@ -176,7 +175,7 @@ impl<'a> Glow<'a> {
         let lattice = around.lattice;
         let mut max_by_slot = vec![0.0; lattice.packed.slots()];
         for slot in lattice.packed.occupied() {
-            if let Some(act) = around.world.get::<Act>(lattice.entities[slot]) {
+            if let Some(act) = around.entities.get::<Act>(lattice.entities[slot]) {
                 max_by_slot[slot] = act.max.effective().round();
             }
         }

@@ -226,18 +226,19 @@ fn touching(Surroundings { lattice, step, .. }: Surroundings, emit: Emit) {
     }
 }
 
-fn amounts(Surroundings { world, lattice, step, .. }: Surroundings, emit: Emit) {
+fn amounts(around: Surroundings, emit: Emit) {
+    let Surroundings { entities, lattice, step, .. } = around;
     let mut row = Vec::new();
-    for (number, node) in (0_i64..).zip(compartments::nodes(world)) {
+    for (number, node) in (0_i64..).zip(compartments::nodes(around)) {
         let volume = node.volume(lattice);
-        let amounts = compartments::amounts_of(world, node.entity);
+        let amounts = compartments::amounts_of(entities, node.entity);
         let cell = maybe(Some(lattice.packed.id(node.slot)).filter(|&id| id != 0), whole);
         row.clear();
         row.extend([
             whole(step),
             whole(number),
             maybe(node.parent, |parent| whole(parent as i64)),
-            Datum::Text(node.name(world).into()),
+            Datum::Text(node.name(around).into()),
             cell,
         ]);
         row.push(Datum::Number(volume));

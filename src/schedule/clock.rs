@@ -8,8 +8,11 @@ use morula_scene::model::Model;
 
 use super::setup::{RunId, Setup};
 use super::{Stage, Step};
+use crate::Tissue;
+use crate::cells::Cell;
 use crate::cells::events::EventLog;
 use crate::error::{Error, Result};
+use crate::pixels::Lattice;
 
 /// Where a run stands.
 #[derive(Resource, Debug)]
@@ -26,6 +29,12 @@ pub struct Clock {
 impl Clock {
     pub(crate) fn new(run: RunId, last_step: u32) -> Self {
         Self { run, step: 0, last_step, stopped: false, failure: None, seconds: Default::default() }
+    }
+
+    /// Stands in for a clock that a host has removed.
+    pub(crate) fn of_no_run() -> Self {
+        let failure = Error::Run { step: 0, cause: "the `Clock` resource has been removed".into() };
+        Self { failure: Some(failure), ..Self::new(RunId::new(), 0) }
     }
 
     /// The step being computed or, between steps, the last one done.
@@ -84,7 +93,12 @@ pub fn halt(world: &mut World, error: Error) {
     }
 }
 
-pub fn begin_step(clock: Option<ResMut<Clock>>, mut events: ResMut<EventLog>) {
+pub fn begin_step(
+    clock: Option<ResMut<Clock>>,
+    lattice: Option<Res<Lattice>>,
+    touched: Query<(Entity, &Cell), Changed<Cell>>,
+    mut events: ResMut<EventLog>,
+) {
     let Some(mut clock) = clock.filter(|clock| clock.failure.is_none()) else { return };
     if clock.step >= limits::STEPS {
         clock.failure = Some(clock.error("this is the limit of steps"));
@@ -92,6 +106,12 @@ pub fn begin_step(clock: Option<ResMut<Clock>>, mut events: ResMut<EventLog>) {
     }
     clock.step += 1;
     events.recent.clear();
+    // No hook hears of it when a host swaps the `Cell`s of two entities.
+    if let Some(lattice) = lattice.filter(|lattice| lattice.run == clock.run)
+        && let Some((_, cell)) = touched.iter().find(|(entity, cell)| !cell.is_at_home(*entity, &lattice))
+    {
+        clock.failure = Some(clock.error(format!("the `Cell` of cell {} is on another entity", cell.id())));
+    }
 }
 
 /// Runs [`Step`], and returns its failure. After one the state is that of a step half done, so every later call
@@ -106,8 +126,5 @@ pub fn step(world: &mut World) -> Result<()> {
 }
 
 fn outcome(world: &World) -> Result<()> {
-    match world.get_resource::<Clock>() {
-        Some(clock) => clock.failure.clone().map_or(Ok(()), Err),
-        None => Err(failure(world, "the `Clock` resource has been removed")),
-    }
+    world.clock().failure.clone().map_or(Ok(()), Err)
 }

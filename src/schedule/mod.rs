@@ -6,6 +6,7 @@
 mod clock;
 mod first;
 pub(crate) mod setup;
+pub(crate) mod soundness;
 mod staged;
 
 use bevy_app::App;
@@ -83,7 +84,7 @@ pub(crate) fn plugin(app: &mut App) {
         cells::rules::plugin,     // Rules
         potts::plugin,            // Sweep, ActivityDecay
         fields::plugin,           // Fields
-        compartments::plugin,     // Chemistry
+        compartments::plugin,     // Chemistry, and its formulas in Rules
         cells::lifecycle::plugin, // Lifecycle
         cells::division::plugin,  // Division
         timeline::plugin,         // Timeline

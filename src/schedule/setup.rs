@@ -8,7 +8,7 @@ use morula_base::random::Streams;
 use morula_scene::model::Model;
 
 use crate::schedule::Clock;
-use crate::{Fields, Lattice, Scene};
+use crate::{Options, Scene};
 
 #[derive(Resource)]
 pub struct Setup {
@@ -20,6 +20,9 @@ pub struct Setup {
     pub model: Arc<Model>,
     /// Changes with the model, so that what was derived from it is derived again.
     pub revision: u64,
+    pub options: Options,
+    /// What a host has done to the world that has no meaning.
+    pub damage: Option<String>,
 }
 
 /// The threads that the simulation may use.
@@ -53,25 +56,5 @@ pub struct RunId(u64);
 impl RunId {
     pub fn new() -> RunId {
         RunId(new_revision())
-    }
-}
-
-/// Checks that the public resources that hold the state are there, and are this run's.
-#[inline]
-pub fn check_resources(
-    setup: &Setup,
-    clock: Option<&Clock>,
-    lattice: Option<&Lattice>,
-    fields: Option<&Fields>,
-) -> Result<(), String> {
-    let found = [
-        ("Clock", clock.map(|clock| clock.run)),
-        ("Lattice", lattice.map(|lattice| lattice.run)),
-        ("Fields", fields.map(|fields| fields.run)),
-    ];
-    match found.into_iter().find(|&(_, run)| run != Some(setup.run)) {
-        None => Ok(()),
-        Some((name, None)) => Err(format!("the `{name}` resource has been removed")),
-        Some((name, Some(_))) => Err(format!("the `{name}` resource belongs to another run")),
     }
 }

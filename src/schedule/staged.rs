@@ -7,7 +7,8 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::schedule::ScheduleConfigs;
 use bevy_ecs::system::{Adapt, IntoAdapterSystem, RunSystemError, ScheduleSystem, SystemParamValidationError};
 
-use super::setup::{self, Setup};
+use super::setup::Setup;
+use super::soundness::check_resource;
 use super::{Clock, Stage};
 use crate::error::Result;
 use crate::fields::Fields;
@@ -57,7 +58,10 @@ fn unless_halted(
     fields: Option<Res<Fields>>,
 ) -> Result<(), RunSystemError> {
     if let Some(mut clock) = clock.filter(|clock| clock.failure.is_none()) {
-        match setup::check_resources(&setup, Some(&clock), lattice.as_deref(), fields.as_deref()) {
+        let checked = check_resource("Clock", Some(clock.run), &setup)
+            .and(check_resource("Lattice", lattice.map(|lattice| lattice.run), &setup))
+            .and(check_resource("Fields", fields.map(|fields| fields.run), &setup));
+        match checked.and(setup.damage.clone().map_or(Ok(()), Err)) {
             Ok(()) => return Ok(()),
             Err(cause) => clock.failure = Some(clock.error(cause)),
         }

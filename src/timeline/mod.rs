@@ -10,7 +10,7 @@ use morula_scene::model::{Action, KindIndex, Selection};
 use crate::cells::events::EventKind;
 use crate::cells::population;
 use crate::cells::signals::Surroundings;
-use crate::cells::{self, Roster};
+use crate::cells::{self, columns};
 use crate::compartments::edit;
 use crate::error::{Error, Result};
 use crate::schedule::setup::{self, Setup};
@@ -58,12 +58,18 @@ fn perform(world: &mut World, action: &Action, turn: u64) -> Result<()> {
 
 /// The chosen cells, by id.
 pub fn select(world: &World, chosen: &Selection) -> Result<Vec<Entity>> {
-    let (around, mut selected) = (Surroundings::of(world), Vec::new());
-    for &entity in world.resource::<Roster>().living.values() {
-        let senses = around.senses(entity);
-        if chosen.kind.is_none_or(|kind| kind == senses.cell.identity.kind) {
-            let holds = chosen.when.as_ref().map_or(Ok(true), |when| around.holds(when, Some(&senses)));
-            selected.extend(holds.map_err(|cause| failure(world, cause))?.then_some(entity));
+    let around = Surroundings::of(world);
+    let is_of_kind = |&cell: &Entity| chosen.kind.is_none_or(|kind| kind == around.cell(cell).identity.kind);
+    let of_kind: Vec<Entity> = around.roster.living.values().copied().filter(is_of_kind).collect();
+    let Some(when) = &chosen.when else { return Ok(of_kind) };
+    let mut selected = Vec::new();
+    for (&cell, value) in of_kind.iter().zip(columns::evaluate_all(around, when, &of_kind)) {
+        if value.is_nan() {
+            let id = around.cell(cell).id();
+            return Err(failure(world, format!("for cell {id}, the condition `{}` is not a number", when.text)));
+        }
+        if value != 0.0 {
+            selected.push(cell);
         }
     }
     Ok(selected)

@@ -13,8 +13,6 @@ use bevy::window::WindowResolution;
 
 use self::view::View;
 use crate::error::{Error, Result};
-use crate::host::plugin;
-use crate::host::start::Origin;
 use crate::{Lattice, MorulaPlugin, Options, Pace, Playback, Scene, Stepping, Tissue};
 
 const LOOK_FOR_CHANGES_EVERY: Duration = Duration::from_millis(300);
@@ -173,8 +171,7 @@ fn reload(world: &mut World) {
         return;
     }
     source.seen = now_seen;
-    let restarted =
-        scene.and_then(|scene| Origin::of_scene(&scene)).map(|origin| plugin::restart(world, &origin, options()));
+    let restarted = scene.and_then(|scene| world.restart(&scene));
     let is_flat = world.lattice().dimensions() == 2;
     let mut view = world.resource_mut::<View>();
     (view.mistake, view.plane) = (restarted.err().map(|error| error.to_string()), if is_flat { 0 } else { view.plane });

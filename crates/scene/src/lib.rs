@@ -13,5 +13,6 @@ pub mod report;
 mod source;
 pub mod syntax;
 
+pub use self::check::{check_flow, check_reaction};
 pub use self::document::{Document, Mistake, Packed};
 pub use self::syntax::{MAP_FIELDS, quoted};

@@ -3,6 +3,7 @@
 //! A file is the magic bytes, the format's number, the deflated list of sections, and a CRC-32 of all before it.
 //! Each section is in postcard's format. [`state`] lists those that hold the simulated state.
 
+mod audit;
 mod state;
 
 use std::collections::BTreeMap;
@@ -14,6 +15,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
 
+pub use self::audit::audit;
 use super::inventory::{Inventory, SavedInventory};
 use crate::Scene;
 use crate::error::{Error, Result};

@@ -3,12 +3,11 @@
 use bevy_ecs::prelude::*;
 use morula_base::limits;
 use morula_scene::model::Model;
-use morula_scene::model::parameter::{Group, Parameter};
 use serde::Serialize;
 
+use super::audit::{are_concentrations, is_possible_value};
 use super::{Sink, decode};
 use crate::cells::parameter_set::{ParameterSet, SavedParameters};
-use crate::cells::value::Value;
 use crate::cells::{self, Identity, Roster};
 use crate::compartments::saved;
 use crate::fields::Fields;
@@ -23,6 +22,7 @@ pub const SECTIONS: &[Section] = &[
     Section { name: "lattice", is_needed: |_| true, save: save_lattice, readers: &[read_lattice] },
     Section { name: "fields", is_needed: has_fields, save: save_fields, readers: &[read_fields] },
     Section { name: "chemistry", is_needed: |_| true, save: save_chemistry, readers: &[read_chemistry] },
+    Section { name: "flows", is_needed: |_| false, save: save_flows, readers: &[read_flows] },
 ];
 
 pub struct Section {
@@ -105,15 +105,6 @@ fn read_cells(bytes: &[u8], world: &mut World) -> Option<()> {
     Some(())
 }
 
-fn is_possible_value(parameter: Parameter, value: Value) -> bool {
-    [value.base(), value.effective()].into_iter().all(|number| match parameter.group {
-        Group::Custom => true,
-        // A host can write any number into such a component, and a stage that cannot work with it says so.
-        group if !group.fixed_members().is_empty() => !number.is_nan(),
-        _ => parameter.range().check("", number).is_ok(),
-    })
-}
-
 fn save_lattice(world: &World, sink: &mut Sink) {
     sink.put(&world.resource::<Lattice>().packed.save());
 }
@@ -148,16 +139,21 @@ fn read_fields(bytes: &[u8], world: &mut World) -> Option<()> {
     Some(())
 }
 
-/// Finite, and below zero by no more than a solver's rounding.
-fn are_concentrations(values: &[f64]) -> bool {
-    let highest = values.iter().copied().fold(0.0, f64::max);
-    values.iter().all(|&value| value.is_finite() && value >= -1e-9 * highest)
-}
-
 fn save_chemistry(world: &World, sink: &mut Sink) {
     sink.put(&saved::save(world));
 }
 
 fn read_chemistry(bytes: &[u8], world: &mut World) -> Option<()> {
     saved::restore(world, decode(bytes)?)
+}
+
+fn save_flows(world: &World, sink: &mut Sink) {
+    let spawned = saved::save_spawned_flows(world);
+    if !spawned.is_empty() {
+        sink.put(&spawned);
+    }
+}
+
+fn read_flows(bytes: &[u8], world: &mut World) -> Option<()> {
+    saved::restore_spawned_flows(world, decode(bytes)?)
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use morula_base::space::{AXIS_NAMES, Point, points};
 use morula_base::vector;
 use morula_scene::files::pif;
-use morula_scene::model::formula::Formula;
+use morula_scene::model::formula::{Formula, Variable};
 use morula_scene::model::names::Names;
 use morula_scene::model::signal::Signal;
 
@@ -77,7 +77,9 @@ impl Converter<'_> {
         let renamed: String = expression.split_inclusive(|c| !is_letter(c)).map(rename).collect();
         let formula = Formula::compile(&renamed, &Names::default()).ok()?;
         let at = |position: [f64; 3]| {
-            formula.evaluate(|signal| if let Signal::Centre(axis) = signal { position[axis] } else { f64::NAN })
+            formula.evaluate(|variable| {
+                if let Variable::Signal(Signal::Centre(axis)) = variable { position[axis] } else { f64::NAN }
+            })
         };
         let initial = at([0.0; 3]);
         let gradient = [0, 1, 2]

@@ -193,6 +193,11 @@ impl PackedLattice {
         self.size()[self.grid.slab_axis()]
     }
 
+    /// How often activity has decayed.
+    pub fn decays(&self) -> u32 {
+        self.now
+    }
+
     /// From now on, adds each site that changes to this list.
     pub fn keep_journal(&mut self, journal: Vec<u32>) {
         self.journal = Some(journal);

@@ -186,7 +186,7 @@ impl Checker<'_> {
         }
     }
 
-    fn flow(&mut self, path: &str, written: &Flow, lattice: usize) -> Process {
+    pub(super) fn flow(&mut self, path: &str, written: &Flow, lattice: usize) -> Process {
         let (Flow::Passive { across, per_area, at, .. } | Flow::Transport { across, per_area, at, .. }) = written;
         self.ok(&format!("{path}.across"), self.names.compartment(across));
         let fixed = self.names.fixed.get_index_of(across);
@@ -243,7 +243,7 @@ impl Checker<'_> {
         Process { title, places: Some(vec![across.clone()]), kinetics, participants, rate, per_area: *per_area, at }
     }
 
-    fn reaction(&mut self, path: &str, written: &syntax::Reaction) -> Process {
+    pub(super) fn reaction(&mut self, path: &str, written: &syntax::Reaction) -> Process {
         for (index, place) in written.inside.iter().flatten().enumerate() {
             self.ok(&format!("{path}.inside.{index}"), self.names.compartment(place));
         }

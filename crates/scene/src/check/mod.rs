@@ -6,6 +6,7 @@ mod fields;
 mod kinds;
 mod outputs;
 mod placements;
+mod process;
 mod rules;
 mod summary;
 mod timeline;
@@ -15,6 +16,7 @@ use std::sync::Arc;
 use morula_base::limits;
 use morula_base::space::{AXIS_NAMES, Point, Space};
 
+pub use self::process::{check_flow, check_reaction};
 pub use self::summary::summary;
 use super::files::Files;
 use super::syntax::{self, PerAxis};

@@ -30,7 +30,7 @@ pub struct OrganelleSpec {
     pub contents: Vec<f64>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Rate {
     Constant(f64),
     Formula(Formula),
@@ -56,7 +56,7 @@ pub enum Kinetics {
 }
 
 /// A flow or a reaction.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Process {
     /// How messages refer to it.
     pub title: String,
@@ -71,7 +71,7 @@ pub struct Process {
 }
 
 /// A species on one side of the membrane, and what one event does to it.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Participant {
     pub species: usize,
     pub outside: bool,

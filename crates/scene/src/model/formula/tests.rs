@@ -23,46 +23,46 @@ fn value(text: &str) -> Result<f64, String> {
     Ok(Formula::compile(text, &names())?.evaluate(|_| 3.0))
 }
 
-    #[test]
-    fn operators_bind_as_in_mathematics() {
-        for (text, wanted) in [
-            ("1 + 2 * 3", 7.0),
-            ("-2^2", -4.0),
-            ("2^3^2", 512.0),
-            ("2^-1 * 4", 2.0),
-            ("8 / 4 / 2", 1.0),
-            ("1 - 2 - 3", -4.0),
-            ("1e-1*10", 1.0),
-            ("not 1 > 2 and 2 >= 2", 1.0),
-            ("1 or 0 and 0", 1.0),
-            ("1 < 2 and 3 < 2", 0.0),
-            ("0 and ln(-1) > 0", 0.0),
-            ("min(4, age, 5) + max(1, 2) + abs(-1) + sqrt(4) + ln(exp(0))", 8.0),
-            ("notch * `cells.T cell` + neighbours.`T cell`", 4.5),
-            ("neighbours.T cell", 3.0),
-        ] {
-            assert_eq!(value(text), Ok(wanted), "{text}");
-        }
-        assert!(value("0 / 0 > 1").unwrap().is_nan());
+#[test]
+fn operators_bind_as_in_mathematics() {
+    for (text, wanted) in [
+        ("1 + 2 * 3", 7.0),
+        ("-2^2", -4.0),
+        ("2^3^2", 512.0),
+        ("2^-1 * 4", 2.0),
+        ("8 / 4 / 2", 1.0),
+        ("1 - 2 - 3", -4.0),
+        ("1e-1*10", 1.0),
+        ("not 1 > 2 and 2 >= 2", 1.0),
+        ("1 or 0 and 0", 1.0),
+        ("1 < 2 and 3 < 2", 0.0),
+        ("0 and ln(-1) > 0", 0.0),
+        ("min(4, age, 5) + max(1, 2) + abs(-1) + sqrt(4) + ln(exp(0))", 8.0),
+        ("notch * `cells.T cell` + neighbours.`T cell`", 4.5),
+        ("neighbours.T cell", 3.0),
+    ] {
+        assert_eq!(value(text), Ok(wanted), "{text}");
     }
+    assert!(value("0 / 0 > 1").unwrap().is_nan());
+}
 
-    #[test]
-    fn mistakes_name_their_cause() {
-        let (deep, long) = ("(".repeat(9999), "1+".repeat(9999) + "1");
-        for (text, word) in [
-            ("agee > 1", "`age`"),
-            ("1 < age < 3", "chain"),
-            ("age = 1", "=="),
-            ("sqr(2)", "`sqrt`"),
-            ("(1", "`)`"),
-            ("", "ends"),
-            ("2x", "2x"),
-            (&deep, "limit"),
-            (&long, "limit"),
-        ] {
-            assert!(value(text).unwrap_err().contains(word), "{text}");
-        }
+#[test]
+fn mistakes_name_their_cause() {
+    let (deep, long) = ("(".repeat(9999), "1+".repeat(9999) + "1");
+    for (text, word) in [
+        ("agee > 1", "`age`"),
+        ("1 < age < 3", "chain"),
+        ("age = 1", "=="),
+        ("sqr(2)", "`sqrt`"),
+        ("(1", "`)`"),
+        ("", "ends"),
+        ("2x", "2x"),
+        (&deep, "limit"),
+        (&long, "limit"),
+    ] {
+        assert!(value(text).unwrap_err().contains(word), "{text}");
     }
+}
 
 #[test]
 fn the_longest_formula_is_no_danger_to_the_stack() {

@@ -8,8 +8,14 @@ use super::Variable;
 pub enum Node {
     Number(f64),
     /// One of the scene's `constants`.
-    Constant { name: Arc<str>, value: f64 },
-    Read { name: Arc<str>, variable: Variable },
+    Constant {
+        name: Arc<str>,
+        value: f64,
+    },
+    Read {
+        name: Arc<str>,
+        variable: Variable,
+    },
     Unary(Unary, Box<Node>),
     Binary(Binary, Box<Node>, Box<Node>),
 }
