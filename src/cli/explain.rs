@@ -18,7 +18,7 @@ use crate::{Lattice, Scene, Simulation, Tissue};
 pub fn explain(scene: &Scene, path: &Path) -> Result<String> {
     let mut simulation = Simulation::with_options(scene, super::plain())?;
     let name = path.display().to_string();
-    let text = files::decode(&files::read(path, limits::DATA_BYTES).map_err(Error::Input)?);
+    let text = files::read_text(path, limits::DATA_BYTES).map_err(Error::Input)?;
     let wanted = "a header with step, source_x, source_y, source_z, target_x, target_y, target_z and accepted";
     let table = Table::read(&name, &text, wanted, |row| row.find(&["source_x"]).is_some()).map_err(Error::Input)?;
     let copies = read(&table, simulation.lattice()).map_err(Error::Input)?;

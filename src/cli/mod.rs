@@ -134,7 +134,7 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     };
     signals::survive_file_size_limit();
     execute(command).unwrap_or_else(|error| {
-        let text = error.to_string();
+        let text = morula_scene::report::printable(&error.to_string());
         let _ = writeln!(std::io::stderr(), "{}{text}", if text.starts_with("error") { "" } else { "error: " });
         if matches!(error, Error::Input(_)) { BAD_INPUT } else { FAILED }
     })

@@ -85,7 +85,7 @@ impl Origin {
     ) -> Result<Origin> {
         let (mut scene, as_run) = checkpoint.scenes()?;
         declare(&mut scene)?;
-        let model = Arc::new(scene.0.model(None)?);
+        let model = Arc::new(scene.0.resumed_model()?);
         Ok(Origin { as_run: Scene(scene.0.with_text(as_run.text())), scene, model, checkpoint: Some(checkpoint) })
     }
 

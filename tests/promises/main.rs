@@ -10,6 +10,7 @@ mod flows;
 mod folders;
 mod hosts;
 mod imports;
+mod input_files;
 mod manual;
 mod memory;
 mod outputs;

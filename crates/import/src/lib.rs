@@ -41,7 +41,7 @@ pub struct Source {
 
 impl Source {
     fn read(path: &Path) -> Result<Source, String> {
-        let text = files::decode(&files::read(path, limits::DATA_BYTES)?);
+        let text = files::read_text(path, limits::DATA_BYTES)?;
         let line_ends = text.match_indices('\n').map(|found| found.0).collect();
         Ok(Source { path: path.into(), name: path.display().to_string(), text, line_ends })
     }

@@ -44,7 +44,7 @@ impl Document {
     /// Reads a scene file. The paths in it are relative to that file.
     pub fn load(path: impl AsRef<Path>) -> Result<Document> {
         let path = path.as_ref();
-        let text = files::decode(&files::read(path, limits::SCENE_BYTES).map_err(Mistake)?);
+        let text = files::read_text(path, limits::SCENE_BYTES).map_err(Mistake)?;
         let source = Source::new(&path.display().to_string(), &text);
         Ok(Document { source, files: Files::in_folder(path.parent().unwrap_or(Path::new(""))) })
     }
@@ -145,6 +145,15 @@ impl Document {
         }
         self.rehearse_timeline(&model)?;
         Ok(model)
+    }
+
+    /// The model for going on from a checkpoint. Its first cells have no sites from images: the checkpoint holds those,
+    /// as the release that wrote it read them.
+    pub fn resumed_model(&mut self) -> Result<Model> {
+        self.files.first_cells_are_placed = true;
+        let model = self.model(None);
+        self.files.first_cells_are_placed = false;
+        model
     }
 
     pub fn model(&mut self, running: Option<&Model>) -> Result<Model> {

@@ -7,16 +7,27 @@ use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 /// No more mistakes than this are shown at once.
 pub const MOST_SHOWN: usize = 20;
 
+/// A line is shown up to this many bytes past the mistake.
+const CONTEXT_BYTES: usize = 400;
+/// A message may quote a field, and an unclosed quote makes one field of the whole file.
+const MESSAGE_BYTES: usize = 2_500;
+
+/// Text that cannot command a terminal: it has no control characters but tabs and line ends.
+pub fn printable(text: &str) -> String {
+    text.replace(|c: char| c.is_control() && c != '\t' && c != '\n', "\u{fffd}")
+}
+
 pub fn at(file: &str, text: &str, span: Range<usize>, message: &str) -> String {
     let start = text.floor_char_boundary(span.start.min(text.trim_end().len()));
     let line_start = text[..start].rfind('\n').map_or(0, |newline| newline + 1);
     let line = text[line_start..].lines().next().unwrap_or("");
-    let line = &line[..line.floor_char_boundary(start - line_start + 400)];
-    let within = |at: usize| line.floor_char_boundary(at.max(start) - line_start);
-    let snippet = Snippet::source(line)
-        .path(file)
+    let line = &line[..line.floor_char_boundary(start - line_start + CONTEXT_BYTES)];
+    let within = |at: usize| printable(&line[..line.floor_char_boundary(at.max(start) - line_start)]).len();
+    let snippet = Snippet::source(printable(line))
+        .path(printable(file))
         .line_start(text[..line_start].matches('\n').count() + 1)
         .annotation(AnnotationKind::Primary.span(within(start)..within(span.end)));
+    let message = printable(&message[..message.floor_char_boundary(MESSAGE_BYTES)]);
     Renderer::plain().render(&[Level::ERROR.primary_title(message).element(snippet)])
 }
 
@@ -27,4 +38,16 @@ pub fn join(mut reports: Vec<String>) -> String {
         reports.push("error: there are more mistakes after these".into());
     }
     reports.join("\n\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn control_characters_are_not_shown_and_keep_their_columns() {
+        let report = at("a\x07.csv", "x\n\x1b[2J\u{9b},bad\n", 9..12, "`\x1b[2J` is wrong");
+        assert!(!report.contains(|c: char| c.is_control() && c != '\n'), "{report:?}");
+        assert!(report.contains(".csv:2:7") && report.ends_with("|       ^^^"), "{report}");
+    }
 }

@@ -30,8 +30,8 @@ pub fn grid(mut rows: Vec<Setting>, varied: &[(String, Vec<String>)]) -> Result<
 
 /// A setting for each row of a CSV file whose header holds paths. An empty field leaves the scene's value.
 pub fn read_table(path: &Path) -> Result<Vec<Setting>> {
-    let bytes = files::read(path, limits::SCENE_BYTES).map_err(Error::Input)?;
-    files::settings::read(&path.display().to_string(), &files::decode(&bytes)).map_err(Error::Input)
+    let text = files::read_text(path, limits::SCENE_BYTES).map_err(Error::Input)?;
+    files::settings::read(&path.display().to_string(), &text).map_err(Error::Input)
 }
 
 pub(super) fn check_count(runs: f64) -> Result<()> {

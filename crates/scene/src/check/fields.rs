@@ -15,8 +15,8 @@ impl Checker<'_> {
         let gradient = self.gradient(&format!("{path}.gradient"), field.gradient.as_deref(), initial, space);
         self.files.forget_uses(&format!("{path}."));
         let listed = field.initial_file.as_ref().and_then(|name| {
-            let (file, bytes) = self.file(path, "initial_file", name)?;
-            self.in_file(files::values::read(&file, &files::decode(&bytes), space))
+            let (file, text) = self.text_file(path, "initial_file", name)?;
+            self.in_file(files::values::read(&file, &text, space))
         });
         FieldSpec {
             diffusion,

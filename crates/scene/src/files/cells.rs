@@ -3,12 +3,14 @@
 use std::collections::BTreeMap;
 
 use morula_base::space::{AXIS_NAMES, Space};
+use wildmatch::WildMatch;
 
 use super::table::{Row, Table, plain};
 use crate::model::KindIndex;
 use crate::model::names::{Names, unknown};
 use crate::model::parameter::Parameter;
 use crate::model::placement::ListedCell;
+use crate::quoted;
 
 const KIND: &[&str] = &["kind", "type", "cell_type"];
 const LABEL: &[&str] = &["label", "id"];
@@ -26,37 +28,88 @@ pub fn kind_named(name: &str, names: &Names) -> Result<KindIndex, String> {
     })
 }
 
+/// A table of cells, with what its placement says of it.
+pub struct CellTable<'a> {
+    pub file: &'a str,
+    pub text: &'a str,
+    /// The kind of a cell whose row gives none.
+    pub usual_kind: Option<KindIndex>,
+    /// Columns to pass over, as patterns with `*`. A lone `*` stands for those that would be refused.
+    pub ignore: &'a [String],
+}
+
+struct Ignored {
+    patterns: Vec<WildMatch>,
+    unknown: bool,
+}
+
+impl Ignored {
+    fn new(patterns: &[String]) -> Ignored {
+        let named = patterns.iter().filter(|pattern| *pattern != "*");
+        Ignored {
+            patterns: named.map(|pattern| WildMatch::new(&plain(pattern))).collect(),
+            unknown: patterns.iter().any(|pattern| pattern == "*"),
+        }
+    }
+
+    fn matches(&self, column: &str) -> bool {
+        self.patterns.iter().any(|pattern| pattern.matches(&plain(column)))
+    }
+}
+
 struct Columns {
+    axes: [Option<usize>; 3],
     kind: Option<usize>,
     label: Option<usize>,
     parameters: Vec<(usize, Parameter)>,
+    /// They must be empty.
     unnamed: Vec<usize>,
 }
 
 impl Columns {
-    fn of(table: &Table, others: &[&str], names: &mut Names) -> Result<Columns, String> {
-        let header = &table.header;
-        let mut columns =
-            Columns { kind: header.find(KIND), label: header.find(LABEL), parameters: Vec::new(), unnamed: Vec::new() };
-        for (column, name) in header.fields().enumerate() {
-            let own = [columns.kind, columns.label].contains(&Some(column));
-            if own || others.iter().any(|other| header.find(&[other]) == Some(column)) {
+    /// `axes` names the columns of a position, if the table has one. The `needed` columns are never ignored.
+    fn of(
+        table: &Table,
+        axes: &[&str],
+        needed: &[Option<usize>],
+        ignore: &[String],
+        names: &mut Names,
+    ) -> Result<Columns, String> {
+        let ignored = Ignored::new(ignore);
+        let is_read = |&(column, name): &(usize, &str)| needed.contains(&Some(column)) || !ignored.matches(name);
+        let header: Vec<_> = table.header.fields().enumerate().filter(is_read).collect();
+        let find = |name: &&str| header.iter().find(|entry| plain(entry.1) == *name).map(|entry| entry.0);
+        let mut columns = Columns {
+            axes: [0, 1, 2].map(|axis| axes.get(axis).and_then(find)),
+            kind: KIND.iter().find_map(find),
+            label: LABEL.iter().find_map(find),
+            parameters: Vec::new(),
+            unnamed: Vec::new(),
+        };
+        for (column, name) in header {
+            if columns.axes.contains(&Some(column)) || [columns.kind, columns.label].contains(&Some(column)) {
                 continue;
             }
             if INDEX.contains(&plain(name).as_str()) {
-                columns.unnamed.extend((column > 0 && name.is_empty()).then_some(column));
+                if column > 0 && name.is_empty() && !ignored.unknown {
+                    columns.unnamed.push(column);
+                }
                 continue;
             }
-            let refuse = |message: String| table.report(header, column, &message);
-            let repeated = || refuse(format!("the column `{name}` repeats another"));
-            if [KIND, LABEL, others].concat().contains(&plain(name).as_str()) {
+            let refuse = |cause: String| table.report(&table.header, column, &cause);
+            let repeated =
+                || refuse(format!("the column `{name}` repeats another: remove one, or list it in `ignore`"));
+            if [KIND, LABEL, axes].concat().contains(&plain(name).as_str()) {
                 return Err(repeated());
             }
-            let parameter = parameter_named(name, others, names).map_err(refuse)?;
-            if columns.parameters.iter().any(|earlier| earlier.1 == parameter) {
-                return Err(repeated());
+            match parameter_named(name, names) {
+                Some(parameter) if columns.parameters.iter().any(|earlier| earlier.1 == parameter) => {
+                    return Err(repeated());
+                }
+                Some(parameter) => columns.parameters.push((column, parameter)),
+                None if ignored.unknown => {}
+                None => return Err(refuse(unknown_column(name, axes, names))),
             }
-            columns.parameters.push((column, parameter));
         }
         Ok(columns)
     }
@@ -88,7 +141,8 @@ impl Columns {
     }
 }
 
-fn parameter_named(name: &str, others: &[&str], names: &mut Names) -> Result<Parameter, String> {
+/// A column `custom.NAME` declares that name.
+fn parameter_named(name: &str, names: &mut Names) -> Option<Parameter> {
     let paths = Parameter::all_paths(names);
     let alike =
         paths.iter().find(|path| *path == name).or_else(|| paths.iter().find(|path| plain(path) == plain(name)));
@@ -97,69 +151,87 @@ fn parameter_named(name: &str, others: &[&str], names: &mut Names) -> Result<Par
         (None, Some((group, rest))) => format!("{}.{rest}", group.to_lowercase()),
         (None, None) => name.into(),
     };
-    let valid = paths.iter().map(String::as_str).chain(others.iter().copied()).chain(["kind", "label"]);
-    let parameter = Parameter::find(&path, names).ok_or_else(|| unknown("column", name, valid))?;
+    let parameter = Parameter::find(&path, names)?;
     names.custom.extend(path.strip_prefix("custom.").map(String::from));
-    Ok(parameter)
+    Some(parameter)
 }
 
-/// Cells at `scale * position + offset`.
-pub fn positioned(
-    (file, text): (&str, &str),
-    usual: Option<KindIndex>,
-    [scale, offset]: [[f64; 3]; 2],
-    space: &Space,
-    names: &mut Names,
-) -> Result<Vec<ListedCell>, String> {
-    let has_positions = |row: &Row| row.find(&["x"]).is_some() && row.find(&["y"]).is_some();
-    let table = Table::read(file, text, "a header with the columns `x` and `y`", has_positions)?;
-    let columns = Columns::of(&table, &AXIS_NAMES, names)?;
-    let axes = AXIS_NAMES.map(|axis| table.header.find(&[axis]));
-    if space.axes == 3 && axes[2].is_none() {
-        return Err(table.report(&table.header, 0, "a lattice in three dimensions needs a column `z`"));
-    }
-    table.each(|row| {
-        let mut centre = [0.0; 3];
-        for (axis, column) in axes.iter().enumerate().filter_map(|(axis, column)| Some((axis, (*column)?))) {
-            if axis == space.axes {
-                if table.number(row, column)?.is_some_and(|z| z != 0.0) {
+fn unknown_column(name: &str, axes: &[&str], names: &Names) -> String {
+    let paths = Parameter::all_paths(names);
+    let valid = paths.iter().map(String::as_str).chain(axes.iter().copied()).chain(["kind", "label"]);
+    format!(
+        "{}\nTo pass over it, give the placement `ignore: [{}]`, or `ignore: [\"*\"]` for all unknown columns",
+        unknown("column", name, valid),
+        quoted(name)
+    )
+}
+
+impl CellTable<'_> {
+    /// Cells at `scale * position + offset`.
+    pub fn positioned(
+        &self,
+        scale: [f64; 3],
+        offset: [f64; 3],
+        space: &Space,
+        names: &mut Names,
+    ) -> Result<Vec<ListedCell>, String> {
+        let has_positions = |row: &Row| row.find(&["x"]).is_some() && row.find(&["y"]).is_some();
+        let table = Table::read(self.file, self.text, "a header with the columns `x` and `y`", has_positions)?;
+        let needed = AXIS_NAMES.map(|axis| table.header.find(&[axis]));
+        let columns = Columns::of(&table, &AXIS_NAMES, &needed[..space.axes], self.ignore, names)?;
+        if space.axes == 3 && columns.axes[2].is_none() {
+            return Err(table.report(&table.header, 0, "a lattice in three dimensions needs a column `z`"));
+        }
+        table.each(|row| {
+            let mut centre = [0.0; 3];
+            for (axis, column) in columns.axes.into_iter().enumerate() {
+                let Some(column) = column else { continue };
+                if axis < space.axes {
+                    let at = table.required(row, column)? * scale[axis] + offset[axis];
+                    centre[axis] = on_lattice(at, axis, space).map_err(|cause| table.report(row, column, &cause))?;
+                } else if table.number(row, column)?.is_some_and(|z| z != 0.0) {
                     return Err(table.report(row, column, "`z` must be 0 on a lattice in two dimensions"));
                 }
-                continue;
             }
-            let (at, size) = (table.required(row, column)? * scale[axis] + offset[axis], f64::from(space.size[axis]));
-            if !(at.is_finite() && (space.periodic[axis] || (-0.5..=size).contains(&at))) {
-                let message = format!(
-                    "{} = {at} lies outside the lattice (0 to {size}); see `scale` and `offset`",
-                    AXIS_NAMES[axis]
-                );
-                return Err(table.report(row, column, &message));
+            Ok(ListedCell { centre: Some(centre), ..columns.cell(&table, row, self.usual_kind, names)? })
+        })
+    }
+
+    /// What the table says of each label of an image.
+    pub fn by_label(
+        &self,
+        in_image: impl Fn(i64) -> bool,
+        names: &mut Names,
+    ) -> Result<BTreeMap<i64, ListedCell>, String> {
+        let has_labels = |row: &Row| row.find(LABEL).is_some();
+        let table = Table::read(self.file, self.text, "a header with the column `label`", has_labels)?;
+        // With both `label` and `id`, either may be the one to ignore.
+        let ignored = Ignored::new(self.ignore);
+        let kept = LABEL.iter().filter(|name| !ignored.matches(name)).find_map(|name| table.header.find(&[name]));
+        let column = kept.or(table.header.find(LABEL)).expect("the header was found by it");
+        let columns = Columns::of(&table, &[], &[Some(column)], self.ignore, names)?;
+        let mut cells = BTreeMap::new();
+        table.each(|row| {
+            let label = table.whole(row, column)?;
+            if !in_image(label) {
+                return Err(table.report(row, column, &format!("the image has no label {label}")));
             }
-            centre[axis] = if space.periodic[axis] { at.rem_euclid(size) } else { at };
-        }
-        Ok(ListedCell { centre: Some(centre), ..columns.cell(&table, row, usual, names)? })
-    })
+            match cells.insert(label, columns.cell(&table, row, self.usual_kind, names)?) {
+                Some(_) => Err(table.report(row, column, &format!("the label {label} has two rows"))),
+                None => Ok(()),
+            }
+        })?;
+        Ok(cells)
+    }
 }
 
-/// What a table says of each label of an image.
-pub fn by_label(
-    (file, text): (&str, &str),
-    usual: Option<KindIndex>,
-    in_image: impl Fn(i64) -> bool,
-    names: &mut Names,
-) -> Result<BTreeMap<i64, ListedCell>, String> {
-    let table = Table::read(file, text, "a header with the column `label`", |row| row.find(LABEL).is_some())?;
-    let (columns, mut cells) = (Columns::of(&table, &[], names)?, BTreeMap::new());
-    let column = columns.label.unwrap_or(0);
-    table.each(|row| {
-        let label = table.whole(row, column)?;
-        if !in_image(label) {
-            return Err(table.report(row, column, &format!("the image has no label {label}")));
-        }
-        match cells.insert(label, columns.cell(&table, row, usual, names)?) {
-            Some(_) => Err(table.report(row, column, &format!("the label {label} has two rows"))),
-            None => Ok(()),
-        }
-    })?;
-    Ok(cells)
+fn on_lattice(at: f64, axis: usize, space: &Space) -> Result<f64, String> {
+    let size = f64::from(space.size[axis]);
+    if space.periodic[axis] && at.is_finite() {
+        Ok(at.rem_euclid(size))
+    } else if (-0.5..=size).contains(&at) {
+        Ok(at)
+    } else {
+        Err(format!("{} = {at} lies outside the lattice (0 to {size}); see `scale` and `offset`", AXIS_NAMES[axis]))
+    }
 }

@@ -1,11 +1,11 @@
 //! Reading users' files. Each is read once and kept, so that it travels with its scene.
 
-pub mod cells;
-pub mod image;
+pub(crate) mod cells;
+pub(crate) mod image;
 pub mod pif;
 pub mod settings;
 pub mod table;
-pub mod values;
+pub(crate) mod values;
 
 use std::collections::BTreeMap;
 use std::io::Read;
@@ -22,6 +22,8 @@ pub struct Files {
     contents: BTreeMap<String, Arc<[u8]>>,
     /// For each path in the scene that names a file, that name.
     uses: BTreeMap<String, String>,
+    /// While it is set, the images of the scene's first placements are not decoded.
+    pub(crate) first_cells_are_placed: bool,
 }
 
 impl Files {
@@ -60,17 +62,37 @@ impl Files {
 pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>, String> {
     let failed = |cause: std::io::Error| format!("cannot read {}: {cause}", path.display());
     let file = std::fs::File::open(path).map_err(failed)?;
-    let (stated, mut bytes) = (file.metadata().map_err(failed)?.len(), Vec::new());
+    let stated = file.metadata().map_err(failed)?.len();
+    let mut bytes = Vec::new();
     if stated > limit || file.take(limit + 1).read_to_end(&mut bytes).map_err(failed)? as u64 > limit {
         return Err(format!("{} is larger than the limit of {} MiB", path.display(), limit >> 20));
     }
     Ok(bytes)
 }
 
+/// Reads a file as [`decode`] does.
+pub fn read_text(path: &Path, limit: u64) -> Result<String, String> {
+    decode(&path.display().to_string(), &read(path, limit)?)
+}
+
 /// UTF-8, or UTF-16 with a byte-order mark, with every line end as `\n`.
-pub fn decode(bytes: &[u8]) -> String {
+pub(crate) fn decode(file: &str, bytes: &[u8]) -> Result<String, String> {
     let text = encoding_rs::UTF_8.decode(bytes).0;
-    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.into_owned() }
+    if text.contains('\0') {
+        return Err(format!("{file} is not text, but {}", binary_kind(bytes)));
+    }
+    Ok(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.into_owned() })
+}
+
+fn binary_kind(bytes: &[u8]) -> &'static str {
+    match bytes {
+        [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] => {
+            "a spreadsheet or an archive: save a table as CSV, and unpack an archive"
+        }
+        [b'M', b'O', b'R', b'U', b'L', b'A', ..] => "a checkpoint: go on from it with `morula resume`",
+        _ if image::is_one(bytes) => "an image or an array: place its labels with `Image`",
+        _ => "binary data: save it as plain text in UTF-8",
+    }
 }
 
 /// A user's name as one file name on any system. Different names stay different.

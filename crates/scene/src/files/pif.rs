@@ -20,7 +20,8 @@ pub fn announces_clusters(words: &[&str]) -> bool {
 
 pub fn read(file: &str, text: &str, space: &Space, names: &Names) -> Result<Listing, String> {
     let mut reader = Reader { space, names, clusters: false, listing: Listing::default(), cell_of_id: HashMap::new() };
-    let (mut start, mut mistakes) = (0, Vec::new());
+    let mut start = 0;
+    let mut mistakes = Vec::new();
     for line in text.split_inclusive('\n') {
         if let Err(cause) = reader.line(&words(line)) {
             mistakes.push(report::at(file, text, start..start + line.trim_end().len(), &cause));
@@ -65,17 +66,21 @@ impl Reader<'_> {
             return Err(format!("expected `{form} x1 x2 y1 y2 z1 z2`, but this line has {} values", words.len()));
         }
         let (head, bounds) = words[lead..].split_at(words.len() - lead - 6);
-        let (id, name) = (whole(head[0])?, head[1..].join(" "));
+        let id = whole(head[0])?;
+        let name = head[1..].join(" ");
         let mut region = Region { from: [0; 3], size: [0; 3] };
         for (axis, ends) in bounds.chunks(2).enumerate() {
-            let (low, high, last) = (whole(ends[0])?, whole(ends[1])?, i64::from(self.space.size[axis]) - 1);
+            let low = whole(ends[0])?;
+            let high = whole(ends[1])?;
+            let last = i64::from(self.space.size[axis]) - 1;
             if low > high || low < 0 || high > last {
                 return Err(format!(
                     "{} runs from {low} to {high}, but must rise within 0 to {last}",
                     AXIS_NAMES[axis]
                 ));
             }
-            (region.from[axis], region.size[axis]) = (low as i32, (high - low + 1) as i32);
+            region.from[axis] = low as i32;
+            region.size[axis] = (high - low + 1) as i32;
         }
         let mut cell = None;
         if !name.eq_ignore_ascii_case("medium") || self.names.kinds.contains(&name) {

@@ -13,8 +13,8 @@ pub struct Table<'a> {
     separator: u8,
     pub header: Row,
     pub rows: Vec<Row>,
-    /// Whether any field has a decimal comma, and whether any has a decimal point.
-    marks: [bool; 2],
+    has_decimal_commas: bool,
+    has_decimal_points: bool,
 }
 
 #[derive(Clone)]
@@ -104,7 +104,7 @@ impl<'a> Table<'a> {
         let sure = |mark: char| {
             rows.iter().flat_map(Row::fields).any(|field| decimal(mark, field) && !could_be_grouped(field))
         };
-        Ok(Table { file, text, separator, marks: [',', '.'].map(sure), header, rows })
+        Ok(Table { file, text, separator, has_decimal_commas: sure(','), has_decimal_points: sure('.'), header, rows })
     }
 
     fn span(&self, row: &Row, column: usize) -> Range<usize> {
@@ -138,12 +138,12 @@ impl<'a> Table<'a> {
         if field.is_empty() || field.eq_ignore_ascii_case("skip") {
             return Ok(None);
         }
-        let [commas, points] = self.marks;
-        let decimal_commas = commas || (self.separator == b';' && !points);
-        if could_be_grouped(field)
-            && field.contains(if decimal_commas { '.' } else { ',' })
-            && (commas || !field.contains('.'))
-        {
+        let is_doubtful = if field.contains('.') {
+            self.has_decimal_commas
+        } else {
+            !self.has_decimal_commas && (self.separator != b';' || self.has_decimal_points)
+        };
+        if is_doubtful && could_be_grouped(field) {
             let message =
                 format!("`{field}` may have a decimal mark or a thousands separator: write it without the latter");
             return Err(self.report(row, column, &message));
@@ -168,7 +168,8 @@ impl<'a> Table<'a> {
 
     /// Reads every row, and gathers the mistakes.
     pub fn each<T>(&self, mut read: impl FnMut(&Row) -> Result<T, String>) -> Result<Vec<T>, String> {
-        let (mut values, mut mistakes) = (Vec::new(), Vec::new());
+        let mut values = Vec::new();
+        let mut mistakes = Vec::new();
         for row in &self.rows {
             match self.check_width(row).and_then(|()| read(row)) {
                 Ok(value) => values.push(value),

@@ -13,7 +13,8 @@ pub fn read(file: &str, text: &str, space: &Space) -> Result<Vec<(usize, f64)>, 
     let wanted = format!("a header with the columns {} and value", AXIS_NAMES[..space.axes].join(", "));
     let names = || AXIS_NAMES[..space.axes].iter().map(std::slice::from_ref).chain([VALUE]);
     let table = Table::read(file, text, &wanted, |row| names().all(|names| row.find(names).is_some()))?;
-    let (axes, value) = (AXIS_NAMES.map(|axis| table.header.find(&[axis])), table.header.find(VALUE).unwrap_or(0));
+    let axes = AXIS_NAMES.map(|axis| table.header.find(&[axis]));
+    let value = table.header.find(VALUE).unwrap_or(0);
     let mut seen = HashSet::new();
     table.each(|row| {
         let mut at = [0; 3];

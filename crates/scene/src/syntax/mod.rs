@@ -223,12 +223,14 @@ strict! {
             #[serde(default, skip_serializing_if = "is_default")] kind: Option<String>,
             #[serde(default, skip_serializing_if = "is_default")] scale: Option<PerAxis>,
             #[serde(default, skip_serializing_if = "is_default")] offset: Option<PerAxis>,
+            #[serde(default, skip_serializing_if = "is_default")] ignore: Vec<String>,
         },
         Pif { path: String },
         Image {
             path: String,
             #[serde(default, skip_serializing_if = "is_default")] kind: Option<String>,
             #[serde(default, skip_serializing_if = "is_default")] table: Option<String>,
+            #[serde(default, skip_serializing_if = "is_default")] ignore: Vec<String>,
             #[serde(default, skip_serializing_if = "is_default")] from: Option<Vec<f64>>,
         },
     }

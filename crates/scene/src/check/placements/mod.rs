@@ -1,0 +1,192 @@
+//! Placements.
+
+mod image;
+mod tiling;
+
+use morula_base::limits;
+use morula_base::space::{AXIS_NAMES, Point, Space};
+
+use self::image::Image;
+use super::Checker;
+use crate::files::cells::CellTable;
+use crate::files::{self, Named, pif};
+use crate::model::KindIndex;
+use crate::model::parameter::Range;
+use crate::model::placement::{Form, Listing, Placement, Region};
+use crate::syntax::{self, Numbers, PerAxis};
+
+fn too_many() -> String {
+    format!("this makes more cells than the limit of {} alive at once", limits::LIVING_CELLS)
+}
+
+impl Checker<'_> {
+    pub(super) fn placements(&mut self, path: &str, written: &[syntax::Placement], space: &Space) -> Vec<Placement> {
+        self.files.forget_uses(path);
+        let mut placements = Vec::new();
+        let mut cells = 0;
+        for (index, entry) in written.iter().enumerate() {
+            let path = format!("{path}.{index}");
+            // Past the limit the lattice is refused anyway, and its boxes are not worth listing.
+            let Some(form) = self.form(&path, entry, space).filter(|_| space.sites() <= limits::SITES) else {
+                continue;
+            };
+            let placement = Placement { path, form };
+            cells += placement.count();
+            if cells > limits::LIVING_CELLS {
+                self.flag(&placement.path, too_many());
+                break;
+            }
+            placements.push(placement);
+        }
+        placements
+    }
+
+    fn kind_at(&mut self, path: &str, name: &str) -> Option<KindIndex> {
+        self.ok(&format!("{path}.kind"), self.names.kind(name))
+    }
+
+    /// `Some(None)` if no kind is given, `None` if a wrong one is.
+    pub(super) fn optional_kind(&mut self, path: &str, name: Option<&String>) -> Option<Option<KindIndex>> {
+        name.map_or(Some(None), |name| self.kind_at(path, name).map(Some))
+    }
+
+    pub(super) fn weighted_kinds(&mut self, path: &str, written: &Numbers) -> Vec<(KindIndex, f64)> {
+        let mut kinds = Vec::new();
+        for (name, &weight) in written {
+            let path = format!("{path}.{name}");
+            let weight = self.number(&path, weight, Range::NOT_NEGATIVE);
+            kinds.extend(self.ok(&path, self.names.kind(name)).map(|kind| (kind, weight)));
+        }
+        if written.values().all(|&weight| weight == 0.0) {
+            self.flag(path, "at least one kind needs a weight above 0");
+        }
+        kinds.sort_by_key(|weighted| weighted.0);
+        kinds
+    }
+
+    fn corner(&mut self, path: &str, from: Option<&Vec<f64>>) -> Point {
+        let path = format!("{path}.from");
+        let from = from.map_or([0.0; 3], |from| self.vector(&path, from));
+        self.point(&path, from, -(limits::AXIS as i64), 0)
+    }
+
+    fn lengths(&mut self, path: &str, written: &PerAxis) -> Point {
+        let values = self.per_axis(path, written);
+        self.point(path, values, 1, 1)
+    }
+
+    fn region(
+        &mut self,
+        path: &str,
+        from: Option<&Vec<f64>>,
+        size: Option<&Vec<f64>>,
+        space: &Space,
+    ) -> Option<Region> {
+        let from = self.corner(path, from);
+        let rest = [0, 1, 2].map(|axis| (space.size[axis] - from[axis]).clamp(1, space.size[axis]));
+        let size = size.map_or(rest, |size| self.lengths(&format!("{path}.size"), &PerAxis::Each(size.clone())));
+        self.check_fit(path, from, size.map(i64::from), space)?;
+        Some(Region { from, size })
+    }
+
+    /// `None` if a box does not fit the lattice.
+    fn check_fit(&mut self, path: &str, from: Point, size: [i64; 3], space: &Space) -> Option<()> {
+        for (axis, name) in AXIS_NAMES.iter().enumerate() {
+            let length = i64::from(space.size[axis]);
+            let first = i64::from(from[axis]);
+            let last = first + size[axis] - 1;
+            let fault = match space.periodic[axis] {
+                true if size[axis] > length => {
+                    format!("this is {} sites long in {name}, and the lattice only {length}", size[axis])
+                }
+                false if first < 0 || last >= length => {
+                    format!(
+                        "this covers {name} = {first} to {last}, beyond a closed edge of the lattice (0 to {})",
+                        length - 1
+                    )
+                }
+                _ => continue,
+            };
+            self.flag(path, fault);
+            return None;
+        }
+        Some(())
+    }
+
+    fn form(&mut self, path: &str, written: &syntax::Placement, space: &Space) -> Option<Form> {
+        match written {
+            syntax::Placement::Box { kind, from, size } => {
+                let kind = self.kind_at(path, kind);
+                let region = self.region(path, Some(from), Some(size), space)?;
+                Some(Form::Boxes { kinds: vec![(kind?, 1.0)], side: region.size, corners: vec![region.from] })
+            }
+            syntax::Placement::Grid { kinds, side, pitch, from, count } => {
+                let kinds = self.weighted_kinds(&format!("{path}.kinds"), kinds);
+                let tiling = self.tiling(path, side, pitch.as_ref(), from.as_ref(), space)?;
+                let corners = self.grid(path, tiling, count.as_ref(), space)?;
+                Some(Form::Boxes { kinds, side: tiling.side, corners })
+            }
+            syntax::Placement::Blob { kinds, side, pitch, from, centre, radius, count } => {
+                let kinds = self.weighted_kinds(&format!("{path}.kinds"), kinds);
+                let tiling = self.tiling(path, side, pitch.as_ref(), from.as_ref(), space)?;
+                let middle = space.size.map(|n| f64::from(n - 1) / 2.0);
+                let centre = centre.as_ref().map_or(middle, |centre| self.vector(&format!("{path}.centre"), centre));
+                let radius = radius.map(|radius| self.number(&format!("{path}.radius"), radius, Range::NOT_NEGATIVE));
+                let count = count.map(|count| self.cell_count(path, count, 1));
+                let corners = self.ok(path, tiling.blob(centre, radius, count, space))?;
+                Some(Form::Boxes { kinds, side: tiling.side, corners })
+            }
+            syntax::Placement::Scatter { kind, count, from, size } => {
+                let count = self.cell_count(path, *count, 0);
+                let kind = self.kind_at(path, kind);
+                let region = self.region(path, from.as_ref(), size.as_ref(), space)?;
+                let sites: usize = region.size.iter().map(|&n| n as usize).product();
+                if count > sites {
+                    self.flag(path, format!("{count} cells do not fit in {sites} sites"));
+                    return None;
+                }
+                Some(Form::Scatter { kind: kind?, count, region })
+            }
+            syntax::Placement::Csv { path: name, kind, scale, offset, ignore } => {
+                let scale = scale.as_ref().map_or([1.0; 3], |scale| self.per_axis(&format!("{path}.scale"), scale));
+                let offset =
+                    offset.as_ref().map_or([0.0; 3], |offset| self.per_axis(&format!("{path}.offset"), offset));
+                let usual_kind = self.optional_kind(path, kind.as_ref())?;
+                let (file, text) = self.text_file(path, "path", name)?;
+                let table = CellTable { file: &file, text: &text, usual_kind, ignore };
+                let cells = table.positioned(scale, offset, space, &mut self.names);
+                Some(Form::Listed(Listing { cells: self.in_file(cells)?, boxes: Vec::new() }))
+            }
+            syntax::Placement::Pif { path: name } => {
+                let (file, text) = self.text_file(path, "path", name)?;
+                self.in_file(pif::read(&file, &text, space, &self.names)).map(Form::Listed)
+            }
+            syntax::Placement::Image { path: name, kind, table, ignore, from } => {
+                let kind = self.optional_kind(path, kind.as_ref())?;
+                let image = Image { name, kind, table: table.as_deref(), ignore, from: from.as_ref() };
+                self.image(path, &image, space).map(Form::Listed)
+            }
+        }
+    }
+
+    fn cell_count(&mut self, path: &str, count: f64, least: i64) -> usize {
+        self.whole(&format!("{path}.count"), count, least, limits::LIVING_CELLS as i64) as usize
+    }
+
+    fn file(&mut self, path: &str, field: &str, name: &str) -> Option<Named> {
+        let path = format!("{path}.{field}");
+        let outcome = self.files.get(&path, name);
+        self.ok(&path, outcome)
+    }
+
+    /// What to call the file in messages, and its text.
+    pub(super) fn text_file(&mut self, path: &str, field: &str, name: &str) -> Option<(String, String)> {
+        let (file, bytes) = self.file(path, field, name)?;
+        let text = self.ok(&format!("{path}.{field}"), files::decode(&file, &bytes))?;
+        Some((file, text))
+    }
+
+    pub(super) fn in_file<T>(&mut self, outcome: Result<T, String>) -> Option<T> {
+        outcome.map_err(|report| self.problems.in_files.push(report)).ok()
+    }
+}
