@@ -42,6 +42,7 @@ macro_rules! components {
             #[derive(Component, Clone, Debug)]
             #[component(on_remove = mark_cell_changed)]
             #[non_exhaustive]
+            #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component, Debug))]
             pub struct $fixed { $(#[$member_help] pub $member: Value,)* }
 
             impl Default for $fixed {
@@ -76,6 +77,7 @@ macro_rules! components {
             /// Reach its values by path, through [`Tissue`](crate::Tissue).
             #[derive(Component, Clone, Debug, Default)]
             #[component(on_remove = mark_cell_changed)]
+            #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component, Debug))]
             pub struct $listed(pub(crate) Values);
 
             impl Holder for $listed {
@@ -93,6 +95,12 @@ macro_rules! components {
                 }
             }
         )*
+
+        #[cfg(feature = "reflect")]
+        pub fn register_types(app: &mut bevy_app::App) {
+            $(app.register_type::<$fixed>();)*
+            $(app.register_type::<$listed>();)*
+        }
 
         pub(super) fn accessor(group: Group) -> &'static Accessor {
             match group {

@@ -37,7 +37,7 @@ fn divide_those_due(
     for (entity, cell, division) in &cells {
         let rate = division.rate.effective;
         let is_ready = f64::from(cell.volume(&lattice)) >= division.min_volume.effective.max(2.0)
-            && f64::from(now.clock.step - cell.born()) >= division.min_age.effective;
+            && f64::from(cell.age(now.clock.step)) >= division.min_age.effective;
         if is_ready && rate > 0.0 && (rate.is_infinite() || lottery.happens(cell.id(), rate).is_some()) {
             due.push((cell.id(), entity));
         }

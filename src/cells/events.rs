@@ -77,7 +77,7 @@ impl CellEvent {
             other: None,
             other_kind: None,
             former_kind: None,
-            age: step - cell.born(),
+            age: cell.age(step),
             position: cell.centre(world.resource()),
         }
     }

@@ -22,7 +22,7 @@ use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
 use morula_base::limits;
-use morula_potts::lattice::label::Slot;
+use morula_potts::lattice::label::{Slot, kind_number};
 use morula_scene::model::{KindIndex, Model};
 use serde::{Deserialize, Serialize};
 
@@ -38,14 +38,18 @@ use crate::schedule::{Clock, failure};
 /// Despawning the entity, or removing this component, removes the cell.
 #[derive(Component, Debug)]
 #[component(on_insert = hooks::check_new_cell, on_discard = hooks::leave_tissue)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component, Debug, from_reflect = false))]
 pub struct Cell {
+    #[cfg_attr(feature = "reflect", reflect(ignore))]
     run: RunId,
     pub(crate) identity: Identity,
+    #[cfg_attr(feature = "reflect", reflect(ignore))]
     slot: u32,
     kind_name: Arc<str>,
 }
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 pub struct Identity {
     pub id: u32,
     pub kind: KindIndex,
@@ -80,6 +84,10 @@ impl Cell {
         self.identity.born
     }
 
+    pub(crate) fn age(&self, step: u32) -> u32 {
+        step.saturating_sub(self.identity.born)
+    }
+
     /// How many divisions lie behind it.
     pub fn generation(&self) -> u32 {
         self.identity.generation
@@ -111,9 +119,12 @@ impl Cell {
         (self.run == lattice.run && lattice.packed.id(self.slot()) == self.id()).then_some(self.slot())
     }
 
-    /// Whether it is on the entity that it was made for.
+    /// Whether it is on the entity that it was made for, and says what the lattice does.
     pub(crate) fn is_at_home(&self, entity: Entity, lattice: &Lattice) -> bool {
-        self.slot_on(lattice).is_some_and(|slot| lattice.entities[slot] == entity)
+        self.slot_on(lattice).is_some_and(|slot| {
+            lattice.entities[slot] == entity
+                && kind_number(lattice.packed.occupant(slot).label) == self.kind_index() + 1
+        })
     }
 
     pub(crate) fn slot(&self) -> Slot {

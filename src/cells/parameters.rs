@@ -17,11 +17,13 @@ pub trait Declaration: 'static {
     const BEHAVIOUR: Behaviour;
 }
 
-/// A cell's values of the behaviour that `T` declares.
+/// A cell's values of the behaviour that `T` declares. To inspect them, derive `TypePath` for `T` and register this type.
 #[derive(Component)]
 #[component(on_remove = mark_cell_changed)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component, Debug))]
 pub struct Parameters<T: Declaration> {
     values: Values,
+    #[cfg_attr(feature = "reflect", reflect(ignore))]
     declaration: PhantomData<fn() -> T>,
 }
 

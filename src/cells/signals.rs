@@ -184,7 +184,7 @@ impl Senses<'_> {
         let slot = self.cell.slot();
         match signal {
             Signal::Time | Signal::Cells(_) | Signal::InFixed(..) => self.around.read(signal),
-            Signal::Age => (step - self.cell.born()).into(),
+            Signal::Age => self.cell.age(step).into(),
             Signal::Generation => self.cell.generation().into(),
             Signal::Volume => lattice.volume(slot),
             Signal::Perimeter => lattice.perimeter(slot),

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 /// A parameter's base value, and its effective one: the base after rules.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Debug))]
 pub struct Value {
     pub(crate) base: f64,
     pub(crate) effective: f64,
@@ -36,6 +37,7 @@ impl Value {
 /// Values by key, sorted. Cells share one list until one of them changes it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(from = "Vec<(u32, Value)>", into = "Vec<(u32, Value)>")]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(opaque, Debug, Clone))]
 pub struct Values(Arc<[(u32, Value)]>);
 
 impl From<Vec<(u32, Value)>> for Values {

@@ -12,6 +12,7 @@ use crate::cells::signals::Entities;
 /// Marks a fixed compartment, a cell or an organelle.
 #[derive(Component, Debug)]
 #[component(on_remove = hooks::leave_tree)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component, Debug))]
 pub struct Compartment {
     pub(super) name: Arc<str>,
 }
@@ -27,6 +28,7 @@ impl Compartment {
 #[derive(Component, Debug)]
 #[relationship(relationship_target = Contains)]
 #[component(on_remove = hooks::lose_parent)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component, Debug))]
 pub struct Inside(pub(super) Entity);
 
 impl Inside {
@@ -39,11 +41,13 @@ impl Inside {
 /// The compartments directly inside this one, in no particular order.
 #[derive(Component, Debug)]
 #[relationship_target(relationship = Inside)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component, Debug))]
 pub struct Contains(EntityHashSet);
 
 /// A compartment that is neither a cell nor in one.
 #[derive(Component, Debug)]
 #[component(on_remove = hooks::leave_tree)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component, Debug))]
 pub struct Fixed {
     pub(super) volume: f64,
 }
@@ -58,6 +62,7 @@ impl Fixed {
 /// A compartment within a cell. Despawn it, and what it holds passes to its parent.
 #[derive(Component, Debug)]
 #[component(on_remove = hooks::leave_tree)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component, Debug))]
 pub struct Organelle {
     pub(super) share: f64,
 }
@@ -79,6 +84,7 @@ pub(super) struct Organelles(pub Vec<Entity>);
 /// negative. Removing the component empties the compartment.
 #[derive(Component, Debug)]
 #[component(on_insert = hooks::check_new_amounts, on_remove = hooks::become_empty)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component, Debug))]
 pub struct Amounts(SmallVec<[f64; 4]>);
 
 impl Amounts {

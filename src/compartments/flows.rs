@@ -32,7 +32,9 @@ use crate::schedule::{ThisStep, setup};
 /// The next step checks it against the scene's names, and a mistake halts the run. It is saved in checkpoints.
 #[derive(Component, Debug)]
 #[component(on_add = enlist, on_remove = delist)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component, Debug, from_reflect = false))]
 pub struct Flow {
+    #[cfg_attr(feature = "reflect", reflect(ignore))]
     source: Source,
     /// Its rate or permeability, which you may change; `None` follows the number or formula that was written.
     pub rate: Option<f64>,

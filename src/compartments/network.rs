@@ -11,7 +11,7 @@ use morula_solve::reactions::integrate::Integrator;
 use morula_solve::reactions::kinetics::{Batch, Kinetic, RateLaw};
 
 use super::flows::Flows;
-use super::{Node, name_of, nodes};
+use super::{Compartment, Fixed, Node, Organelle, name_of, nodes};
 use crate::cells::signals::{Readings, Surroundings};
 
 /// None of it is state: it follows from the tree and the flows.
@@ -61,10 +61,15 @@ pub struct Instance {
     pub patch: Option<u32>,
 }
 
-pub fn pack_network(readings: Readings, flows: Res<Flows>, mut network: ResMut<Network>) {
+pub fn pack_network(
+    readings: Readings,
+    flows: Res<Flows>,
+    edited_in_place: Query<(), Or<(Changed<Compartment>, Changed<Fixed>, Changed<Organelle>)>>,
+    mut network: ResMut<Network>,
+) {
     let around = readings.surroundings();
     let revisions = Some([around.tree.revision, flows.revision]);
-    if network.packed_at != revisions {
+    if network.packed_at != revisions || !edited_in_place.is_empty() {
         let processes: Vec<&Process> = flows.running.iter().map(|flow| &flow.process).collect();
         network.pack(around, &processes);
         network.packed_at = revisions;

@@ -3,6 +3,7 @@
 use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::prelude::*;
 use morula_scene::model::Model;
+use morula_scene::model::parameter::Range;
 use serde::{Deserialize, Serialize};
 
 use super::contents::Contents;
@@ -86,7 +87,12 @@ fn restore_fixed(world: &mut World, model: &Model, saved: &[SavedFixed]) -> Opti
     CompartmentTree::from_lists(parents, names).ok()?;
     let named = |name: &String| saved.iter().position(|fixed| fixed.name == *name);
     let holder = named(&model.names.fixed[model.chemistry.lattice])?;
-    if saved.iter().any(|fixed| fixed.amounts.len() != model.names.species.len()) {
+    let is_possible = |fixed: &SavedFixed| {
+        Range::POSITIVE.check("volume", fixed.volume).is_ok()
+            && fixed.amounts.len() == model.names.species.len()
+            && fixed.amounts.iter().all(|amount| amount.is_finite())
+    };
+    if !saved.iter().all(is_possible) {
         return None;
     }
 

@@ -4,6 +4,8 @@ pub mod commands;
 mod edits;
 pub mod examples;
 pub mod plugin;
+#[cfg(feature = "reflect")]
+pub mod reflect;
 pub mod scan;
 pub mod scene;
 pub mod simulation;

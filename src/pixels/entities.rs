@@ -15,10 +15,12 @@ use crate::schedule::{Stage, Step};
 /// A pixel's place on the lattice.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
 #[component(immutable)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component, Debug))]
 pub struct Position(pub [i32; 3]);
 
 /// The cell that a pixel belongs to. It is marked as changed only when the owner did change.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component, Debug))]
 pub struct Owner(Option<Entity>);
 
 impl Owner {
@@ -30,6 +32,7 @@ impl Owner {
 
 /// A pixel's activity, kept as the step at which it runs out so that decay rewrites nothing.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component, Debug))]
 pub struct Activity(u32);
 
 impl Activity {

@@ -49,7 +49,7 @@ pub fn newick(events: &Path, around: Surroundings) -> Result<String, csv::Error>
         }
     }
     for (&id, &entity) in &around.roster.living {
-        forest.reach(id, around.step - around.cell(entity).born());
+        forest.reach(id, around.cell(entity).age(around.step));
     }
     // A stem cell's line is as deep as the run is long, so this keeps its own stack.
     enum Todo {

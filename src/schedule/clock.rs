@@ -110,7 +110,8 @@ pub fn begin_step(
     if let Some(lattice) = lattice.filter(|lattice| lattice.run == clock.run)
         && let Some((_, cell)) = touched.iter().find(|(entity, cell)| !cell.is_at_home(*entity, &lattice))
     {
-        clock.failure = Some(clock.error(format!("the `Cell` of cell {} is on another entity", cell.id())));
+        clock.failure =
+            Some(clock.error(format!("the `Cell` of cell {} was changed, or is on another entity", cell.id())));
     }
 }
 

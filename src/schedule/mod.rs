@@ -92,4 +92,6 @@ pub(crate) fn plugin(app: &mut App) {
         pixels::entities::plugin, // Publish
         record::recorder::plugin, // Record
     ));
+    #[cfg(feature = "reflect")]
+    app.add_plugins(crate::host::reflect::plugin);
 }

@@ -41,7 +41,7 @@ pub fn check_cells(world: &World) -> Result<()> {
     let lattice = world.resource::<Lattice>();
     for (&id, &entity) in &world.resource::<Roster>().living {
         if !world.get::<Cell>(entity).is_some_and(|cell| cell.is_at_home(entity, lattice)) {
-            return Err(failure(world, format!("cell {id} has been given another's `Cell`")));
+            return Err(failure(world, format!("the `Cell` of cell {id} was changed, or is another's")));
         }
     }
     Ok(())

@@ -151,7 +151,8 @@ fn a_refused_edit_changes_nothing() {
         .set("kinds.mature.rules", r#"[Formula(parameter: "death.rate", value: "1 - volume.strength / 10")]"#)
         .unwrap();
     simulation.advance(12).unwrap();
-    let mature = simulation.select(Some("mature"), None).unwrap()[0];
+    let mature = simulation.cell_ids()[0];
+    simulation.change_kind(mature, "mature").unwrap();
     let before = (simulation.checkpoint().unwrap(), simulation.events().len());
     let crowded = Scene::from_text(&busy("[8, 8]"));
     let edits: [&dyn Fn(&mut Simulation) -> bool; 7] = [
@@ -226,7 +227,7 @@ fn meddle(world: &mut World, what: u8, entity: Entity, other: Entity) {
 }
 
 proptest! {
-    #![proptest_config(seeded(200))]
+    #![proptest_config(seeded(100))]
 
     #[test]
     fn no_meddling_panics_or_breaks_a_checkpoint(

@@ -32,6 +32,7 @@ impl CellTerm for PersistenceTerm {
 
 /// Where a cell with `Persistence` is going. It gets one, at random, before its first sweep.
 #[derive(Component, Clone, Copy, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component, Debug))]
 pub struct Heading {
     direction: [f64; 3],
     average_move: [f64; 3],

@@ -1,8 +1,9 @@
-//! Whether the values that a host can write are ones that a checkpoint can hold.
+//! The values that a checkpoint can hold. A host can write others, which are refused when it saves, not when it opens.
 
 use bevy_ecs::prelude::*;
-use morula_scene::model::parameter::{Group, Parameter};
+use morula_scene::model::parameter::{Group, Parameter, Range};
 
+use crate::cells::Identity;
 use crate::cells::parameter_set::ParameterSet;
 use crate::cells::signals::Surroundings;
 use crate::cells::value::Value;
@@ -11,6 +12,7 @@ use crate::compartments::{amounts_of, flows, name_of};
 use crate::error::Result;
 use crate::schedule::failure;
 use crate::schedule::soundness::check_state;
+use crate::{Fixed, Heading};
 
 /// A state that passes can be saved, and its checkpoint opens.
 pub fn audit(world: &World) -> Result<()> {
@@ -30,6 +32,9 @@ fn is_amount(value: &f64) -> bool {
 fn audit_cells(world: &World, around: Surroundings) -> Result<(), String> {
     let names = &around.model.names;
     for (id, &entity) in &around.roster.living {
+        if !is_possible_cell(&around.cell(entity).identity, world.get(entity), around.step, around.roster.last_id) {
+            return Err(format!("cell {id}: its `Cell` or its `Heading` has been given impossible values"));
+        }
         for (parameter, value) in ParameterSet::of_cell(world.entity(entity), names).each() {
             if !parameter.fits(names) {
                 return Err(format!("cell {id}: its `{}` is another scene's", parameter.group.name()));
@@ -52,6 +57,8 @@ fn audit_fixed_compartments(around: Surroundings) -> Result<(), String> {
     let names = &around.model.names;
     for &entity in &around.tree.compartments {
         let amounts = amounts_of(around.entities, entity);
+        let volume = around.entities.get::<Fixed>(entity).map_or(0.0, Fixed::volume);
+        Range::POSITIVE.check("volume", volume)?;
         if amounts.len() != names.species.len() || !amounts.iter().all(is_amount) {
             return Err(format!("an amount in `{}` is negative or not finite", name_of(around.entities, entity)));
         }
@@ -69,6 +76,14 @@ fn audit_fields(around: Surroundings) -> Result<(), String> {
         Some((name, _)) => Err(format!("the field `{name}` has a value that is negative or not finite")),
         None => Ok(()),
     }
+}
+
+pub fn is_possible_cell(identity: &Identity, heading: Option<&Heading>, step: u32, last_id: u32) -> bool {
+    identity.id <= last_id
+        && identity.born <= step
+        && identity.generation < last_id
+        && identity.parent < identity.id
+        && heading.is_none_or(Heading::is_possible)
 }
 
 pub fn is_possible_value(parameter: Parameter, value: Value) -> bool {

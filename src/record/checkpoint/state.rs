@@ -5,7 +5,7 @@ use morula_base::limits;
 use morula_scene::model::Model;
 use serde::Serialize;
 
-use super::audit::{are_concentrations, is_possible_value};
+use super::audit::{are_concentrations, is_possible_cell, is_possible_value};
 use super::{Sink, decode};
 use crate::cells::parameter_set::{ParameterSet, SavedParameters};
 use crate::cells::{self, Identity, Roster};
@@ -82,11 +82,8 @@ fn read_cells(bytes: &[u8], world: &mut World) -> Option<()> {
     let last_id = world.resource::<Roster>().last_id;
     let mut previous_id = 0;
     for (identity, parameters, heading) in decode::<Vec<SavedCell>>(bytes)? {
-        let is_possible = (previous_id + 1..=last_id).contains(&identity.id)
-            && identity.born <= step
-            && identity.generation < last_id
-            && identity.parent < identity.id
-            && heading.as_ref().is_none_or(Heading::is_possible)
+        let is_possible = identity.id > previous_id
+            && is_possible_cell(&identity, heading.as_ref(), step, last_id)
             && usize::from(identity.kind) < model.kinds.len();
         if !is_possible {
             return None;
