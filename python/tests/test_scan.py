@@ -1,4 +1,4 @@
-"""A sweep on a cluster leaves what a local one does, also when a worker dies."""
+"""A scan on a cluster leaves what a local one does, also when a worker dies."""
 
 import json
 import subprocess
@@ -7,6 +7,7 @@ import threading
 import time
 
 import morula
+import pytest
 from distributed import Client, LocalCluster
 
 SCENE = """(lattice: (size: [60, 60]), temperature: 10, steps: 3000, seed: 1, outputs: (cells: 1000),
@@ -21,6 +22,14 @@ def contents(folder):
     return {
         name: {**json.loads(data), "seconds": 0} if name.endswith(".json") else data for name, data in files.items()
     }
+
+
+def test_ctrl_c_stops_a_scan_and_frees_its_folder(tmp_path, ctrl_c):
+    scene = morula.Scene.example("amoeboid").set("outputs", morula.Ron("()"))
+    ctrl_c(after=0.5)
+    with pytest.raises(KeyboardInterrupt):
+        morula.sweep(scene, {"steps": [2_000_000_000]}, out=tmp_path)
+    assert morula.sweep(scene, {"steps": [2]}, out=tmp_path).status.tolist() == ["ok"]
 
 
 def test_a_cluster_that_loses_a_worker_gives_the_local_results(tmp_path):

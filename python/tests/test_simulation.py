@@ -1,18 +1,16 @@
 """A script can do all that a scene can, and gets the same results as the other front doors."""
 
 import json
-import os
 import pickle
 import re
 import runpy
-import signal
 import subprocess
 import sys
-import threading
 from pathlib import Path
 
 import morula
 import numpy as np
+import pandas as pd
 import pytest
 from morula import Scene, Simulation, ron
 
@@ -93,9 +91,43 @@ def test_errors_keep_their_messages():
         Simulation(tissue(), {"kinds.a.rules": [rule]}).run()
 
 
-def test_ctrl_c_from_another_thread_stops_between_steps():
+def test_events_cover_the_whole_call(tmp_path):
+    simulation = Simulation(tissue(), {"kinds.a.transitions": {"b": 0.1}, "kinds.b.transitions": {"a": 0.1}})
+    simulation.record(tmp_path)
+    simulation.step(12)
+    first = simulation.events()
+    simulation.run()
+    seen = [*first.step, *simulation.events().step]
+    assert first.step.nunique() > 1 and seen == pd.read_csv(tmp_path / "events.csv").step.tolist()
+    simulation.step(0)
+    assert simulation.events().empty
+    simulation.remove([1])
+    assert simulation.events().event.tolist() == ["removed"]
+
+
+def test_base_values_do_not_compound_a_rule():
+    simulation = Simulation(tissue(), {"kinds.a.rules": [ron("Formula", parameter="volume.target", value="2 * volume.target")]})
+    for _ in range(3):
+        simulation.set_parameter("volume.target", simulation.base_values("volume.target") + 5)
+        simulation.step()
+    assert set(simulation.base_values("volume.target")) == {45} and set(simulation.values("volume.target")) == {90}
+    with pytest.raises(morula.InputError, match="custom.mark|`mark`"):
+        simulation.base_values("custom.mak")
+
+
+def test_a_folder_has_one_writer(tmp_path):
+    first = Simulation(tissue()).record(tmp_path)
+    with pytest.raises(morula.InputError, match="in use"):
+        Simulation(tissue()).record(tmp_path, force=True)
+    with pytest.raises(morula.InputError, match="in use"):
+        morula.sweep(tissue(), out=tmp_path)
+    first.run()
+    Simulation(tissue()).record(tmp_path, force=True).run()
+
+
+def test_ctrl_c_from_another_thread_stops_between_steps(ctrl_c):
     simulation = Simulation(tissue())
-    threading.Timer(0.2, os.kill, [os.getpid(), signal.SIGINT]).start()
+    ctrl_c(after=0.2)
     with pytest.raises(KeyboardInterrupt):
         simulation.step(2_000_000_000)
     unbroken = Simulation(tissue())

@@ -115,7 +115,8 @@ pub fn resume(arguments: &Resume) -> Result<u8> {
     let own = own_folder(&path).filter(is_the_output);
     // Before the checkpoint is read, so that no run replaces it in between.
     let lock = own.as_deref().map(LockedFolder::take);
-    let checkpoint = read_checkpoint(&path)?;
+    // A run that is still under way may have none yet.
+    let checkpoint = read_checkpoint(&path).map_err(|error| lock.clone().and_then(Result::err).unwrap_or(error))?;
     let in_place = match lock.zip(checkpoint.inventory()?) {
         Some((lock, inventory)) => {
             let is_latest = path.ends_with(CHECKPOINT);

@@ -22,6 +22,11 @@ fn copy(desk: &Desk, from: &str, to: &str) {
     desk.write(to, std::fs::read(desk.path(from)).unwrap());
 }
 
+/// Its outputs are written before the call that makes them returns.
+fn on_one_thread(desk: &Desk) -> Simulation {
+    Simulation::with_options(&Scene::from_text(&desk.read("s.ron")), Options::default().threads(1)).unwrap()
+}
+
 /// Records up to a step, and leaves the folder unclosed, as a kill does.
 fn abandon(desk: &Desk, folder: &str, steps: u32) {
     let mut simulation = start(&desk.read("s.ron"));
@@ -215,7 +220,7 @@ fn pictures_follow_from_the_saved_state() {
 #[test]
 fn a_folder_has_one_writer_until_that_one_ends_in_any_way() {
     let desk = desk(USUAL);
-    let mut simulation = start(&desk.read("s.ron"));
+    let mut simulation = on_one_thread(&desk);
     simulation.record(desk.path("out"), false).unwrap();
     for second in ["run s.ron --out out --force", "resume out", "sweep s.ron --out out"] {
         assert!(desk.expect(2, second).contains("in use"));
@@ -289,8 +294,7 @@ fn the_status_is_failed_even_if_no_new_report_can_be_written() {
     assert!(simulation.run().is_err());
     assert_eq!(status(&desk, "out"), "failed");
 
-    let mut simulation =
-        Simulation::with_options(&Scene::from_text(&desk.read("s.ron")), Options::default().threads(1)).unwrap();
+    let mut simulation = on_one_thread(&desk);
     simulation.record(desk.path("unfinished"), false).unwrap();
     std::fs::create_dir(desk.path("unfinished/lattice/000005.npy.part")).unwrap();
     assert!(simulation.advance(5).is_err());
