@@ -66,13 +66,16 @@ mod unix {
     /// Signals within this time are one request: `timeout` sends one to the process and one to its group.
     const ONE_REQUEST: Duration = Duration::from_secs(1);
 
+    /// With room for this many threads, one more is not missed.
+    const AMPLE_THREADS: usize = 8;
+
     /// Ends the process at a second request, even in the middle of a long step.
     pub struct Insistence(Handle);
 
     impl Insistence {
         pub fn watch(reserved: u64) -> Option<Insistence> {
             // Under a tight `ulimit -v` the run has more need of a thread's address space.
-            if morula_scene::memory::spare_threads(reserved) == 0 {
+            if morula_scene::memory::spare_threads(reserved) < AMPLE_THREADS {
                 return None;
             }
             let mut signals = Signals::new([SIGINT, SIGTERM]).ok()?;

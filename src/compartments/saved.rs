@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::contents::Contents;
 use super::fixed;
 use super::flows::{self, Written};
+use super::ledger::Account;
 use super::tree::CompartmentTree;
 use super::{Fixed, FixedTree, Flow, Inside, Ledger, amounts_of, name_of, parent_of};
 use crate::cells::Roster;
@@ -63,6 +64,8 @@ pub fn restore(world: &mut World, saved: SavedChemistry) -> Option<()> {
     let is_possible = saved.cells.len() == cells.len()
         && saved.cells.iter().all(|cell| cell.is_valid(species))
         && saved.ledger.0.len() == species
+        && saved.ledger.0.iter().all(is_finite)
+        && saved.flows.iter().flatten().flatten().all(is_amount)
         && saved.flows.len() == model.chemistry.processes.len();
     if !is_possible {
         return None;
@@ -80,6 +83,14 @@ pub fn restore(world: &mut World, saved: SavedChemistry) -> Option<()> {
         contents.give_to(world, cell);
     }
     Some(())
+}
+
+pub fn is_amount(value: &f64) -> bool {
+    (0.0..f64::INFINITY).contains(value)
+}
+
+fn is_finite(account: &Account) -> bool {
+    [account.initial, account.dosed, account.placed, account.reacted].iter().all(|amount| amount.is_finite())
 }
 
 fn restore_fixed(world: &mut World, model: &Model, saved: &[SavedFixed]) -> Option<()> {

@@ -176,8 +176,8 @@ pub trait Tissue: BorrowMut<World> + sealed::Sealed {
         check_state(self.borrow()).map_or(String::new(), |()| checkpoint::state_hash(self.borrow()))
     }
 
-    /// The bytes of a checkpoint. Take it between steps; a failed run has none, unless it was memory that ran short. Your own components, systems and
-    /// energy terms are not in it.
+    /// The bytes of a checkpoint. Take it between steps; a failed run has none, unless it was memory that ran short.
+    /// Your own components, systems and energy terms are not in it.
     fn checkpoint(&self) -> Result<Vec<u8>> {
         match self.clock().failure() {
             Some(failure) if !memory::is_between_steps(self.borrow()) => Err(failure.clone()),

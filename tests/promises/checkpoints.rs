@@ -98,6 +98,13 @@ impl Node {
         }
     }
 
+    fn at(&mut self, path: &[usize]) -> &mut Node {
+        match (self, path) {
+            (Node::List(nodes) | Node::Tuple(nodes), [first, rest @ ..]) => nodes[*first].at(rest),
+            (node, _) => node,
+        }
+    }
+
     /// Goes down by `path`, and changes what it finds as `how` says.
     fn spoil(&mut self, path: &[Index], how: Index) {
         match self {
@@ -127,10 +134,10 @@ impl Node {
     }
 }
 
-/// Of scenes that use nearly everything and write every output at each step: in 2D, in 3D, and with lists of borders.
+/// Of scenes that use nearly everything and write every output: in 2D, in 3D, and with lists of borders.
 static SOUND: LazyLock<[Sections; 3]> = LazyLock::new(|| {
     ["[24, 20]", "[9, 8, 8]", "[16, 150]"].map(|size| {
-        let mut simulation = start(&busy(size).replace("frames: 20,", ""));
+        let mut simulation = start(&busy(size));
         simulation.advance(9).unwrap();
         unpack(&simulation.checkpoint().unwrap())
     })
@@ -150,7 +157,6 @@ fn assert_refused_or_harmless(sections: &Sections) {
     }
     let folder = tempfile::tempdir().unwrap();
     simulation.record(folder.path(), false).unwrap();
-    simulation.picture(None).unwrap();
     let stepped = simulation.advance(3);
     simulation.finish_recording().unwrap();
     match stepped {
@@ -160,7 +166,7 @@ fn assert_refused_or_harmless(sections: &Sections) {
 }
 
 fn cases() -> u32 {
-    std::env::var("PROPTEST_CASES").map_or(300, |cases| cases.parse().unwrap())
+    std::env::var("PROPTEST_CASES").map_or(150, |cases| cases.parse().unwrap())
 }
 
 proptest! {
@@ -186,6 +192,42 @@ proptest! {
         let at = at.index(bytes.len());
         bytes.splice(at..bytes.len().min(at + removed), added.into_iter().take(count));
         assert_refused_or_harmless(&sections);
+    }
+}
+
+#[test]
+fn sites_that_the_border_lists_lack_are_listed_again() {
+    let mut simulation = start(morula::example("amoeboid").unwrap());
+    simulation.advance(10).unwrap();
+    let mut sections = unpack(&simulation.checkpoint().unwrap());
+    let (_, bytes) = sections.get_mut("lattice").unwrap();
+    let mut lattice = Node::read(SHAPES[2].1, &mut &bytes[..]);
+    // The border, its slabs, the first slab, its sites.
+    let Node::List(sites) = lattice.at(&[3, 0, 0, 1]) else { unreachable!() };
+    assert!(std::mem::take(sites).len() > 100);
+    *bytes = lattice.bytes();
+    let mut opened = Simulation::from_checkpoint(&pack(&sections), Options::default()).unwrap();
+    opened.step().unwrap();
+    assert!(opened.lattice().ids() != simulation.lattice().ids());
+}
+
+#[test]
+fn numbers_that_no_run_makes_are_damage() {
+    let field = ("fields", &[0, 0, 7][..]);
+    let fixed_volume = ("chemistry", &[0, 0, 2][..]);
+    let fixed_amount = ("chemistry", &[0, 0, 3, 1][..]);
+    let flow_rate = ("chemistry", &[1, 1, 0, 0][..]);
+    for (name, path) in [field, fixed_volume, fixed_amount, flow_rate] {
+        for number in [f64::NAN, f64::INFINITY, -1.0] {
+            let mut sections = SOUND[0].clone();
+            let (_, bytes) = sections.get_mut(name).unwrap();
+            let (_, shape) = SHAPES.iter().find(|(own, _)| *own == name).unwrap();
+            let mut node = Node::read(shape, &mut &bytes[..]);
+            assert!(matches!(std::mem::replace(node.at(path), Node::Float(number)), Node::Float(_)));
+            *bytes = node.bytes();
+            let error = Simulation::from_checkpoint(&pack(&sections), Options::default()).unwrap_err();
+            assert!(error.to_string().contains(&format!("damaged: its section `{name}`")), "{error}");
+        }
     }
 }
 

@@ -8,6 +8,7 @@ use crate::cells::parameter_set::ParameterSet;
 use crate::cells::signals::Surroundings;
 use crate::cells::value::Value;
 use crate::compartments::contents::Contents;
+use crate::compartments::saved::is_amount;
 use crate::compartments::{amounts_of, flows, name_of};
 use crate::error::Result;
 use crate::schedule::failure;
@@ -23,10 +24,6 @@ pub fn audit(world: &World) -> Result<()> {
         .and_then(|()| audit_fields(around))
         .and_then(|()| flows::check(around.model, flows::all(world)).map(drop))
         .map_err(|cause| failure(world, cause))
-}
-
-fn is_amount(value: &f64) -> bool {
-    (0.0..f64::INFINITY).contains(value)
 }
 
 fn audit_cells(world: &World, around: Surroundings) -> Result<(), String> {
