@@ -90,7 +90,7 @@ fn physicell() {
         "{notes}"
     );
     assert!(
-        simulation.scene().text().contains("diffusion: 25,") && simulation.scene().text().contains("half_max: 50,")
+        simulation.scene().text().contains("(diffusion: 25)") && simulation.scene().text().contains("half_max: 50,")
     );
     assert_near(centres(&simulation)[0][0], 24.5, 0.3);
     simulation.run().unwrap();

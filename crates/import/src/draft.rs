@@ -1,115 +1,17 @@
-//! A scene being put together, and the notes on how it differs from its source.
+//! A scene being put together, with its files and notes.
 
-use std::fmt::Write;
+use morula_scene::model::parameter::Group;
+use morula_scene::syntax::{Axis, Edges, Field, Kind, Lattice, Placement, Scene};
 
-use indexmap::IndexMap;
-use morula_base::space::AXIS_NAMES;
-use morula_scene::model::parameter::Digits;
-use morula_scene::quoted;
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Note {
-    LeftOut,
-    Differs,
-    Chosen,
-}
-
-#[derive(Default)]
-pub struct Kind {
-    fields: IndexMap<&'static str, String>,
-    maps: IndexMap<&'static str, IndexMap<String, String>>,
-    lists: IndexMap<&'static str, Vec<String>>,
-}
+use crate::layout::rounded;
+use crate::notes::{Note, Notes};
 
 #[derive(Default)]
 pub struct Draft {
     stem: String,
-    pub settings: IndexMap<&'static str, String>,
-    pub kinds: IndexMap<String, Kind>,
-    pub cells: Vec<String>,
-    pub fields: IndexMap<String, String>,
-    pub timeline: Vec<String>,
-    pub outputs: Option<String>,
+    pub scene: Scene,
     pub files: Vec<(String, Vec<u8>)>,
-    /// Each with the places that it is about.
-    notes: IndexMap<(Note, String), Vec<String>>,
-}
-
-/// A converted number, without the noise in its last digits.
-pub fn number(value: f64) -> String {
-    Digits(format!("{value:.11e}").parse().unwrap_or(value)).to_string()
-}
-
-pub fn list(values: impl IntoIterator<Item = f64>) -> String {
-    format!("[{}]", values.into_iter().map(number).collect::<Vec<_>>().join(", "))
-}
-
-pub fn map<'a>(entries: impl IntoIterator<Item = (&'a str, String)>) -> String {
-    format!(
-        "{{{}}}",
-        entries.into_iter().map(|(key, value)| format!("{}: {value}", quoted(key))).collect::<Vec<_>>().join(", ")
-    )
-}
-
-/// A field's settings for the values at which its edges are held, given for the closed axes.
-pub fn held_edges(edges: &[Option<[Option<f64>; 2]>]) -> Option<String> {
-    let sides = |(axis, sides): (&'static str, [Option<f64>; 2])| [(axis, "min", sides[0]), (axis, "max", sides[1])];
-    let closed: Vec<_> =
-        AXIS_NAMES.into_iter().zip(edges).filter_map(|(axis, sides)| Some((axis, (*sides)?))).flat_map(sides).collect();
-    let usual = closed.first()?.2;
-    if closed.iter().all(|edge| edge.2 == usual) {
-        return Some(format!("edge: {}", number(usual?)));
-    }
-    let held = closed.iter().filter_map(|&(axis, side, value)| Some(format!("{axis}_{side}: {}", number(value?))));
-    Some(format!("edges: ({})", held.collect::<Vec<_>>().join(", ")))
-}
-
-/// Another tool's name as one that a scene allows.
-pub fn allowed(name: &str) -> String {
-    match name.trim() {
-        "medium" | "*" => format!("{}_", name.trim()),
-        name => name.replace(['.', '/', '`'], "_").replace(char::is_control, " "),
-    }
-}
-
-impl Kind {
-    pub fn set(&mut self, field: &'static str, value: impl Into<String>) {
-        self.fields.insert(field, value.into());
-    }
-
-    pub fn constraint(&mut self, field: &'static str, target: f64, strength: f64) {
-        self.set(field, format!("(target: {}, strength: {})", number(target), number(strength)));
-    }
-
-    pub fn put(&mut self, map: &'static str, key: &str, value: impl Into<String>) {
-        self.maps.entry(map).or_default().insert(key.into(), value.into());
-    }
-
-    pub fn has(&self, map: &str, key: &str) -> bool {
-        self.maps.get(map).is_some_and(|entries| entries.contains_key(key))
-    }
-
-    pub fn push(&mut self, list: &'static str, item: String) {
-        self.lists.entry(list).or_default().push(item);
-    }
-
-    fn lines(&self) -> Vec<String> {
-        let fields = self.fields.iter().map(|(name, value)| format!("{name}: {value}"));
-        let maps = self
-            .maps
-            .iter()
-            .map(|(name, entries)| format!("{name}: {}", map(entries.iter().map(|e| (e.0.as_str(), e.1.clone())))));
-        fields
-            .chain(maps)
-            .chain(self.lists.iter().map(|(name, items)| format!("{name}: {}", block("[]", items.iter().cloned()))))
-            .collect()
-    }
-}
-
-/// Items on lines of their own, between two brackets.
-fn block(brackets: &str, items: impl IntoIterator<Item = String>) -> String {
-    let body: String = items.into_iter().map(|item| format!("\n    {},", item.replace('\n', "\n    "))).collect();
-    format!("{}{body}{}{}", &brackets[..1], if body.is_empty() { "" } else { "\n" }, &brackets[1..])
+    pub notes: Notes,
 }
 
 impl Draft {
@@ -118,68 +20,71 @@ impl Draft {
     }
 
     pub fn note(&mut self, note: Note, place: String, message: impl Into<String>) {
-        let places = self.notes.entry((note, message.into())).or_default();
-        places.extend((!place.is_empty() && places.last() != Some(&place)).then_some(place));
+        self.notes.add(note, place, message.into());
     }
 
     pub fn set_lattice(&mut self, size: &[f64], periodic: &[bool]) {
-        let axes: Vec<_> = ["X", "Y", "Z"]
-            .into_iter()
-            .zip(periodic)
-            .take(size.len())
-            .filter(|axis| *axis.1)
-            .map(|axis| axis.0)
-            .collect();
-        self.settings
-            .insert("lattice", format!("(size: {}, periodic: [{}])", list(size.iter().copied()), axes.join(", ")));
+        let axes = [Axis::X, Axis::Y, Axis::Z].into_iter().zip(periodic).take(size.len());
+        let periodic = axes.filter(|(_, periodic)| **periodic).map(|(axis, _)| axis).collect();
+        self.scene.lattice = Lattice { size: size.to_vec(), periodic };
     }
 
-    /// Adds a file to go beside the scene, and returns its name as a RON string.
-    pub fn attach(&mut self, what: &str, extension: &str, text: String) -> String {
+    pub fn set_seed(&mut self, seed: f64) -> Result<(), &'static str> {
+        let seed = rounded(seed);
+        if seed.fract() != 0.0 || !(0.0..u64::MAX as f64).contains(&seed) {
+            return Err("a seed must be a whole number from 0 to 1e19");
+        }
+        self.scene.seed = Some(seed as u64);
+        Ok(())
+    }
+
+    /// Adds a file to go beside the scene, and returns its name.
+    pub fn attach(&mut self, what: &str, extension: &str, bytes: impl Into<Vec<u8>>) -> String {
         let number = if self.files.is_empty() { String::new() } else { format!("-{}", self.files.len() + 1) };
         let name = format!("{}-{what}{number}.{extension}", self.stem);
-        self.files.push((name.clone(), text.into_bytes()));
-        quoted(&name)
+        self.files.push((name.clone(), bytes.into()));
+        name
     }
 
-    pub fn notes(&self) -> String {
-        let mut text = String::new();
-        for (note, heading) in [
-            (Note::LeftOut, "Not imported:"),
-            (Note::Differs, "Imported, but different here:"),
-            (Note::Chosen, "Chosen by default:"),
-        ] {
-            for (index, ((_, message), places)) in self.notes.iter().filter(|entry| entry.0.0 == note).enumerate() {
-                let separator = if places.is_empty() { "" } else { ": " };
-                text += &if index == 0 { format!("{heading}\n") } else { String::new() };
-                let _ = writeln!(text, "  {}{separator}{}", places.join(", "), message.replace(char::is_control, " "));
-            }
-        }
-        if text.is_empty() { "Nothing was left out.".into() } else { text.trim_end().into() }
+    pub fn place_pif(&mut self, text: String) {
+        let path = self.attach("cells", "pif", text);
+        self.scene.cells.push(Placement::Pif { path });
     }
 
-    pub fn scene(&self, comment: &str) -> String {
-        let mut parts: Vec<String> = self.settings.iter().map(|(name, value)| format!("{name}: {value}")).collect();
-        if !self.fields.is_empty() {
-            parts.push(format!(
-                "fields: {}",
-                block("{}", self.fields.iter().map(|(name, field)| format!("{}: {field}", quoted(name))))
-            ));
-        }
-        parts.push(format!(
-            "kinds: {}",
-            block(
-                "{}",
-                self.kinds.iter().map(|(name, kind)| format!("{}: {}", quoted(name), block("()", kind.lines())))
-            )
-        ));
-        parts.push(format!("cells: {}", block("[]", self.cells.iter().cloned())));
-        parts.extend(
-            (!self.timeline.is_empty()).then(|| format!("timeline: {}", block("[]", self.timeline.iter().cloned()))),
-        );
-        parts.extend(self.outputs.iter().map(|outputs| format!("outputs: {outputs}")));
-        let comment: String =
-            comment.split(['\n', '\r']).map(|line| format!("// {line}").trim_end().to_string() + "\n").collect();
-        format!("{comment}{}\n", block("()", parts))
+    pub fn scatter(&mut self, kind: String, count: f64) {
+        self.scene.cells.push(Placement::Scatter { kind, count, from: None, size: None });
+    }
+}
+
+/// Sets `volume` or `perimeter`.
+pub fn constrain(kind: &mut Kind, group: Group, target: f64, strength: f64) {
+    kind.set(group, "target", target);
+    kind.set(group, "strength", strength);
+}
+
+/// The values at which a field is held at the low and the high edge of one axis.
+pub type HeldSides = [Option<f64>; 2];
+
+/// Holds a field's edges. `axes` has `None` for one that is periodic.
+pub fn hold_edges(field: &mut Field, axes: &[Option<HeldSides>]) -> Result<(), &'static str> {
+    let closed: Vec<Option<f64>> = axes.iter().flatten().flatten().copied().collect();
+    if closed.iter().all(Option::is_none) {
+        return Ok(());
+    }
+    let was_held = if closed.iter().all(|&value| value == closed[0]) {
+        std::mem::replace(&mut field.edge, closed[0]).is_some()
+    } else {
+        let [[x_min, x_max], [y_min, y_max], [z_min, z_max]] =
+            [0, 1, 2].map(|axis| axes.get(axis).copied().flatten().unwrap_or_default());
+        std::mem::replace(&mut field.edges, Edges { x_min, x_max, y_min, y_max, z_min, z_max }) != Edges::default()
+    };
+    if was_held { Err("this field's edges are given twice") } else { Ok(()) }
+}
+
+/// Another tool's name as one that a scene allows.
+pub fn allowed(name: &str) -> String {
+    match name.trim() {
+        "medium" | "*" => format!("{}_", name.trim()),
+        name => name.replace(['.', '/', '`'], "_").replace(char::is_control, " "),
     }
 }

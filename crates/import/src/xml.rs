@@ -6,8 +6,9 @@ use std::collections::HashSet;
 use morula_base::limits;
 use roxmltree::{Document, Node, NodeId, ParsingOptions};
 
-use super::Source;
-use super::draft::{Draft, Note};
+use crate::draft::Draft;
+use crate::notes::Note;
+use crate::source::Source;
 
 /// Attributes that only label an element.
 const LABELS: &[&str] = &["units", "description", "version", "revision", "id"];
@@ -30,20 +31,25 @@ pub struct Element<'a> {
 /// Where elements are nested past the limit. The parser recurses, so this is found first.
 fn too_deep(text: &str) -> Option<usize> {
     let mut depth = 0_usize;
-    let tags = text.match_indices('<').map(|(at, _)| (at, text[at + 1..].split('<').next().unwrap_or("")));
-    let mut tags = tags.filter(|(_, tag)| !tag.starts_with(['!', '?']) && !tag.contains("/>"));
-    let found = tags.find(|(_, tag)| {
+    for (at, _) in text.match_indices('<') {
+        let tag = text[at + 1..].split('<').next().unwrap_or("");
+        if tag.starts_with(['!', '?']) || tag.contains("/>") {
+            continue;
+        }
         depth = if tag.starts_with('/') { depth.saturating_sub(1) } else { depth + 1 };
-        depth > 2 * limits::NESTING
-    });
-    found.map(|tag| tag.0)
+        if depth > 2 * limits::NESTING {
+            return Some(at);
+        }
+    }
+    None
 }
 
 /// The text with spaces for its comments. PhysiCell's parser lets them hold `--`, which XML does not.
 pub fn without_comments(text: &str) -> String {
-    let (mut kept, mut rest) = (String::with_capacity(text.len()), text);
-    while let Some((before, (comment, after))) =
-        rest.split_once("<!--").and_then(|(before, open)| Some((before, open.split_once("-->")?)))
+    let mut kept = String::with_capacity(text.len());
+    let mut rest = text;
+    while let Some((before, open)) = rest.split_once("<!--")
+        && let Some((comment, after)) = open.split_once("-->")
     {
         kept += before;
         kept += "    ";
@@ -114,7 +120,9 @@ impl<'a> Element<'a> {
     pub fn dismiss(self) {
         for node in self.node.descendants().filter(Node::is_element) {
             let element = Element { node, ..self }.mark("");
-            node.attributes().for_each(|attribute| _ = element.mark(attribute.name()));
+            for attribute in node.attributes() {
+                element.mark(attribute.name());
+            }
         }
     }
 
@@ -132,9 +140,8 @@ impl<'a> Element<'a> {
             .node
             .attributes()
             .filter(|a| ["name", "type", "celltype", "code"].contains(&a.name().to_lowercase().as_str()));
-        let (attributes, text): (String, _) =
-            (naming.map(|a| format!(" {}=\"{}\"", a.name(), a.value())).collect(), self.text());
-        format!("<{}{attributes}>{}", self.tag(), text.chars().take(60).collect::<String>())
+        let attributes: String = naming.map(|a| format!(" {}=\"{}\"", a.name(), a.value())).collect();
+        format!("<{}{attributes}>{}", self.tag(), self.text().chars().take(60).collect::<String>())
     }
 
     pub fn place(self) -> String {
@@ -164,6 +171,16 @@ impl<'a> Element<'a> {
         path.split('/').try_fold(self, |parent, tag| {
             parent.elements().find(|child| child.tag().eq_ignore_ascii_case(tag)).map(Element::read)
         })
+    }
+
+    /// The children with a tag of the element at a path, if that is there.
+    pub fn all_in(self, path: &str, tag: &str) -> Vec<Element<'a>> {
+        self.child(path).map_or(Vec::new(), |parent| parent.all(tag))
+    }
+
+    /// The element at a path, if it is there and [enabled](Element::if_enabled).
+    pub fn enabled_child(self, path: &str, usual: bool) -> Result<Option<Element<'a>>, String> {
+        self.child(path).map_or(Ok(None), |child| child.if_enabled(usual))
     }
 
     pub fn required(self, path: &str) -> Result<Element<'a>, String> {
@@ -208,13 +225,22 @@ impl<'a> Element<'a> {
         self.attribute(attribute).map(|text| self.parsed(text)).transpose()
     }
 
+    pub fn required_number_of(self, attribute: &str) -> Result<f64, String> {
+        self.parsed(self.named(attribute)?)
+    }
+
     /// The attributes `x`, `y` and `z`.
     pub fn vector(self, usual: f64) -> Result<[f64; 3], String> {
         let part = |axis: &str| Ok::<f64, String>(self.number_of(axis)?.unwrap_or(usual));
         Ok([part("x")?, part("y")?, part("z")?])
     }
 
-    pub fn truth(self, text: &str) -> Result<bool, String> {
+    /// Whether its text says so.
+    pub fn is_true(self) -> Result<bool, String> {
+        self.truth(&self.text())
+    }
+
+    fn truth(self, text: &str) -> Result<bool, String> {
         match text.to_lowercase().as_str() {
             "true" | "1" | "yes" => Ok(true),
             "false" | "0" | "no" => Ok(false),

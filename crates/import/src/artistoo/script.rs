@@ -12,7 +12,8 @@ pub const CODE: &str = "code";
 
 /// The text with its comments, and the insides of its strings if asked, as spaces. Lines and offsets are kept.
 fn blanked(text: &str, strings_too: bool) -> String {
-    let (mut out, mut rest) = (String::with_capacity(text.len()), text);
+    let mut out = String::with_capacity(text.len());
+    let mut rest = text;
     while let Some(first) = rest.chars().next() {
         let until =
             |from: usize, end: &str| rest[from..].find(end).map_or(rest.len(), |found| from + found + end.len());
@@ -49,7 +50,7 @@ fn in_name(c: char) -> bool {
 
 pub struct Script {
     /// Without comments, and without the page around it.
-    pub text: String,
+    text: String,
     /// The same without strings.
     bare: String,
 }
@@ -91,7 +92,9 @@ impl Script {
         for (at, bracket) in self.bare.match_indices(['{', '[', '(', ')', ']', '}']) {
             if "{[(".contains(bracket) {
                 open.push(at);
-                (open.len() <= limits::NESTING).then_some(())?;
+                if open.len() > limits::NESTING {
+                    return None;
+                }
             } else if let Some(start) = open.pop().filter(|&start| start < offset && offset < at) {
                 return Some(start..at + 1);
             }
@@ -123,7 +126,8 @@ impl Script {
 
     /// The variables that are given one number before an offset.
     fn constants(&self, before: usize) -> Names {
-        let (mut names, mut given) = (Names::default(), IndexMap::<&str, u32>::new());
+        let mut names = Names::default();
+        let mut given = IndexMap::<&str, u32>::new();
         for statement in self.bare[..before].split([',', ';', '\n']) {
             let Some((left, value)) = statement.split_once('=') else { continue };
             let target = left.trim_end_matches([' ', '\t', '+', '-', '*', '/']);
@@ -140,8 +144,11 @@ impl Script {
 
     /// An object, line for line, with its arithmetic worked out and [`CODE`] for any other expression.
     pub fn json5(&self, object: Range<usize>) -> String {
-        let (constants, mut json, mut open) = (self.constants(object.start), String::new(), Vec::new());
-        let (mut at, mut expects_value) = (object.start, false);
+        let constants = self.constants(object.start);
+        let mut json = String::new();
+        let mut open = Vec::new();
+        let mut at = object.start;
+        let mut expects_value = false;
         while let Some(c) = self.text[at..object.end].chars().next() {
             let mut length = c.len_utf8();
             if expects_value && !c.is_whitespace() && !"{[]},".contains(c) {
@@ -183,7 +190,9 @@ impl Script {
 
 fn evaluate(expression: &str, constants: &Names) -> Option<f64> {
     // In JavaScript `^` is no power.
-    (!expression.contains('^')).then_some(())?;
+    if expression.contains('^') {
+        return None;
+    }
     let formula = expression.replace("Math.PI", "3.141592653589793").replace("Math.", "").replace("**", "^");
     Some(Formula::compile(&formula, constants).ok()?.evaluate(|_| f64::NAN)).filter(|value| value.is_finite())
 }

@@ -1,7 +1,9 @@
 //! CompuCell3D's chemotaxis.
 
+use morula_scene::syntax::Chemotaxis;
+
 use super::Converter;
-use crate::draft::{Note, map, number};
+use crate::notes::Note;
 use crate::xml::Element;
 
 impl Converter<'_> {
@@ -38,7 +40,7 @@ impl Converter<'_> {
                     };
                     let response = self.response(element, overruling)?;
                     match self.kind(element, "Type")? {
-                        Some(kind) => kind.put("chemotaxis", &name, response),
+                        Some(kind) => _ = kind.chemotaxis.insert(name.clone(), response),
                         None => element.leave_out(self.draft, "the medium does not chemotax"),
                     }
                 }
@@ -48,11 +50,14 @@ impl Converter<'_> {
     }
 
     /// The losing cell responds too, unless the gaining one is of an `overruling` kind; never if that is `None`.
-    fn response(&self, element: Element, overruling: Option<&[String]>) -> Result<String, String> {
+    fn response(&self, element: Element, overruling: Option<&[String]>) -> Result<Chemotaxis, String> {
         let lambda = element.number_of("Lambda")?.unwrap_or(0.0);
-        let (strength, saturation) = match element.number_of("SaturationCoef")?.filter(|&half| half > 0.0) {
-            Some(half) => (lambda / half, 1.0 / half),
-            None => (lambda, element.number_of("SaturationLinearCoef")?.unwrap_or(0.0)),
+        let mut response = match element.number_of("SaturationCoef")?.filter(|&half| half > 0.0) {
+            Some(half) => Chemotaxis { strength: lambda / half, saturation: 1.0 / half, ..Chemotaxis::default() },
+            None => {
+                let saturation = element.number_of("SaturationLinearCoef")?.unwrap_or(0.0);
+                Chemotaxis { strength: lambda, saturation, ..Chemotaxis::default() }
+            }
         };
         let towards = element
             .attribute("ChemotactTowards")
@@ -61,20 +66,17 @@ impl Converter<'_> {
         let towards = towards
             .map(|types| types.split(',').map(|name| self.owner(element, name)).collect::<Result<Vec<_>, _>>())
             .transpose()?;
-        let owners = || ["medium"].into_iter().chain(self.draft.kinds.keys().map(String::as_str));
-        let faces = |owner: &&str| towards.as_ref().is_none_or(|towards| towards.iter().any(|name| name == owner));
-        let mut parts = vec![format!("strength: {}", number(strength))];
-        parts.extend((saturation != 0.0).then(|| format!("saturation: {}", number(saturation))));
-        parts.extend(towards.as_ref().map(|_| {
-            format!(
-                "gaining: {}",
-                map(owners().filter(faces).map(|owner| (owner, "1".into())).chain([("*", "0".into())]))
-            )
-        }));
-        if let Some(overruling) = overruling {
-            let passive = owners().filter(faces).filter(|owner| overruling.iter().all(|name| name != owner));
-            parts.push(format!("losing: {}", map(passive.map(|owner| (owner, "1".into())))));
+        let owners = ["medium".into()].into_iter().chain(self.draft.scene.kinds.keys().cloned());
+        let faced: Vec<String> =
+            owners.filter(|owner| towards.as_ref().is_none_or(|towards| towards.contains(owner))).collect();
+        if towards.is_some() {
+            response.gaining = faced.iter().map(|owner| (owner.clone(), 1.0)).collect();
+            response.gaining.insert("*".into(), 0.0);
         }
-        Ok(format!("({})", parts.join(", ")))
+        if let Some(overruling) = overruling {
+            let passive = faced.into_iter().filter(|owner| !overruling.contains(owner));
+            response.losing = passive.map(|owner| (owner, 1.0)).collect();
+        }
+        Ok(response)
     }
 }

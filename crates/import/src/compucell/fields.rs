@@ -2,10 +2,13 @@
 
 use indexmap::IndexMap;
 use morula_base::space::AXIS_NAMES;
+use morula_scene::model::parameter::Group;
+use morula_scene::syntax;
 
 use super::Converter;
-use crate::Source;
-use crate::draft::{Note, allowed, held_edges, number};
+use crate::draft::{HeldSides, allowed, hold_edges};
+use crate::notes::Note;
+use crate::source::Source;
 use crate::xml::Element;
 
 const STEPPED: &[&str] = &[
@@ -28,11 +31,15 @@ struct Field {
     name: String,
     /// The steps of the solver in one of the model.
     pace: f64,
-    diffusion: f64,
-    /// The medium's rates, and each kind's that differ.
-    decay: f64,
-    own_decay: IndexMap<String, f64>,
-    settings: Vec<String>,
+    /// With the medium's rates.
+    written: syntax::Field,
+    decay_by_kind: IndexMap<String, f64>,
+}
+
+/// A rate of diffusion or decay.
+struct Coefficients {
+    medium: f64,
+    by_kind: IndexMap<String, f64>,
 }
 
 impl Converter<'_> {
@@ -42,7 +49,7 @@ impl Converter<'_> {
             let pace = self.pace(solver)?;
             for element in solver.all("DiffusionField") {
                 let Some(field) = self.field(element, pace, source)? else { continue };
-                self.draft.fields.insert(field.name.clone(), String::new());
+                self.draft.scene.fields.insert(field.name.clone(), field.written.clone());
                 if let Some(field) = fields.insert(field.name.clone(), field) {
                     return Err(element.refusal(&format!("the field `{}` is declared twice", field.name)));
                 }
@@ -54,14 +61,20 @@ impl Converter<'_> {
                 self.secretion(&mut fields[&name], element, pace)?;
             }
         }
-        for Field { name, diffusion, decay, own_decay, settings, .. } in fields.into_values() {
-            for (kind, rate) in own_decay.into_iter().filter(|own| own.1 != decay) {
-                self.draft.kinds[&kind].put("decay", &name, number(rate));
-            }
-            let rates = [format!("diffusion: {}", number(diffusion)), format!("decay: {}", number(decay))];
-            self.draft.fields[&name] = format!("({})", [&rates[..], &settings].concat().join(", "));
+        for Field { name, written, decay_by_kind, .. } in fields.into_values() {
+            self.set_differing(Group::Decay, &name, &Coefficients { medium: written.decay, by_kind: decay_by_kind });
+            self.draft.scene.fields[&name] = written;
         }
         Ok(())
+    }
+
+    /// Gives each kind its coefficient for a field, unless that is the medium's.
+    fn set_differing(&mut self, group: Group, field: &str, coefficients: &Coefficients) {
+        for (kind, &rate) in &coefficients.by_kind {
+            if rate != coefficients.medium {
+                self.draft.scene.kinds[kind].set(group, field, rate);
+            }
+        }
     }
 
     fn pace(&mut self, solver: Element) -> Result<f64, String> {
@@ -89,23 +102,24 @@ impl Converter<'_> {
         let pace = pace * (1.0 + data.number_in(&["ExtraTimesPerMCS"])?.unwrap_or(0.0));
         let span = pace * data.number_in(&["DeltaT"])?.unwrap_or(1.0);
         let spacing = data.number_in(&["DeltaX"])?.unwrap_or(1.0);
-        let (diffusion, own) = self.coefficients(data, "Diffusion", "DoNotDiffuseTo", span / (spacing * spacing))?;
-        for (kind, rate) in own.into_iter().filter(|own| own.1 != diffusion) {
-            self.draft.kinds[&kind].put("diffusion", &name, number(rate));
-        }
-        let (decay, own_decay) = self.coefficients(data, "Decay", "DoNotDecayIn", span)?;
-        let mut settings = Vec::from_iter(self.first_values(data, source)?);
+        let diffusion = self.coefficients(data, "Diffusion", "DoNotDiffuseTo", span / (spacing * spacing))?;
+        self.set_differing(Group::Diffusion, &name, &diffusion);
+        let decay = self.coefficients(data, "Decay", "DoNotDecayIn", span)?;
+        let mut written =
+            syntax::Field { diffusion: diffusion.medium, decay: decay.medium, ..self.first_values(data, source)? };
         for conditions in element.all("BoundaryConditions") {
-            settings.extend(self.edges(conditions)?);
+            hold_edges(&mut written, &self.edges(conditions)?).map_err(|cause| conditions.refusal(cause))?;
         }
-        let mut field = Field { name, pace, diffusion, decay, own_decay, settings };
-        element.all("SecretionData").into_iter().try_for_each(|data| self.secretion(&mut field, data, pace))?;
+        let mut field = Field { name, pace, written, decay_by_kind: decay.by_kind };
+        for data in element.all("SecretionData") {
+            self.secretion(&mut field, data, pace)?;
+        }
         Ok(Some(field))
     }
 
     pub(super) fn known_field(&mut self, element: Element) -> Option<String> {
         let name = element.attribute("Name").map_or_else(|| element.text(), String::from);
-        let name = Some(allowed(&name)).filter(|name| self.draft.fields.contains_key(name));
+        let name = Some(allowed(&name)).filter(|name| self.draft.scene.fields.contains_key(name));
         if name.is_none() {
             element.leave_out(self.draft, "its field is not an imported one");
         }
@@ -117,14 +131,7 @@ impl Converter<'_> {
         self.axes.iter().position(|&axis| AXIS_NAMES[axis] == letter)
     }
 
-    /// The medium's coefficient, and each kind's.
-    fn coefficients(
-        &self,
-        data: Element,
-        word: &str,
-        barred: &str,
-        scale: f64,
-    ) -> Result<(f64, IndexMap<String, f64>), String> {
+    fn coefficients(&self, data: Element, word: &str, barred: &str, scale: f64) -> Result<Coefficients, String> {
         let usual = data.number_in(&[&format!("Global{word}Constant"), &format!("{word}Constant")])?.unwrap_or(0.0);
         let mut own: IndexMap<_, _> = self.types.values().map(|owner| (owner.clone(), usual * scale)).collect();
         for element in data.all(&format!("{word}Coefficient")) {
@@ -133,10 +140,10 @@ impl Converter<'_> {
         for element in data.all(barred) {
             own.insert(self.owner(element, &element.text())?, 0.0);
         }
-        Ok((own.shift_remove("medium").unwrap_or_default(), own))
+        Ok(Coefficients { medium: own.shift_remove("medium").unwrap_or_default(), by_kind: own })
     }
 
-    fn edges(&mut self, conditions: Element) -> Result<Option<String>, String> {
+    fn edges(&mut self, conditions: Element) -> Result<Vec<Option<HeldSides>>, String> {
         let mut edges =
             Vec::from_iter(self.periodic[..self.dimensions].iter().map(|periodic| (!periodic).then_some([None; 2])));
         for plane in conditions.all("Plane") {
@@ -163,32 +170,33 @@ impl Converter<'_> {
                 element.dismiss();
             }
         }
-        Ok(held_edges(&edges))
+        Ok(edges)
     }
 
     fn secretion(&mut self, field: &mut Field, data: Element, pace: f64) -> Result<(), String> {
         for element in data.all("Secretion") {
             let rate = element.number()?;
             match self.kind(element, "Type")? {
-                Some(kind) if rate >= 0.0 => kind.put("secretion", &field.name, number(rate * pace)),
+                Some(kind) if rate >= 0.0 => kind.set(Group::Secretion, &field.name, rate * pace),
                 _ => element.leave_out(self.draft, "only cells secrete, and never a negative amount"),
             }
         }
         for element in data.all("Uptake") {
             let rate = element.number_of("RelativeUptakeRate")?.unwrap_or(0.0) * pace;
             match self.kind(element, "Type")? {
-                Some(kind) => kind.put("uptake", &field.name, number(rate)),
-                None => field.decay += rate,
+                Some(kind) => kind.set(Group::Uptake, &field.name, rate),
+                None => field.written.decay += rate,
             }
         }
         for element in data.all("ConstantConcentration") {
-            let (value, rate) = (element.number()?, HOLDING * field.diffusion.max(field.pace));
+            let value = element.number()?;
+            let rate = HOLDING * field.written.diffusion.max(field.pace);
             let Some(kind) = self.kind(element, "Type")?.filter(|_| value >= 0.0) else {
                 element.leave_out(self.draft, "only cells hold a concentration, and not below 0");
                 continue;
             };
-            kind.put("secretion", &field.name, number(rate * value));
-            kind.put("uptake", &field.name, number(rate));
+            kind.set(Group::Secretion, &field.name, rate * value);
+            kind.set(Group::Uptake, &field.name, rate);
             self.draft.note(Note::Differs, element.place(), "the concentration is held by fast secretion and uptake");
         }
         Ok(())

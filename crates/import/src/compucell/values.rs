@@ -8,39 +8,38 @@ use morula_scene::files::pif;
 use morula_scene::model::formula::{Formula, Variable};
 use morula_scene::model::names::Names;
 use morula_scene::model::signal::Signal;
+use morula_scene::syntax::Field;
 
 use super::Converter;
-use crate::Source;
-use crate::draft::{Note, list, number};
+use crate::notes::Note;
+use crate::source::Source;
 use crate::xml::Element;
 
 /// An expression is written out site by site only up to this many.
 const MOST_SITES: f64 = 1e6;
 
 impl Converter<'_> {
-    /// As settings of the field.
-    pub(super) fn first_values(&mut self, data: Element, source: &Source) -> Result<Option<String>, String> {
+    /// A field that has only its first values.
+    pub(super) fn first_values(&mut self, data: Element, source: &Source) -> Result<Field, String> {
         // With both, the file is the one that counts.
         if let Some(name) = data.child("ConcentrationFileName").filter(|name| !name.text().is_empty()) {
-            return match source.beside(&name.text()) {
-                Ok(file) => self.values_in(&file).map(|values| Some(self.attach_values(values))),
-                Err(cause) => {
-                    name.leave_out(self.draft, &format!("{cause}, so the field starts at 0"));
-                    Ok(None)
-                }
-            };
-        }
-        let Some(expression) = data.child("InitialConcentrationExpression") else { return Ok(None) };
-        let settings = self.values_of(&expression.text());
-        if settings.is_none() {
+            match source.beside(&name.text()) {
+                Ok(file) => return self.values_in(&file).map(|values| self.attach_values(values)),
+                Err(cause) => name.leave_out(self.draft, &format!("{cause}, so the field starts at 0")),
+            }
+        } else if let Some(expression) = data.child("InitialConcentrationExpression") {
+            if let Some(field) = self.values_of(&expression.text()) {
+                return Ok(field);
+            }
             let why = "it is negative somewhere, cannot be read, or is not linear on a large lattice, so the field starts at 0";
             expression.leave_out(self.draft, why);
         }
-        Ok(settings)
+        Ok(Field::default())
     }
 
     fn values_in(&mut self, file: &Source) -> Result<Vec<(Point, f64)>, String> {
-        let (mut values, mut start) = (BTreeMap::new(), 0);
+        let mut values = BTreeMap::new();
+        let mut start = 0;
         for line in file.text.split_inclusive('\n') {
             let numbers: Vec<_> =
                 pif::words(line).iter().map(|word| word.parse().ok().filter(|n: &f64| n.is_finite())).collect();
@@ -66,7 +65,7 @@ impl Converter<'_> {
         Ok(values.into_iter().collect())
     }
 
-    fn values_of(&mut self, expression: &str) -> Option<String> {
+    fn values_of(&mut self, expression: &str) -> Option<Field> {
         // The coordinates stand in as signals, so that the expression is compiled once.
         let is_letter = |c: char| c.is_alphanumeric() || c == '_';
         let rename = |part: &str| {
@@ -95,24 +94,24 @@ impl Converter<'_> {
             })
         };
         if points([0; 3], probes).map(probe).all(is_linear) {
-            return Some(format!(
-                "initial: {}, gradient: {}",
-                number(initial),
-                list(gradient[..self.dimensions].iter().copied())
-            ));
+            return Some(Field { initial, gradient: Some(gradient[..self.dimensions].to_vec()), ..Field::default() });
         }
-        (self.size.iter().all(|&n| n >= 1.0) && self.size.iter().product::<f64>() <= MOST_SITES).then_some(())?;
-        let values = points([0; 3], self.size.map(|n| n as i32))
-            .map(|site| Some((site, at(site.map(f64::from)))).filter(|site| (0.0..f64::INFINITY).contains(&site.1)));
-        Some(self.attach_values(values.collect::<Option<_>>()?))
+        if self.size.iter().any(|&n| n < 1.0) || self.size.iter().product::<f64>() > MOST_SITES {
+            return None;
+        }
+        let sites = points([0; 3], self.size.map(|n| n as i32));
+        let values: Vec<_> = sites.map(|site| (site, at(site.map(f64::from)))).collect();
+        let are_concentrations = values.iter().all(|(_, value)| (0.0..f64::INFINITY).contains(value));
+        are_concentrations.then(|| self.attach_values(values))
     }
 
-    fn attach_values(&mut self, values: Vec<(Point, f64)>) -> String {
-        let row = |([x, y, z], value): (Point, f64)| format!("{x},{y},{z},{value:?}\n");
-        let text = ["x,y,z,value\n".into()]
-            .into_iter()
-            .chain(values.into_iter().filter(|site| site.1 != 0.0).map(row))
-            .collect();
-        format!("initial_file: {}", self.draft.attach("field", "csv", text))
+    fn attach_values(&mut self, values: Vec<(Point, f64)>) -> Field {
+        let mut text = String::from("x,y,z,value\n");
+        for ([x, y, z], value) in values {
+            if value != 0.0 {
+                text += &format!("{x},{y},{z},{value:?}\n");
+            }
+        }
+        Field { initial_file: Some(self.draft.attach("field", "csv", text)), ..Field::default() }
     }
 }

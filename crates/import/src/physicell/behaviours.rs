@@ -1,7 +1,9 @@
 //! PhysiCell's names for signals and behaviours.
 
 use super::Converter;
-use crate::draft::{Note, allowed};
+use super::definitions::Exchange;
+use crate::draft::allowed;
+use crate::notes::Note;
 
 /// Our name for a quantity, and its value as `factor * theirs^power + added`.
 pub struct Target {
@@ -12,7 +14,7 @@ pub struct Target {
 }
 
 impl Target {
-    fn scaled(path: impl Into<String>, factor: f64) -> Target {
+    pub fn scaled(path: impl Into<String>, factor: f64) -> Target {
         Target { path: path.into(), factor, power: 1.0, added: 0.0 }
     }
 
@@ -40,15 +42,10 @@ impl Converter<'_> {
         Some(Target::scaled(format!("custom.{}", allowed(name)), 1.0))
     }
 
-    fn volume(&self, path: &str) -> Target {
-        let (factor, power) = self.units.sites_law();
-        Target { power, ..Target::scaled(path, factor) }
-    }
-
     pub(super) fn signal(&self, text: &str) -> Option<Target> {
         Some(match text {
             "time" | "current time" | "global time" => Target::scaled("time", 1.0 / self.units.step),
-            "volume" => self.volume("volume"),
+            "volume" => self.units.in_sites("volume"),
             "contact with live cell" | "contact with live cells" => Target::scaled("neighbours", 1.0),
             _ if self.substrates.iter().any(|name| name == text) => {
                 Target::scaled(format!("field.{}", allowed(text)), 1.0)
@@ -63,7 +60,7 @@ impl Converter<'_> {
     /// The parameter for a behaviour of a definition. If there is none, that is noted.
     pub(super) fn behaviour(&mut self, index: usize, text: &str, allows_volume: bool, place: &str) -> Option<Target> {
         let target = if allows_volume && text.eq_ignore_ascii_case("volume") {
-            Some(self.volume("volume.target"))
+            Some(self.units.in_sites("volume.target"))
         } else {
             self.parameter(index, text, place)
         };
@@ -78,7 +75,8 @@ impl Converter<'_> {
     }
 
     fn parameter(&mut self, index: usize, text: &str, place: &str) -> Option<Target> {
-        let (step, definition) = (self.units.step, &mut self.definitions[index]);
+        let step = self.units.step;
+        let definition = &mut self.definitions[index];
         let phase = if text == "cycle entry" {
             Some(0)
         } else {
@@ -86,10 +84,11 @@ impl Converter<'_> {
         };
         if let Some(phase) = phase.filter(|&phase: &usize| phase < definition.phases.len()) {
             // Only one phase can be the random one.
-            return (*definition.acted_on.get_or_insert(phase) == phase).then(|| {
-                definition.rate_phase = Some(phase);
-                Target::scaled("division.rate", step)
-            });
+            if *definition.acted_on.get_or_insert(phase) != phase {
+                return None;
+            }
+            definition.rate_phase = Some(phase);
+            return Some(Target::scaled("division.rate", step));
         }
         if let Some(cause) = ["apoptosis", "necrosis"].iter().position(|name| *name == text) {
             if *definition.cause_acted_on.get_or_insert(cause) != cause {
@@ -103,8 +102,8 @@ impl Converter<'_> {
         }
         let scale = step * self.units.filling(definition.volume);
         for substrate in &self.substrates {
-            let (exchange, field) = (definition.exchanges.get(substrate).copied(), allowed(substrate));
-            let (secretion, target) = exchange.map_or((0.0, 1.0), |exchange| (exchange.secretion, exchange.target));
+            let field = allowed(substrate);
+            let Exchange { secretion, target, .. } = definition.exchanges.get(substrate).copied().unwrap_or_default();
             match text.strip_prefix(substrate.as_str()) {
                 Some(" uptake") => {
                     return Some(Target {
