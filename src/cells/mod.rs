@@ -154,21 +154,19 @@ pub struct Roster {
 
 impl Roster {
     pub fn new(run: RunId, model: &Model) -> Roster {
-        let mut roster = Roster {
+        let kinds = model.names.kinds.iter().zip(&model.kinds);
+        Roster {
             run,
             living: BTreeMap::new(),
             by_kind: vec![0; model.kinds.len()],
             last_id: 0,
             last_track: 0,
-            templates: Vec::new(),
-        };
-        roster.follow(model);
-        roster
+            templates: kinds.map(|(name, kind)| (name.as_str().into(), ParameterSet::of_kind(kind))).collect(),
+        }
     }
 
-    pub fn follow(&mut self, model: &Model) {
-        let kinds = model.names.kinds.iter().zip(&model.kinds);
-        self.templates = kinds.map(|(name, kind)| (name.as_str().into(), ParameterSet::of_kind(kind))).collect();
+    pub fn template_mut(&mut self, kind: KindIndex) -> &mut ParameterSet {
+        &mut self.templates[usize::from(kind)].1
     }
 
     pub fn template(&self, kind: KindIndex) -> &ParameterSet {

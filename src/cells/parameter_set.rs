@@ -1,5 +1,7 @@
 //! All the parameters of a cell, apart from it: a kind's template, what a daughter inherits, what a checkpoint holds.
 
+use std::collections::BTreeSet;
+
 use bevy_ecs::prelude::*;
 use morula_scene::model::Kind;
 use morula_scene::model::names::Names;
@@ -18,6 +20,18 @@ impl ParameterSet {
         groups.dedup();
         let values = |group: Group| Vec::from_iter(kind.values_of(group).map(|(key, value)| (key, Value::new(value))));
         ParameterSet(groups.into_iter().map(|group| (group, values(group).into())).collect())
+    }
+
+    /// Brings a kind's template up to date, after these of its parameters have changed, come or gone.
+    pub fn follow(&mut self, kind: &Kind, changed: &BTreeSet<Parameter>) {
+        for parameter in changed {
+            let values = self.0.iter_mut().find(|entry| entry.0 == parameter.group);
+            let (Some((_, values)), Some(&value)) = (values, kind.values.get(parameter)) else {
+                *self = ParameterSet::of_kind(kind);
+                return;
+            };
+            values.put(parameter.key, Value::new(value));
+        }
     }
 
     pub fn of_cell(cell: EntityRef, names: &Names) -> ParameterSet {

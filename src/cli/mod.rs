@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, Parser};
 use morula_scene::model::names::unknown;
+use morula_scene::{Setting, Wording};
 
 use crate::error::{Error, Result};
 use crate::record::checkpoint::Checkpoint;
@@ -72,9 +73,13 @@ struct SceneArguments {
 }
 
 fn setting(text: &str) -> Result<(String, String), String> {
-    text.split_once('=')
-        .map(|(path, value)| (path.trim().into(), value.into()))
-        .ok_or_else(|| "expected PATH=VALUE".into())
+    let (path, value) = Setting::split(text).ok_or("expected PATH=VALUE")?;
+    Ok((path.into(), value.into()))
+}
+
+/// A setting that messages show as it stands on the command line.
+fn flag(path: &str, value: impl std::fmt::Display) -> Setting {
+    Setting::new(path, value, Wording::Flag)
 }
 
 impl SceneArguments {
@@ -95,7 +100,7 @@ impl SceneArguments {
             _ => Scene::load(&self.scene)?,
         };
         for (path, value) in &self.set {
-            scene.set(path, value)?;
+            scene.0.apply(&flag(path, value))?;
         }
         Ok(scene)
     }

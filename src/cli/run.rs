@@ -8,7 +8,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use morula_scene::memory::Estimate;
 
 use super::signals::Interruption;
-use super::{INTERRUPTED, SceneArguments, say, setting};
+use super::{INTERRUPTED, SceneArguments, flag, say, setting};
 use crate::error::{Error, Result};
 use crate::host::simulation::read_checkpoint;
 use crate::host::start::Origin;
@@ -97,10 +97,10 @@ pub fn progress_bar(length: u64, unit: &str, quiet: bool) -> ProgressBar {
 pub fn run(Run { scene, seed, shared }: &Run) -> Result<u8> {
     let mut scene = scene.load()?;
     if let Some(seed) = seed {
-        scene.set("seed", seed)?;
+        scene.0.apply(&flag("seed", seed))?;
     }
     if let Some(steps) = shared.steps {
-        scene.set("steps", steps)?;
+        scene.0.apply(&flag("steps", steps))?;
     }
     let mut simulation = Simulation::with_options(&scene, shared.options())?;
     let interruption = catch_signals(&simulation);
@@ -166,14 +166,13 @@ fn is_same_folder(a: &Path, b: &Path) -> bool {
 }
 
 fn change_settings(simulation: &mut Simulation, Resume { set, shared, .. }: &Resume) -> Result<()> {
-    let steps = shared.steps.map(|steps| ("steps".to_string(), steps.to_string()));
-    let changes: Vec<(&str, &str)> =
-        set.iter().chain(&steps).map(|(path, value)| (path.as_str(), value.as_str())).collect();
+    let steps = shared.steps.map(|steps| flag("steps", steps));
+    let changes: Vec<_> = set.iter().map(|(path, value)| flag(path, value)).chain(steps).collect();
     settings::set(simulation, &changes)?;
     crate::cells::sample::sample_pending(simulation)?;
     crate::cells::sample::test_stop(simulation)?;
-    for (path, value) in changes {
-        simulation.resource_mut::<Setup>().as_run.set(path, value)?;
+    for setting in &changes {
+        simulation.resource_mut::<Setup>().as_run.0.apply(setting)?;
     }
     let step = simulation.clock().step();
     let last = setup::model(simulation).steps;

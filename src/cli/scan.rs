@@ -7,7 +7,7 @@ use morula_scene::outline::Node;
 
 use super::run::progress_bar;
 use super::signals::Interruption;
-use super::{FAILED, INTERRUPTED, SceneArguments, say, setting};
+use super::{FAILED, INTERRUPTED, SceneArguments, flag, say, setting};
 use crate::error::Result;
 use crate::host::scan::{self, Scan};
 
@@ -52,7 +52,7 @@ fn values(text: &str) -> Result<(String, Vec<String>), String> {
 pub fn scan(arguments: &Arguments) -> Result<u8> {
     let mut scene = arguments.scene.load()?;
     if let Some(steps) = arguments.steps {
-        scene.set("steps", steps)?;
+        scene.0.apply(&flag("steps", steps))?;
     }
     let rows = arguments.table.as_deref().map_or(Ok(vec![Vec::new()]), scan::read_table)?;
     let mut scan = Scan::new(&scene, scan::grid(rows, &arguments.vary)?, arguments.replicates, "".as_ref())?;

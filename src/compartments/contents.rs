@@ -2,7 +2,8 @@
 
 use bevy_ecs::prelude::*;
 use morula_base::space::Point;
-use morula_scene::model::{Kind, Model};
+use morula_scene::model::Kind;
+use morula_scene::model::chemistry::OrganelleSpec;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
@@ -254,17 +255,13 @@ pub fn deposit(world: &mut World, entity: Entity, amounts: &[f64], sites: Option
     }
 }
 
-/// Gives living cells the organelle shares that a change of the model has set.
-pub fn follow_shares(world: &mut World, old: &Model, new: &Model) {
-    for (kind, (was, is)) in old.kinds.iter().zip(&new.kinds).enumerate() {
-        for (_, declared) in was.organelles.iter().zip(&is.organelles).filter(|(was, is)| was.share != is.share) {
-            let living = world.resource::<Roster>().living.values();
-            let of_kind = living.filter(|&&cell| cells::cell(world, cell).kind_index() == kind);
-            let organelles = of_kind.flat_map(|&cell| layout(world, cell)).map(|organelle| organelle.entity);
-            let named: Vec<Entity> = organelles.filter(|&entity| name_of(world, entity) == declared.name).collect();
-            for entity in named {
-                world.entity_mut(entity).insert(Organelle { share: declared.share });
-            }
-        }
+/// Gives living cells the organelle share that a change of the model has set.
+pub fn follow_share(world: &mut World, kind: usize, declared: &OrganelleSpec) {
+    let living = world.resource::<Roster>().living.values();
+    let of_kind = living.filter(|&&cell| cells::cell(world, cell).kind_index() == kind);
+    let organelles = of_kind.flat_map(|&cell| layout(world, cell)).map(|organelle| organelle.entity);
+    let named: Vec<Entity> = organelles.filter(|&entity| name_of(world, entity) == declared.name).collect();
+    for entity in named {
+        world.entity_mut(entity).insert(Organelle { share: declared.share });
     }
 }

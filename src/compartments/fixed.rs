@@ -2,6 +2,7 @@
 
 use bevy_ecs::prelude::*;
 use morula_scene::model::Model;
+use morula_scene::model::changes::Changes;
 
 use super::{Amounts, Compartment, Fixed, Inside, Ledger, contents, flows};
 use crate::schedule::setup;
@@ -51,16 +52,20 @@ pub fn found(world: &mut World, model: &Model) {
 }
 
 /// Carries a change of the model over to the entities. What did not change keeps any edit that a host made.
-pub fn follow_model(world: &mut World, old: &Model, new: &Model) {
-    let declared = world.resource::<FixedTree>().declared.clone();
-    for ((entity, was), is) in declared.into_iter().zip(&old.chemistry.fixed).zip(&new.chemistry.fixed) {
-        if was.volume != is.volume
-            && let Some(mut fixed) = world.get_mut::<Fixed>(entity)
-        {
-            fixed.volume = is.volume;
+pub fn follow_model(world: &mut World, model: &Model, changes: &Changes) {
+    for &index in &changes.volumes {
+        let entity = world.resource::<FixedTree>().declared[index];
+        if let Some(mut fixed) = world.get_mut::<Fixed>(entity) {
+            fixed.volume = model.chemistry.fixed[index].volume;
         }
     }
-    flows::follow_model(world, old, new);
-    contents::follow_shares(world, old, new);
-    tree_changed(world);
+    for &(kind, organelle) in &changes.shares {
+        contents::follow_share(world, kind, &model.kinds[kind].organelles[organelle]);
+    }
+    if !(changes.volumes.is_empty() && changes.shares.is_empty()) {
+        tree_changed(world);
+    }
+    if !changes.processes.is_empty() {
+        flows::follow_model(world, model, &changes.processes);
+    }
 }

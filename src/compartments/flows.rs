@@ -1,5 +1,6 @@
 //! Flows and reactions as entities: the scene's, and those that a host spawns.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use bevy_ecs::entity_disabling::Disabled;
@@ -121,7 +122,7 @@ pub struct Flows {
     pub(super) running: Vec<Running>,
     /// The model's revision then; `None` once an entity has come or gone.
     checked_at: Option<u64>,
-    /// Changes with the list of processes.
+    /// Changes with the list of processes, but not with their rates.
     pub(super) revision: u64,
 }
 
@@ -180,7 +181,8 @@ pub fn check_flows(now: ThisStep, components: Query<(&Flow, Has<Disabled>)>, mut
     if flows.checked_at != Some(now.setup.revision) || !flows.running.iter().all(is_unchanged) {
         let present = flows.entities.iter().filter_map(|&entity| Some((entity, components.get(entity).ok()?.0)));
         let running = check(now.model(), present).map_err(|cause| now.clock.error(cause))?;
-        if !running.iter().map(|new| &new.process).eq(flows.running.iter().map(|old| &old.process)) {
+        let is_alike = |(new, old): (&Running, &Running)| new.process.differs_at_most_in_rate(&old.process);
+        if running.len() != flows.running.len() || !running.iter().zip(&flows.running).all(is_alike) {
             flows.revision = setup::new_revision();
         }
         flows.running = running;
@@ -205,16 +207,12 @@ pub fn found(world: &mut World, model: &Model) {
 }
 
 /// Spawns afresh the scene's flows that a change of the model has touched.
-pub fn follow_model(world: &mut World, old: &Model, new: &Model) {
-    let said = |model: &Model, index: usize| {
-        model.chemistry.processes.get(index).map(|process| (process.title.clone(), process.rate.written()))
-    };
-    let has_changed = |index: &usize| said(old, *index) != said(new, *index);
-    let outdated = all(world).filter(|(_, flow)| flow.index().is_some_and(|index| has_changed(&index)));
+pub fn follow_model(world: &mut World, model: &Model, changed: &BTreeSet<usize>) {
+    let outdated = all(world).filter(|(_, flow)| flow.index().is_some_and(|index| changed.contains(&index)));
     for entity in outdated.map(|(entity, _)| entity).collect::<Vec<_>>() {
         world.despawn(entity);
     }
-    for index in (0..new.chemistry.processes.len()).filter(has_changed) {
-        world.spawn(Flow::of_scene(index, &new.chemistry.processes[index]));
+    for &index in changed.range(..model.chemistry.processes.len()) {
+        world.spawn(Flow::of_scene(index, &model.chemistry.processes[index]));
     }
 }

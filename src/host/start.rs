@@ -139,6 +139,7 @@ pub fn start(world: &mut World, origin: &Origin, options: Options) -> Result<()>
         as_run: as_run.clone(),
         model: Arc::clone(model),
         revision: setup::new_revision(),
+        sweep_revision: setup::new_revision(),
         options,
         damage: None,
     });

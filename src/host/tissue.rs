@@ -7,7 +7,8 @@ use std::sync::LazyLock;
 use bevy_ecs::prelude::*;
 use morula_scene::model::names::unknown;
 use morula_scene::model::parameter::{Parameter, Range};
-use morula_scene::model::{Action, Colouring, Column};
+use morula_scene::model::{Colouring, Column};
+use morula_scene::{Setting, Wording};
 
 use super::edits::{self, edited, input};
 use super::start::{self, Origin};
@@ -230,11 +231,12 @@ pub trait Tissue: BorrowMut<World> + sealed::Sealed {
     /// Changes the scene at a path, to a RON value. A kind's parameter is also set in its living cells.
     fn set(&mut self, path: &str, value: impl std::fmt::Display) -> Result<()> {
         check_lattice(self.borrow())?;
-        if path.starts_with("outputs") && self.borrow().contains_resource::<recorder::Recorder>() {
+        let setting = Setting::new(path, value, Wording::Call);
+        if setting.section() == "outputs" && self.borrow().contains_resource::<recorder::Recorder>() {
             return Err(Error::Input("the outputs cannot change while they are being recorded".into()));
         }
         edited(self.borrow_mut(), |world| {
-            settings::set(world, &[(path, &value.to_string())]).and_then(|()| crate::cells::sample::test_stop(world))
+            settings::set(world, &[setting]).and_then(|()| crate::cells::sample::test_stop(world))
         })
     }
 
@@ -255,15 +257,8 @@ pub trait Tissue: BorrowMut<World> + sealed::Sealed {
 
     /// Carries out a placement, or a list of them, written as in the scene's `cells`. Returns the new cells' ids.
     fn place(&mut self, placements: &str) -> Result<Vec<u32>> {
-        let timeline = self.scene().0.placements(&setup::model(self.borrow()), placements)?;
-        let cells = timeline
-            .iter()
-            .flat_map(|entry| &entry.actions)
-            .filter_map(|action| if let Action::Place { cells } = action { Some(cells) } else { None });
-        edited(self.borrow_mut(), |world| {
-            cells.map(|cells| population::place(world, cells)).collect::<Result<Vec<_>>>()
-        })
-        .map(|ids| ids.concat())
+        let placements = self.scene().0.placements(&setup::model(self.borrow()), placements)?;
+        edited(self.borrow_mut(), |world| population::place(world, &placements))
     }
 
     /// Removes a cell. Its contents pass to its parent compartment.

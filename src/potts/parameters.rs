@@ -35,11 +35,12 @@ impl SweepParameters<'_, '_> {
     /// Copies what has changed since the last call.
     pub fn copy_to(&mut self, lattice: &mut PackedLattice, this: &ThisStep) -> Result<()> {
         let model = this.model();
-        let is_new_model = self.revision.replace(this.setup.revision) != Some(this.setup.revision);
+        let is_new_model = self.revision.replace(this.setup.sweep_revision) != Some(this.setup.sweep_revision);
         let copied = if is_new_model {
             lattice.set_physics(&physics(model));
             self.all.iter().try_for_each(|parts| copy_cell(lattice, model, parts))
         } else {
+            lattice.set_temperature(model.temperature);
             self.changed.iter().try_for_each(|parts| copy_cell(lattice, model, parts))
         };
         copied.map_err(|cause| this.clock.error(cause))

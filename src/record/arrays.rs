@@ -18,12 +18,13 @@ pub fn write_npy<T: npyz::AutoSerialize>(out: &mut dyn Write, shape: &[usize], v
     writer.finish()
 }
 
-pub fn xml_escaped(text: &str) -> String {
-    text.replace('&', "&amp;")
-        .replace('<', "&lt;")
-        .replace('>', "&gt;")
-        .replace('"', "&quot;")
-        .replace(char::is_control, " ")
+/// A user's text without the characters that XML cannot hold, even as references.
+pub fn fit_for_xml(text: &str) -> String {
+    text.replace(char::is_control, " ").replace('\u{fffe}', r"\u{fffe}").replace('\u{ffff}', r"\u{ffff}")
+}
+
+fn xml_escaped(text: &str) -> String {
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
 }
 
 /// One step's arrays. A site is a point.
@@ -72,8 +73,11 @@ impl Image {
             ("activity".to_string(), Values::WholeBySite(around.lattice.activities())),
         ];
         let mut add = |name: &str, prefix: &str, values: Values| {
-            let is_taken = arrays.iter().any(|(taken, _)| taken == name);
-            arrays.push((if is_taken { format!("{prefix} {name}") } else { name.into() }, values));
+            let mut name = fit_for_xml(name);
+            while arrays.iter().any(|(taken, _)| *taken == name) {
+                name = format!("{prefix} {name}");
+            }
+            arrays.push((name, values));
         };
         for (name, values) in model.names.fields.iter().zip(around.fields.into_iter().flat_map(|fields| &fields.arrays))
         {

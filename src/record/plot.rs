@@ -6,6 +6,8 @@ use std::path::Path;
 use morula_scene::model::Model;
 use plotters::prelude::*;
 
+use super::arrays::fit_for_xml;
+
 const MOST_POINTS: usize = 2_000;
 
 pub fn populations(table: &Path, model: &Model) -> Result<String, Box<dyn Error>> {
@@ -40,7 +42,7 @@ pub fn populations(table: &Path, model: &Model) -> Result<String, Box<dyn Error>
             let style = RGBColor(kind.colour[0], kind.colour[1], kind.colour[2]).stroke_width(2);
             let thinned = curve.iter().step_by(curve.len() / MOST_POINTS + 1).chain(curve.last()).copied();
             let key = move |(x, y)| PathElement::new([(x, y), (x + 20, y)], style);
-            chart.draw_series(LineSeries::new(thinned, style))?.label(name).legend(key);
+            chart.draw_series(LineSeries::new(thinned, style))?.label(fit_for_xml(name)).legend(key);
         }
         chart
             .configure_series_labels()

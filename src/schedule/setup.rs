@@ -20,6 +20,8 @@ pub struct Setup {
     pub model: Arc<Model>,
     /// Changes with the model, so that what was derived from it is derived again.
     pub revision: u64,
+    /// Changes only with what the sweep's tables hold.
+    pub sweep_revision: u64,
     pub options: Options,
     /// What a host has done to the world that has no meaning.
     pub damage: Option<String>,

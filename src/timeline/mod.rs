@@ -5,6 +5,7 @@ pub mod settings;
 use bevy_app::App;
 use bevy_ecs::prelude::*;
 use morula_base::random::{Purpose, weighted};
+use morula_scene::model::timeline::{Agenda, Choice};
 use morula_scene::model::{Action, KindIndex, Selection};
 
 use crate::cells::events::EventKind;
@@ -22,18 +23,19 @@ pub fn plugin(app: &mut App) {
     app.add_systems(Step, Stage::Timeline.runs(act).run_if(has_timeline));
 }
 
+/// What is due when.
+#[derive(Resource, Default)]
+struct Turns(Agenda);
+
 pub fn act(world: &mut World) -> Result<()> {
-    let (timeline, step) = (&world.resource::<Setup>().model.timeline, world.resource::<Clock>().step);
-    if !timeline.iter().any(|appointment| appointment.is_due(step)) {
-        return Ok(());
-    }
-    // Each action is read from the model as it then is, since an earlier `Set` may have changed a constant in it.
-    let counts: Vec<usize> =
-        timeline.iter().map(|entry| if entry.is_due(step) { entry.actions.len() } else { 0 }).collect();
-    let due = counts.into_iter().enumerate().flat_map(|(entry, count)| (0..count).map(move |action| (entry, action)));
-    for (turn, (entry, action)) in (1..).zip(due) {
-        let model = setup::model(world);
-        perform(world, &model.timeline[entry].actions[action], turn).map_err(|error| match error {
+    let step = world.resource::<Clock>().step;
+    let model = setup::model(world);
+    let due = world.get_resource_or_init::<Turns>().0.due(&model.timeline, step);
+    let entries = model.timeline.shared();
+    // A `Set` edits the model in place only if nothing else holds it.
+    drop(model);
+    for (turn, action) in (1..).zip(due.into_iter().flat_map(|entry| &entries[entry].actions)) {
+        perform(world, action, turn).map_err(|error| match error {
             Error::Input(cause) if step > 0 => Error::Run { step, cause: format!("the timeline failed\n{cause}") },
             other => other,
         })?;
@@ -42,14 +44,15 @@ pub fn act(world: &mut World) -> Result<()> {
 }
 
 fn perform(world: &mut World, action: &Action, turn: u64) -> Result<()> {
+    let selection = |chosen: &Choice| chosen.selection(&setup::model(world).names).map_err(Error::Input);
     match action {
-        Action::Set { path, value } => {
+        Action::Set(setting) => {
             // Cells that have yet to draw would otherwise draw over what is set.
             crate::cells::sample::sample_pending(world)?;
-            settings::set(world, &[(path, value)])?;
+            settings::set(world, std::slice::from_ref(setting))?;
         }
-        Action::Relabel { chosen, to } => _ = relabel(world, chosen, to, turn)?,
-        Action::Remove { chosen } => remove(world, chosen)?,
+        Action::Relabel { chosen, to } => _ = relabel(world, &selection(chosen)?, to, turn)?,
+        Action::Remove { chosen } => remove(world, &selection(chosen)?)?,
         Action::Place { cells } => _ = population::place(world, cells)?,
         Action::Dose { into, species, amount } => edit::dose(world, into, *species, *amount),
     }

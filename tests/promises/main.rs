@@ -21,5 +21,6 @@ mod released;
 mod repeatable;
 mod scans;
 mod schedule;
+mod settings;
 mod support;
 mod terms;

@@ -58,6 +58,12 @@ impl PackedLattice {
         self.tables = Tables::new(physics, self.grid.contact.steps.len());
     }
 
+    pub fn set_temperature(&mut self, temperature: f64) {
+        if self.tables.metropolis.temperature() != temperature {
+            self.tables.metropolis = Metropolis::new(temperature);
+        }
+    }
+
     pub fn set_parameters(&mut self, slot: Slot, parameters: &CellParameters) {
         self.assert_cell(slot);
         let act_max = parameters.act_max;

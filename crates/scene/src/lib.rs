@@ -10,9 +10,11 @@ pub mod model;
 pub mod outline;
 mod read;
 pub mod report;
+mod setting;
 mod source;
 pub mod syntax;
 
 pub use self::check::{check_flow, check_reaction};
 pub use self::document::{Document, Mistake, Packed};
+pub use self::setting::{Setting, Wording};
 pub use self::syntax::{MAP_FIELDS, quoted};

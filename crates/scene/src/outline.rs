@@ -1,6 +1,5 @@
 //! Indexes RON text as a tree of byte ranges, since serde keeps no positions.
 
-use std::collections::HashSet;
 use std::ops::Range;
 
 use morula_base::limits;
@@ -17,6 +16,8 @@ pub struct Node {
     /// The position and the byte of its opening bracket.
     pub bracket: Option<(usize, u8)>,
     pub children: Vec<Node>,
+    /// The children's positions, in the order of their keys.
+    sorted: Vec<u32>,
 }
 
 pub type Flaw = (Range<usize>, String);
@@ -38,23 +39,25 @@ impl Node {
         Ok(root)
     }
 
+    /// The position of the first child with this key.
+    pub fn position(&self, key: &str) -> Option<usize> {
+        let key_at = |position: u32| self.children[position as usize].key.as_str();
+        let first = *self.sorted.get(self.sorted.partition_point(|&position| key_at(position) < key))?;
+        (key_at(first) == key).then_some(first as usize)
+    }
+
     pub fn child(&self, key: &str) -> Option<&Node> {
-        self.children.iter().find(|child| child.key == key)
+        self.position(key).map(|position| &self.children[position])
     }
 
     /// The node at a dotted path or, if there is none, the last one on the way.
     pub fn nearest(&self, path: &str) -> &Node {
-        let step = |child: &Node| match path.strip_prefix(&child.key)? {
-            "" => Some(""),
-            rest => rest.strip_prefix('.'),
-        };
-        let best =
-            self.children.iter().filter_map(|child| Some((child, step(child)?))).min_by_key(|found| found.1.len());
-        match best {
-            Some((child, "")) => child,
-            Some((child, rest)) => child.nearest(rest),
-            None => self,
+        if let Some(child) = self.child(path) {
+            return child;
         }
+        // A mistaken name may hold a dot itself, so the longest key wins.
+        let step = |(dot, _)| Some(self.child(&path[..dot])?.nearest(&path[dot + 1..]));
+        path.rmatch_indices('.').find_map(step).unwrap_or(self)
     }
 
     /// The innermost entry that holds a position.
@@ -80,9 +83,9 @@ impl Node {
     }
 
     pub fn repeated_keys(&self, text: &str, flaws: &mut Vec<Flaw>) {
-        let mut seen = HashSet::new();
-        for child in &self.children {
-            if matches!(self.bracket, Some((_, b'{'))) && !seen.insert(&child.key) {
+        let is_map = matches!(self.bracket, Some((_, b'{')));
+        for (position, child) in self.children.iter().enumerate() {
+            if is_map && self.position(&child.key) != Some(position) {
                 flaws.push((child.span(text), format!("the key `{}` is written twice", child.key)));
             }
             child.repeated_keys(text, flaws);
@@ -118,14 +121,18 @@ impl<'a> Scanner<'a> {
     }
 
     fn skip_block_comment(&mut self) -> Result<(), Flaw> {
-        let (bytes, mut length, mut depth) = (self.rest().as_bytes(), 2, 1);
+        let bytes = self.rest().as_bytes();
+        let mut length = 2;
+        let mut depth = 1;
         while depth > 0 {
-            match bytes.get(length..length + 2) {
-                None => return Err(self.flaw("this comment is not closed")),
-                Some(b"/*") => (length, depth) = (length + 2, depth + 1),
-                Some(b"*/") => (length, depth) = (length + 2, depth - 1),
-                Some(_) => length += 1,
-            }
+            let pair = bytes.get(length..length + 2).ok_or_else(|| self.flaw("this comment is not closed"))?;
+            let change = match pair {
+                b"/*" => 1,
+                b"*/" => -1,
+                _ => 0,
+            };
+            depth += change;
+            length += if change == 0 { 1 } else { 2 };
         }
         self.at += length;
         Ok(())
@@ -151,8 +158,10 @@ impl<'a> Scanner<'a> {
     }
 
     fn value(&mut self, depth: usize) -> Result<Node, Flaw> {
+        // The outline is made before RON reads the text, so RON's own limit cannot guard this recursion.
         if depth > limits::NESTING {
-            let (nesting, tree) = (limits::NESTING, limits::TREE_DEPTH);
+            let nesting = limits::NESTING;
+            let tree = limits::TREE_DEPTH;
             return Err(
                 self.flaw(&format!("nested too deep: the limit is {nesting} brackets, and a tree's depth {tree}"))
             );
@@ -175,12 +184,12 @@ impl<'a> Scanner<'a> {
                 _ if word.is_empty() => return Err(self.flaw("expected a value (text goes in straight double quotes)")),
                 _ => self.at = after_word,
             }
-            if word == "Some" && node.children.len() == 1 {
-                let inner = node.children.remove(0);
-                (node.bracket, node.children) = (inner.bracket, inner.children);
+            if word == "Some" && matches!(&node.children[..], [only] if only.start == only.value.start) {
+                node = Node { key: String::new(), start, ..node.children.remove(0) };
             }
         }
-        (node.value, node.end) = (start..self.at, self.at);
+        node.value = start..self.at;
+        node.end = self.at;
         Ok(node)
     }
 
@@ -190,16 +199,18 @@ impl<'a> Scanner<'a> {
             b'[' => ']',
             _ => '}',
         };
-        let unclosed = self.flaw(&format!("this bracket has no closing `{close}`"));
-        node.bracket = Some((self.at, open));
+        let opened = self.at;
+        node.bracket = Some((opened, open));
         self.at += 1;
         let mut separated = true;
         loop {
             self.skip_blanks()?;
             if self.takes(close) {
+                node.sorted = (0..node.children.len() as u32).collect();
+                node.sorted.sort_by_key(|&position| &node.children[position as usize].key);
                 return Ok(());
             } else if self.rest().is_empty() {
-                return Err(unclosed);
+                return Err((opened..opened + 1, format!("this bracket has no closing `{close}`")));
             } else if !separated {
                 return Err(self.flaw(&format!("expected `,` or `{close}` before this")));
             }
@@ -207,7 +218,8 @@ impl<'a> Scanner<'a> {
             self.skip_blanks()?;
             if self.takes(':') {
                 let written = &self.text[child.value.clone()];
-                let key = ron::from_str(written).unwrap_or_else(|_| written.to_string());
+                let key = if written.ends_with(['"', '#']) { ron::from_str(written).ok() } else { None };
+                let key = key.unwrap_or_else(|| written.to_string());
                 self.skip_blanks()?;
                 child = Node { key, start: child.start, ..self.value(depth + 1)? };
                 self.skip_blanks()?;

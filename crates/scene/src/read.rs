@@ -1,22 +1,26 @@
 //! From text to the RON types, going on past unknown fields so that they are all reported.
 
 use ron::error::{Error, Position};
+use serde::de::DeserializeSeed;
 
 use super::outline::{Flaw, Node};
 use super::{report, syntax};
-use crate::model::group::Behaviours;
 use crate::model::names::unknown;
 
-pub fn read(text: &str, outline: &Node, behaviours: &Behaviours, flaws: &mut Vec<Flaw>) -> Option<syntax::Scene> {
+pub fn read<T, R>(text: &str, outline: &Node, reader: R, flaws: &mut Vec<Flaw>) -> Option<T>
+where
+    R: for<'de> DeserializeSeed<'de, Value = T> + Copy,
+{
     outline.repeated_keys(text, flaws);
     // `ron` wants a line comment to end in a newline.
     let mut patched = format!("{text}\n");
     for round in 0..=report::MOST_SHOWN {
-        let error = match syntax::options().from_str_seed(&patched, syntax::SceneReader(behaviours)) {
-            Ok(scene) => return Some(scene),
+        let error = match syntax::options().from_str_seed(&patched, reader) {
+            Ok(value) => return Some(value),
             Err(error) => error,
         };
-        let (start, end) = (offset(&patched, error.span.start), offset(&patched, error.span.end));
+        let start = offset(&patched, error.span.start);
+        let end = offset(&patched, error.span.end);
         let mut take_out_field = |message: String| {
             let entry = outline.around(end.saturating_sub(1));
             flaws.push((entry.start..entry.start + entry.key.len(), message));

@@ -31,6 +31,14 @@ pub fn at(file: &str, text: &str, span: Range<usize>, message: &str) -> String {
     Renderer::plain().render(&[Level::ERROR.primary_title(message).element(snippet)])
 }
 
+/// Shows a mistake in something that was said in no file, such as a call.
+pub fn in_words(said: &str, message: &str) -> String {
+    let line = said.lines().next().unwrap_or("");
+    let line = &line[..line.floor_char_boundary(400)];
+    let snippet = Snippet::source(line).annotation(AnnotationKind::Primary.span(0..line.len()));
+    Renderer::plain().render(&[Level::ERROR.primary_title(message).element(snippet)])
+}
+
 pub fn join(mut reports: Vec<String>) -> String {
     reports.dedup();
     if reports.len() > MOST_SHOWN {

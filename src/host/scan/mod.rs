@@ -3,7 +3,7 @@
 mod run;
 mod settings;
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -55,7 +55,8 @@ impl Scan {
         let mut seen = HashSet::new();
         for (index, setting) in scan.settings.iter().enumerate() {
             let text = settings::canonical(setting);
-            let paths: HashSet<&str> = setting.iter().map(|(path, _)| path.as_str()).collect();
+            let changes = settings::in_order(setting);
+            let paths: HashSet<&str> = changes.iter().map(|change| change.path()).collect();
             if paths.len() < setting.len() || paths.contains("seed") || !seen.insert(text.clone()) {
                 return Err(Error::Input(format!(
                     "the setting `{text}` is there twice, names a path twice, or sets `seed`, which replicates do"
@@ -80,9 +81,8 @@ impl Scan {
     /// A run's own scene.
     pub fn scene_of(&self, run: &Run) -> Result<Scene> {
         let mut scene = self.scene.clone();
-        // By path, so that the text is the same in whatever order they were given.
-        for (path, value) in BTreeSet::from_iter(&self.settings[run.setting]) {
-            scene.set(path, value)?;
+        for change in settings::in_order(&self.settings[run.setting]) {
+            scene.0.apply(&change)?;
         }
         scene.set("seed", run.seed)?;
         Ok(scene)
@@ -129,7 +129,7 @@ impl Scan {
 
     fn is_of_this_scene(&self, run: &Run, folder: &Path) -> Result<bool> {
         let mut scene = self.scene_of(run)?;
-        scene.0.model(None)?;
+        scene.0.model()?;
         let (text, inputs) = scene.0.relocated()?;
         let same_files =
             inputs.iter().all(|(name, bytes)| std::fs::read(folder.join(name)).is_ok_and(|found| found == **bytes));

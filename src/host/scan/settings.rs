@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use morula_base::limits;
-use morula_scene::files;
 use morula_scene::model::parameter::Digits;
+use morula_scene::{Wording, files};
 
 use crate::error::{Error, Result};
 
@@ -39,6 +39,14 @@ pub(super) fn check_count(runs: f64) -> Result<()> {
         return Ok(());
     }
     Err(Error::Input(format!("this sweep has {runs} runs; it must have from 1 to {}", limits::SWEEP_RUNS)))
+}
+
+/// By path, so that the scene's text is the same in whatever order they were given.
+pub(super) fn in_order(setting: &Setting) -> Vec<morula_scene::Setting> {
+    let change = |(path, value): &(String, String)| morula_scene::Setting::new(path, value, Wording::Plain);
+    let mut changes: Vec<_> = setting.iter().map(change).collect();
+    changes.sort_by(|a, b| a.path().cmp(b.path()));
+    changes
 }
 
 /// The same for every way of writing and ordering one setting.

@@ -75,7 +75,11 @@ fn check_not_stale(world: &World, folder: &Path, report: &Report, force: bool) -
     if report.steps <= step {
         return Err(refusal(&path, "is not of the run that ended in this folder"));
     }
-    let settings = |text: &str| Some(Document::from_text(text).set("steps", 0).ok()?.text().to_string());
+    let settings = |text: &str| {
+        let mut scene = Document::from_text(text);
+        scene.set("steps", 0).ok()?;
+        Some(scene.text().to_string())
+    };
     let (own, _) = world.resource::<Setup>().as_run.0.relocated()?;
     let found = std::fs::read_to_string(folder.join(SCENE)).unwrap_or_default();
     if force || settings(&own) == settings(&found) {

@@ -1,5 +1,6 @@
 //! Species, the compartment tree, organelles, flows and reactions.
 
+use indexmap::IndexMap;
 use morula_base::limits;
 use morula_base::space::Space;
 
@@ -13,29 +14,29 @@ const VOLUME: Range = Range(1e-100, 1e100);
 pub(super) const AMOUNT: Range = Range(0.0, 1e100);
 const COUNT: Range = Range(-1e6, 1e6);
 
-struct Declared<'a> {
+pub(super) struct Declared<'a> {
     path: String,
     parent: Option<usize>,
     depth: usize,
-    written: &'a syntax::Compartment,
+    pub written: &'a syntax::Compartment,
 }
 
-fn breadth_first(scene: &syntax::Scene) -> Vec<Declared<'_>> {
-    let root = scene.chemistry.as_ref().and_then(|chemistry| chemistry.tree.as_ref());
+pub(super) fn breadth_first(root: Option<&syntax::Compartment>) -> Vec<Declared<'_>> {
     let mut all =
         Vec::from_iter(root.map(|written| Declared { path: "chemistry.tree".into(), parent: None, depth: 1, written }));
     let mut next = 0;
-    while let Some(Declared { path, depth, written, .. }) = all.get(next) {
-        let (path, depth, children) = (path.clone(), depth + 1, written.children.iter().enumerate());
-        all.extend(children.map(|(index, written)| Declared {
-            path: format!("{path}.children.{index}"),
-            parent: Some(next),
-            depth,
-            written,
-        }));
+    while let Some(&Declared { depth, written, .. }) = all.get(next) {
+        for (index, written) in written.children.iter().enumerate() {
+            let path = format!("{}.children.{index}", all[next].path);
+            all.push(Declared { path, parent: Some(next), depth: depth + 1, written });
+        }
         next += 1;
     }
     all
+}
+
+fn written_tree(scene: &syntax::Scene) -> Option<&syntax::Compartment> {
+    scene.chemistry.as_ref()?.tree.as_ref()
 }
 
 fn too_deep() -> String {
@@ -56,7 +57,7 @@ impl Checker<'_> {
                 self.flag(&path, format!("the species `{name}` is listed twice"));
             }
         }
-        for Declared { path, written, .. } in breadth_first(scene) {
+        for Declared { path, written, .. } in breadth_first(written_tree(scene)) {
             self.fresh_name(&path, &written.name);
             self.names.fixed.insert(written.name.clone());
         }
@@ -93,7 +94,7 @@ impl Checker<'_> {
         let mut values = vec![0.0; self.names.species.len()];
         for (name, &value) in written {
             let path = format!("{path}.{name}");
-            if let Some(species) = self.ok(&path, self.names.one_species(name)) {
+            if let Some(species) = self.look_up(&path, |names| names.one_species(name)) {
                 values[species] = self.number(&path, value, range);
             }
         }
@@ -110,7 +111,7 @@ impl Checker<'_> {
         written: &[syntax::Organelle],
         parent: Option<usize>,
         depth: usize,
-        all: &mut Vec<OrganelleSpec>,
+        all: &mut IndexMap<String, OrganelleSpec>,
     ) {
         let shares: f64 = written.iter().map(|organelle| organelle.share).sum();
         if shares >= 1.0 - 1e-12 {
@@ -120,23 +121,34 @@ impl Checker<'_> {
             );
         }
         for (index, organelle) in written.iter().enumerate() {
-            let (path, name) = (format!("{path}.organelles.{index}"), organelle.name.clone());
+            let path = format!("{path}.organelles.{index}");
+            let name = organelle.name.clone();
             if depth > limits::TREE_DEPTH {
                 return self.flag(&path, too_deep());
             }
-            if all.iter().any(|earlier| earlier.name == name) {
+            if all.contains_key(&name) {
                 self.flag(&path, format!("this kind has two organelles named `{name}`"));
             }
             let share = self.number(&format!("{path}.share"), organelle.share, Range(1e-9, f64::INFINITY));
-            all.push(OrganelleSpec { name, parent, share, contents: self.contents(&path, &organelle.contents) });
+            let contents = self.contents(&path, &organelle.contents);
+            all.insert(name.clone(), OrganelleSpec { name, parent, share, contents });
             self.organelles(&path, &organelle.organelles, Some(all.len() - 1), depth + 1, all);
         }
     }
 
     pub(super) fn chemistry(&mut self, scene: &syntax::Scene, space: &Space) -> Chemistry {
+        let mut chemistry = self.tree(written_tree(scene), space);
+        if let Some(written) = &scene.chemistry {
+            chemistry.processes = self.processes(&written.flows, &written.reactions, chemistry.lattice);
+        }
+        chemistry
+    }
+
+    /// The chemistry without its processes.
+    pub(super) fn tree(&mut self, root: Option<&syntax::Compartment>, space: &Space) -> Chemistry {
         let mut chemistry = Chemistry::default();
         let mut holder = None;
-        for Declared { path, parent, depth, written } in breadth_first(scene) {
+        for Declared { path, parent, depth, written } in breadth_first(root) {
             if depth == limits::TREE_DEPTH + 1 {
                 self.flag(&path, too_deep());
             }
@@ -164,14 +176,18 @@ impl Checker<'_> {
             self.flag("chemistry.tree", "one compartment must hold the cells: mark it with `lattice: true`");
         }
         chemistry.lattice = holder.unwrap_or(0);
-        let Some(written) = &scene.chemistry else { return chemistry };
-        for (index, flow) in written.flows.iter().enumerate() {
-            chemistry.processes.push(self.flow(&format!("chemistry.flows.{index}"), flow, chemistry.lattice));
-        }
-        for (index, reaction) in written.reactions.iter().enumerate() {
-            chemistry.processes.push(self.reaction(&format!("chemistry.reactions.{index}"), reaction));
-        }
         chemistry
+    }
+
+    pub(super) fn processes(&mut self, flows: &[Flow], reactions: &[syntax::Reaction], lattice: usize) -> Vec<Process> {
+        let mut processes = Vec::new();
+        for (index, flow) in flows.iter().enumerate() {
+            processes.push(self.flow(&format!("chemistry.flows.{index}"), flow, lattice));
+        }
+        for (index, reaction) in reactions.iter().enumerate() {
+            processes.push(self.reaction(&format!("chemistry.reactions.{index}"), reaction));
+        }
+        processes
     }
 
     fn rate(&mut self, path: &str, written: &Quantity, in_fixed: bool) -> Rate {
@@ -188,7 +204,7 @@ impl Checker<'_> {
 
     pub(super) fn flow(&mut self, path: &str, written: &Flow, lattice: usize) -> Process {
         let (Flow::Passive { across, per_area, at, .. } | Flow::Transport { across, per_area, at, .. }) = written;
-        self.ok(&format!("{path}.across"), self.names.compartment(across));
+        self.look_up(&format!("{path}.across"), |names| names.compartment(across));
         let fixed = self.names.fixed.get_index_of(across);
         if fixed == Some(0) {
             self.flag(
@@ -204,12 +220,9 @@ impl Checker<'_> {
         }
         let mut participants = Vec::new();
         let mut takes_part = |species: usize, outside: bool, change: f64| {
-            participants.extend((change != 0.0).then_some(Participant {
-                species,
-                outside,
-                change,
-                order: (-change).max(0.0),
-            }));
+            if change != 0.0 {
+                participants.push(Participant { species, outside, change, order: (-change).max(0.0) });
+            }
         };
         let (kinetics, rate) = match written {
             Flow::Passive { species, permeability, .. } => {
@@ -245,7 +258,7 @@ impl Checker<'_> {
 
     pub(super) fn reaction(&mut self, path: &str, written: &syntax::Reaction) -> Process {
         for (index, place) in written.inside.iter().flatten().enumerate() {
-            self.ok(&format!("{path}.inside.{index}"), self.names.compartment(place));
+            self.look_up(&format!("{path}.inside.{index}"), |names| names.compartment(place));
         }
         if written.inside.as_ref().is_some_and(Vec::is_empty) {
             self.flag(&format!("{path}.inside"), "`inside` names no compartment; leave it out to mean all of them");

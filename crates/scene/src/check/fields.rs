@@ -1,5 +1,7 @@
 //! Fields: their coefficients, first values and edges.
 
+use std::sync::Arc;
+
 use morula_base::space::{AXIS_NAMES, Space};
 
 use super::Checker;
@@ -10,13 +12,20 @@ use crate::{files, syntax};
 impl Checker<'_> {
     pub(super) fn field(&mut self, path: &str, field: &syntax::Field, space: &Space) -> FieldSpec {
         let mut setting = |name: &str, value: f64| self.number(&format!("{path}.{name}"), value, Range::NOT_NEGATIVE);
-        let (diffusion, decay) = (setting("diffusion", field.diffusion), setting("decay", field.decay));
+        let diffusion = setting("diffusion", field.diffusion);
+        let decay = setting("decay", field.decay);
         let initial = setting("initial", field.initial);
         let gradient = self.gradient(&format!("{path}.gradient"), field.gradient.as_deref(), initial, space);
         self.files.forget_uses(&format!("{path}."));
         let listed = field.initial_file.as_ref().and_then(|name| {
+            self.file(path, "initial_file", name)?;
+            if let Some(values) = self.files.first_values(name, space) {
+                return Some(values);
+            }
             let (file, text) = self.text_file(path, "initial_file", name)?;
-            self.in_file(files::values::read(&file, &text, space))
+            let values: Arc<[_]> = self.in_file(files::values::read(&file, &text, space))?.into();
+            self.files.keep_first_values(name, space, Arc::clone(&values));
+            Some(values)
         });
         FieldSpec {
             diffusion,

@@ -1,118 +1,153 @@
 //! Kinds and their parameters.
 
+use std::collections::{BTreeMap, BTreeSet};
+
+use indexmap::IndexMap;
 use morula_base::vector;
 
 use super::Checker;
 use crate::model::behaviour::Keys;
 use crate::model::fates::FateMode;
+use crate::model::names::Names;
 use crate::model::parameter::{Group, Parameter, VOLUME_TARGET};
 use crate::model::placement::Placement;
-use crate::model::{Action, Appointment, Cut, Kind, KindIndex};
+use crate::model::{Cut, Kind, KindIndex};
 use crate::syntax;
 
 const PALETTE: [u32; 10] =
     [0x3f88c5, 0xf2a541, 0xd1495b, 0x5fad56, 0x9b6bcc, 0x2ec4b6, 0xe883b5, 0xa9825a, 0xb5c334, 0x8d99ae];
 
+/// For each kind, the parameters that files give to its cells.
+pub(super) type InFiles = BTreeMap<usize, BTreeSet<Parameter>>;
+
+pub(super) fn in_files<'a>(placements: impl Iterator<Item = &'a Placement>) -> InFiles {
+    let mut in_files = InFiles::new();
+    for cell in placements.flat_map(Placement::listed) {
+        in_files.entry(cell.kind.into()).or_default().extend(cell.values.iter().map(|value| value.0));
+    }
+    in_files
+}
+
+/// Adds the parameter, and the rest of its behaviour, unless they are there.
+fn adopt(values: &mut BTreeMap<Parameter, f64>, parameter: Parameter) {
+    let siblings = (0..parameter.group.fixed_members().len() as u32).map(|key| parameter.group.key(key));
+    for parameter in siblings.chain([parameter]) {
+        values.entry(parameter).or_insert(parameter.default());
+    }
+}
+
+/// The parameters whose base value differs from cell to cell.
+fn drawn(kind: &Kind) -> BTreeSet<Parameter> {
+    kind.distributions.iter().map(|drawn| drawn.parameter).chain(kind.written.in_files.iter().copied()).collect()
+}
+
+/// Like [`Parameter::parse`], but it blames the kind or the field in a map's key.
+fn parameter_of_kind(name: &str, names: &Names) -> Result<Parameter, String> {
+    let (group, key) = name.split_once('.').unwrap_or((name, ""));
+    match names.behaviours.find(group).map(|group| group.behaviour().keys) {
+        Some(Keys::Pairs) => {
+            let (a, b) =
+                key.split_once('/').ok_or_else(|| format!("a fate is a pair of kinds, as in `{key}/{key}`"))?;
+            names.kind(a.trim())?;
+            names.kind(b.trim())?;
+        }
+        Some(Keys::Kinds) => _ = names.kind(key)?,
+        Some(Keys::Fields) => _ = names.field(key)?,
+        _ => {}
+    }
+    Parameter::parse(name, names)
+}
+
 impl Checker<'_> {
-    pub(super) fn kinds(
-        &mut self,
-        scene: &syntax::Scene,
-        cells: &[Placement],
-        timeline: &[Appointment],
-        mode: FateMode,
-    ) -> Vec<Kind> {
-        let mut kinds: Vec<Kind> = scene
-            .kinds
-            .iter()
-            .enumerate()
-            .map(|(index, (name, kind))| self.kind(&format!("kinds.{name}"), kind, index))
-            .collect();
-        self.adhesion(scene, &mut kinds);
-        let later = timeline.iter().flat_map(|appointment| &appointment.actions).flat_map(|action| match action {
-            Action::Place { cells } => cells.as_slice(),
-            _ => &[],
-        });
-        let mut in_files = std::collections::BTreeSet::new();
-        for cell in cells.iter().chain(later).flat_map(Placement::listed) {
-            in_files.extend(cell.values.iter().map(|value| (usize::from(cell.kind), value.0)));
+    pub(super) fn kinds(&mut self, scene: &syntax::Scene, mut in_files: InFiles, mode: FateMode) -> Vec<Kind> {
+        let mut kinds = Vec::new();
+        for (index, (name, written)) in scene.kinds.iter().enumerate() {
+            kinds.push(self.kind(&format!("kinds.{name}"), written, index));
         }
-        for &(kind, parameter) in &in_files {
-            kinds[kind].adopt(parameter);
-        }
+        self.adhesion(&mut kinds);
         for (index, (kind, (name, written))) in kinds.iter_mut().zip(&scene.kinds).enumerate() {
             let path = format!("kinds.{name}");
-            self.distributions(&path, &written.distributions, kind);
-            self.rules(&path, &written.rules, kind, |parameter| in_files.contains(&(index, parameter)));
-            if kind.values_of(Group::Growth).next().is_some() {
-                kind.adopt(VOLUME_TARGET);
-            }
-            let varies = |parameter: Parameter| {
-                kind.is_ruled(parameter)
-                    || kind.distributions.iter().any(|d| d.parameter == parameter)
-                    || in_files.contains(&(index, parameter))
-            };
-            let settled = kind.values_of(Group::Fates).filter(|&(key, _)| !varies(Group::Fates.key(key)));
-            self.ok(&format!("{path}.fates"), mode.chances(index as KindIndex, settled, &self.names));
+            kind.written.in_files = in_files.remove(&index).unwrap_or_default();
+            kind.distributions = self.distributions(&path, &written.distributions);
+            kind.rules = self.rules(&path, &written.rules);
+            self.settle(index, kind, mode);
         }
         kinds
+    }
+
+    /// Gives the kind its values: those that it writes, and those that its files, distributions and rules name.
+    pub(super) fn settle(&mut self, index: usize, kind: &mut Kind, mode: FateMode) {
+        let drawn = drawn(kind);
+        kind.values = kind.written.values.clone();
+        for parameter in kind.rules.iter().map(|rule| rule.parameter).chain(drawn.iter().copied()) {
+            adopt(&mut kind.values, parameter);
+        }
+        if kind.values_of(Group::Growth).next().is_some() {
+            adopt(&mut kind.values, VOLUME_TARGET);
+        }
+        for rule in &kind.rules {
+            if kind.values[&rule.parameter].is_infinite() && !drawn.contains(&rule.parameter) {
+                self.rule_without_base(index, rule);
+            }
+        }
+        self.fates(index, kind, mode);
+    }
+
+    pub(super) fn fates(&mut self, index: usize, kind: &Kind, mode: FateMode) {
+        if kind.values_of(Group::Fates).next().is_none() {
+            return;
+        }
+        let mut varying = drawn(kind);
+        varying.extend(kind.rules.iter().map(|rule| rule.parameter));
+        let settled = kind.values_of(Group::Fates).filter(|&(key, _)| !varying.contains(&Group::Fates.key(key)));
+        if let Err(cause) = mode.chances(index as KindIndex, settled, &self.names) {
+            self.flag(&format!("kinds.{}.fates", self.names.kinds[index]), cause);
+        }
     }
 
     /// Sets one of the kind's numbers. `name` is its path within the kind.
     fn value(&mut self, kind: &mut Kind, path: &str, name: &str, value: f64) {
         let place = format!("{path}.{name}");
-        let Some(parameter) = self.ok(&place, self.parameter_of_kind(name)) else { return };
-        let repeated = parameter.group == Group::Fates && kind.values.contains_key(&parameter);
+        let Some(parameter) = self.look_up(&place, |names| parameter_of_kind(name, names)) else { return };
+        let repeated = parameter.group == Group::Fates && kind.written.values.contains_key(&parameter);
         if repeated {
             self.flag(
                 &place,
                 format!("`{name}` is the pair `{}` again: the order means nothing", parameter.path(&self.names)),
             );
         }
-        kind.adopt(parameter);
+        adopt(&mut kind.written.values, parameter);
         if let Some(value) = self.ok(&place, parameter.range().check(name, value)) {
-            kind.values.insert(parameter, value);
+            kind.written.values.insert(parameter, value);
         }
     }
 
-    /// Like [`Parameter::parse`], but it blames the kind or the field in a map's key.
-    fn parameter_of_kind(&self, name: &str) -> Result<Parameter, String> {
-        let (group, key) = name.split_once('.').unwrap_or((name, ""));
-        match self.names.behaviours.find(group).map(|group| group.behaviour().keys) {
-            Some(Keys::Pairs) => {
-                let (a, b) =
-                    key.split_once('/').ok_or_else(|| format!("a fate is a pair of kinds, as in `{key}/{key}`"))?;
-                self.names.kind(a.trim())?;
-                self.names.kind(b.trim())?;
-            }
-            Some(Keys::Kinds) => _ = self.names.kind(key)?,
-            Some(Keys::Fields) => _ = self.names.field(key)?,
-            _ => {}
-        }
-        Parameter::parse(name, &self.names)
-    }
-
-    fn kind(&mut self, path: &str, written: &syntax::Kind, index: usize) -> Kind {
+    /// What the kind writes, but for its distributions and rules. It has no `values` until it is settled.
+    pub(super) fn kind(&mut self, path: &str, written: &syntax::Kind, index: usize) -> Kind {
         let mut kind = Kind { frozen: written.frozen, connected: written.connected, ..Kind::default() };
         kind.colour = self.colour(path, written, index);
         // Adhesion is one table for all kinds.
+        kind.written.adhesion = written.adhesion().cloned();
         for (&group, numbers) in written.behaviours.iter().filter(|entry| *entry.0 != Group::Adhesion) {
             if !group.fixed_members().is_empty() {
-                kind.adopt(group.key(0));
+                adopt(&mut kind.written.values, group.key(0));
             }
             for (key, &value) in numbers {
                 self.value(&mut kind, path, &format!("{}.{key}", group.name()), value);
             }
         }
         if let Some(drive) = &written.drive {
-            kind.values
-                .extend((0..).map(|key| Group::Drive.key(key)).zip(self.vector(&format!("{path}.drive"), drive)));
+            let drive = self.vector(&format!("{path}.drive"), drive);
+            kind.written.values.extend((0..).map(|key| Group::Drive.key(key)).zip(drive));
         }
         for (field, chemotaxis) in &written.chemotaxis {
             self.chemotaxis(&mut kind, path, field, chemotaxis);
         }
         kind.cut = self.cut(&format!("{path}.division.cut"), &written.cut);
         kind.contents = self.contents(path, &written.contents);
-        self.organelles(path, &written.organelles, None, 1, &mut kind.organelles);
+        let mut organelles = IndexMap::new();
+        self.organelles(path, &written.organelles, None, 1, &mut organelles);
+        kind.organelles = organelles.into_values().collect();
         kind
     }
 

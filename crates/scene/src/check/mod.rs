@@ -2,12 +2,14 @@
 
 mod adhesion;
 mod chemistry;
+mod edit;
 mod fields;
 mod kinds;
 mod outputs;
 mod placements;
 mod process;
 mod rules;
+mod running;
 mod summary;
 mod timeline;
 
@@ -16,24 +18,39 @@ use std::sync::Arc;
 use morula_base::limits;
 use morula_base::space::{AXIS_NAMES, Point, Space};
 
+pub use self::edit::edit;
 pub use self::process::{check_flow, check_reaction};
+pub use self::running::Running;
 pub use self::summary::summary;
 use super::files::Files;
 use super::syntax::{self, PerAxis};
 use crate::memory::{self, Estimate};
-use crate::model::Model;
 use crate::model::fates::FateMode;
 use crate::model::formula::Formula;
 use crate::model::group::Behaviours;
 use crate::model::names::Names;
 use crate::model::parameter::{Digits, Range};
+use crate::model::placement::Placement;
 use crate::model::signal::Signal;
+use crate::model::{Model, Timeline};
+use crate::report::MOST_SHOWN;
 
 #[derive(Default)]
 pub struct Problems {
     pub in_scene: Vec<(String, String)>,
     /// Ready to show.
     pub in_files: Vec<String>,
+}
+
+impl Problems {
+    /// Whether there are more than will be shown.
+    fn are_enough(&self) -> bool {
+        self.in_scene.len() + self.in_files.len() > MOST_SHOWN
+    }
+
+    fn is_empty(&self) -> bool {
+        self.in_scene.is_empty() && self.in_files.is_empty()
+    }
 }
 
 /// After a problem, a check goes on with a harmless value, so that later problems are found too.
@@ -43,15 +60,14 @@ struct Checker<'a> {
     problems: Problems,
 }
 
-/// `running` is the model in use, if the scene is being changed during a run.
 pub fn check(
     scene: &syntax::Scene,
     behaviours: &Behaviours,
     files: &mut Files,
-    running: Option<&Model>,
+    running: Option<Running>,
 ) -> Result<Model, Problems> {
     let names = Names { behaviours: behaviours.clone(), ..Names::default() };
-    let mut checker = Checker { names, files, problems: Problems::default() };
+    let mut checker = Checker::new(names, files);
     let space = checker.space(scene);
     checker.declare(scene, &space);
     let within_limits = scene.kinds.len() <= limits::KINDS && scene.fields.len() <= limits::FIELDS;
@@ -60,41 +76,65 @@ pub fn check(
     }
     let model = checker.model(scene, space, running);
     if let Some(running) = running {
-        checker.same_structure(&model, running);
+        checker.same_structure(&model, running.model);
     }
     if space.sites() <= limits::SITES {
-        checker.memory(&model);
+        checker.memory("lattice.size", Estimate::of(&model));
     }
-    if checker.problems.in_scene.is_empty() && checker.problems.in_files.is_empty() {
-        Ok(model)
-    } else {
-        Err(checker.problems)
-    }
+    if checker.problems.is_empty() { Ok(model) } else { Err(checker.problems) }
+}
+
+/// Placements that are given during a run. Their problems have paths as if they were the scene's `cells`.
+pub fn check_placements(
+    written: &[syntax::Placement],
+    files: &Files,
+    model: &Model,
+) -> Result<Vec<Placement>, Problems> {
+    let mut files = files.trial();
+    let mut checker = Checker::new(model.names.clone(), &mut files);
+    let placements = checker.placements("cells", written, &model.space);
+    let mut estimate = Estimate::of(model);
+    let placed: u64 = placements.iter().map(|placement| placement.count() as u64).sum();
+    estimate.cells = (model.first_cells + placed).min(model.space.sites() as u64);
+    checker.memory("cells", estimate);
+    if checker.problems.is_empty() { Ok(placements) } else { Err(checker.problems) }
 }
 
 fn last_name(path: &str) -> &str {
     path.rsplit('.').find(|name| name.parse::<usize>().is_err()).unwrap_or(path)
 }
 
-impl Checker<'_> {
+impl<'a> Checker<'a> {
+    fn new(names: Names, files: &'a mut Files) -> Self {
+        Checker { names, files, problems: Problems::default() }
+    }
+
     fn flag(&mut self, path: &str, message: impl Into<String>) {
         self.problems.in_scene.push((path.into(), message.into()));
     }
 
     /// The outputs count only once a run is recorded, which a script may never do.
-    fn memory(&mut self, model: &Model) {
-        let estimate = Estimate::of(model);
+    fn memory(&mut self, path: &str, estimate: Estimate) {
         let needed = estimate.state(estimate.cells);
         if needed > memory::available() {
             let [needed, available] = [needed, memory::available()].map(memory::in_units);
             let cells = estimate.cells;
             let message = format!("this lattice with {cells} cells needs {needed} of memory, and there is {available}");
-            self.flag("lattice.size", message);
+            self.flag(path, message);
         }
     }
 
     fn ok<T>(&mut self, path: &str, outcome: Result<T, String>) -> Option<T> {
         outcome.map_err(|message| self.flag(path, message)).ok()
+    }
+
+    /// Resolves names. The message for an unknown one looks at all that are known, so this gives up once there are
+    /// enough problems.
+    fn look_up<T>(&mut self, path: &str, find: impl FnOnce(&Names) -> Result<T, String>) -> Option<T> {
+        if self.problems.are_enough() {
+            return None;
+        }
+        self.ok(path, find(&self.names))
     }
 
     fn number(&mut self, path: &str, value: f64, range: Range) -> f64 {
@@ -144,7 +184,7 @@ impl Checker<'_> {
     }
 
     fn formula(&mut self, path: &str, text: &str) -> Option<Formula> {
-        self.ok(path, Formula::compile(text, &self.names))
+        self.look_up(path, |names| Formula::compile(text, names))
     }
 
     /// Refuses a formula that reads a cell's signals where there is no cell.
@@ -233,46 +273,74 @@ impl Checker<'_> {
         self.at_most("fields", scene.fields.len(), limits::FIELDS);
         self.names.kinds = scene.kinds.keys().cloned().collect();
         self.names.fields = scene.fields.keys().cloned().collect();
-        scene.fields.keys().for_each(|name| self.name(&format!("fields.{name}"), name));
+        for name in scene.fields.keys() {
+            self.name(&format!("fields.{name}"), name);
+        }
         for (name, kind) in &scene.kinds {
             self.name(&format!("kinds.{name}"), name);
-            for custom in kind.custom_names() {
-                self.name(&format!("kinds.{name}.custom.{custom}"), custom);
-            }
-            let targets = kind.distributions.iter().map(|d| &d.parameter).chain(kind.rules.iter().map(rules::target));
-            let named = targets.filter_map(|path| path.strip_prefix("custom."));
-            self.names.custom.extend(kind.custom_names().cloned().chain(named.map(String::from)));
+            self.declare_customs(name, kind);
         }
         for (name, &value) in &scene.constants {
-            let path = format!("constants.{name}");
-            self.name(&path, name);
-            if Signal::find(name, &self.names).is_some() {
-                self.flag(&path, format!("`{name}` is a signal, so it cannot name a constant"));
-            }
-            let value = self.number(&path, value, Range::ANY);
+            let value = self.constant(name, value);
             self.names.constants.insert(name.clone(), value);
         }
         self.declare_chemistry(scene);
     }
 
-    fn model(&mut self, scene: &syntax::Scene, space: Space, running: Option<&Model>) -> Model {
+    fn declare_custom(&mut self, kind: &str, name: &str) {
+        self.name(&format!("kinds.{kind}.custom.{name}"), name);
+        self.names.custom.insert(name.into());
+    }
+
+    fn declare_customs(&mut self, name: &str, kind: &syntax::Kind) {
+        for custom in kind.custom_names() {
+            self.declare_custom(name, custom);
+        }
+        let drawn = kind.distributions.iter().map(|distribution| &distribution.parameter);
+        let targets = drawn.chain(kind.rules.iter().map(rules::target));
+        self.names.custom.extend(targets.filter_map(|path| path.strip_prefix("custom.")).map(String::from));
+    }
+
+    fn constant(&mut self, name: &str, value: f64) -> f64 {
+        let path = format!("constants.{name}");
+        self.name(&path, name);
+        if Signal::find(name, &self.names).is_some() {
+            self.flag(&path, format!("`{name}` is a signal, so it cannot name a constant"));
+        }
+        self.number(&path, value, Range::ANY)
+    }
+
+    fn model(&mut self, scene: &syntax::Scene, space: Space, running: Option<Running>) -> Model {
         // Files come first: their columns can bring custom values.
-        let cells = match running {
-            Some(running) => {
-                self.names.custom.extend(running.names.custom.iter().cloned());
-                Arc::clone(&running.cells)
+        let cells: Arc<[Placement]> = match running {
+            Some(Running { model, .. }) => {
+                self.names.custom.extend(model.names.custom.iter().cloned());
+                Arc::clone(&model.cells)
             }
             None => self.placements("cells", &scene.cells, &space).into(),
         };
-        let timeline = self.timeline(&scene.timeline, &space);
-        let fate_mode = self.fate_mode(scene);
-        let kinds = self.kinds(scene, &cells, &timeline, fate_mode);
+        let kept = running.filter(|running| running.keeps_timeline).map(|running| running.model);
+        let timeline = match kept {
+            Some(model) => self.kept_timeline(model),
+            None => Timeline::new(self.timeline(&scene.timeline, &space)),
+        };
+        let in_files = match kept {
+            Some(model) => model.kinds.iter().map(|kind| kind.written.in_files.clone()).enumerate().collect(),
+            None => kinds::in_files(cells.iter().chain(timeline.iter().flat_map(|entry| entry.placements()))),
+        };
+        let first_cells = match running {
+            Some(running) => running.model.first_cells,
+            None => cells.iter().map(|placement| placement.count() as u64).sum(),
+        };
+        let fate_mode = self.fate_mode(&scene.fate_mode, scene.fate_tolerance);
+        let kinds = self.kinds(scene, in_files, fate_mode);
         let steps = self.step("steps", scene.steps, 0);
-        let stop = scene.stop.as_ref().and_then(|text| self.formula("stop", text));
-        stop.iter().for_each(|stop| self.needs_no_cell("stop", stop, "`stop`"));
+        let stop = self.stop(scene.stop.as_deref());
+        let temperature = self.temperature(scene.temperature);
+        let fields = scene.fields.iter().map(|(name, field)| self.field(&format!("fields.{name}"), field, &space));
         Model {
             space,
-            temperature: self.number("temperature", scene.temperature, Range(0.0, 1e100)),
+            temperature,
             steps,
             stop,
             seed: scene.seed.unwrap_or(0),
@@ -281,56 +349,36 @@ impl Checker<'_> {
             fate_mode,
             kinds,
             cells,
-            fields: scene
-                .fields
-                .iter()
-                .map(|(name, field)| self.field(&format!("fields.{name}"), field, &space))
-                .collect(),
+            first_cells,
+            fields: fields.collect(),
             chemistry: self.chemistry(scene, &space),
-            timeline: timeline.into(),
+            timeline,
             outputs: self.outputs(scene.outputs.as_ref(), steps),
             names: self.names.clone(),
         }
     }
 
-    fn fate_mode(&mut self, scene: &syntax::Scene) -> FateMode {
-        match (&scene.fate_mode, scene.fate_tolerance) {
-            (syntax::FateMode::Weights, tolerance) => {
+    fn temperature(&mut self, written: f64) -> f64 {
+        self.number("temperature", written, Range(0.0, 1e100))
+    }
+
+    fn stop(&mut self, written: Option<&str>) -> Option<Formula> {
+        let stop = self.formula("stop", written?)?;
+        self.needs_no_cell("stop", &stop, "`stop`");
+        Some(stop)
+    }
+
+    fn fate_mode(&mut self, written: &syntax::FateMode, tolerance: Option<f64>) -> FateMode {
+        match written {
+            syntax::FateMode::Weights => {
                 if tolerance.is_some() {
                     self.flag("fate_tolerance", "`fate_tolerance` has no meaning beside `fate_mode: Weights`");
                 }
                 FateMode::Weights
             }
-            (_, tolerance) => FateMode::Probabilities {
+            syntax::FateMode::Probabilities => FateMode::Probabilities {
                 tolerance: self.number("fate_tolerance", tolerance.unwrap_or(1e-12), Range::NOT_NEGATIVE),
             },
-        }
-    }
-
-    /// The state of a run is laid out by these, so they cannot change during it.
-    fn same_structure(&mut self, model: &Model, running: &Model) {
-        let (new, old) = (&model.names, &running.names);
-        let tree = |model: &Model| {
-            (model.chemistry.lattice, model.chemistry.fixed.iter().map(|f| f.parent).collect::<Vec<_>>())
-        };
-        let organelles = |model: &Model| -> Vec<Vec<_>> {
-            model
-                .kinds
-                .iter()
-                .map(|kind| kind.organelles.iter().map(|o| (o.name.clone(), o.parent)).collect())
-                .collect()
-        };
-        for (path, what, same) in [
-            ("lattice", "the lattice and its neighbourhoods", model.space == running.space),
-            ("kinds", "the list of kinds", new.kinds.iter().eq(&old.kinds)),
-            ("kinds", "the lists of organelles", organelles(model) == organelles(running) || new.kinds != old.kinds),
-            ("fields", "the list of fields", new.fields.iter().eq(&old.fields)),
-            ("chemistry.species", "the list of species", new.species.iter().eq(&old.species)),
-            ("chemistry.tree", "the tree's shape", new.fixed.iter().eq(&old.fixed) && tree(model) == tree(running)),
-        ] {
-            if !same {
-                self.flag(path, format!("{what} cannot change during a run"));
-            }
         }
     }
 }

@@ -1,5 +1,7 @@
 //! The `outputs` section.
 
+use std::collections::HashSet;
+
 use super::Checker;
 use crate::model::{Colouring, Column, Outputs, Product};
 use crate::syntax;
@@ -26,7 +28,9 @@ impl Checker<'_> {
             (Product::Checkpoint, "checkpoint", written.checkpoint),
         ] {
             let every = self.step(&format!("outputs.{name}"), interval, 0);
-            outputs.intervals.extend((every > 0).then_some((product, every)));
+            if every > 0 {
+                outputs.intervals.push((product, every));
+            }
         }
         outputs.at = written
             .at
@@ -35,13 +39,13 @@ impl Checker<'_> {
             .map(|(index, &at)| self.step(&format!("outputs.at.{index}"), at, 0))
             .collect();
         outputs.at.sort_unstable();
+        let mut present = HashSet::from(["step", "cell", "kind", "parent", "x", "y", "z", "volume", "perimeter"]);
         for (index, name) in written.columns.iter().enumerate() {
-            let present = ["step", "cell", "kind", "parent", "x", "y", "z", "volume", "perimeter"]
-                .contains(&name.as_str())
-                || outputs.columns.iter().any(|column| column.0 == *name);
-            if !present
-                && let Some(column) = self.ok(&format!("outputs.columns.{index}"), Column::parse(name, &self.names))
+            if !present.contains(name.as_str())
+                && let Some(column) =
+                    self.look_up(&format!("outputs.columns.{index}"), |names| Column::parse(name, names))
             {
+                present.insert(name);
                 outputs.columns.push((name.clone(), column));
             }
         }

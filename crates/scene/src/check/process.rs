@@ -2,7 +2,7 @@
 
 use serde::de::DeserializeOwned;
 
-use super::{Checker, Problems};
+use super::Checker;
 use crate::files::Files;
 use crate::model::Model;
 use crate::model::chemistry::Process;
@@ -28,8 +28,8 @@ fn check<T: DeserializeOwned>(
 ) -> Result<Process, Mistake> {
     let show = |message: &str| report::at("Flow", text, 0..text.len(), message);
     let written = syntax::options().from_str(text).map_err(|error| Mistake(show(&error.code.to_string())))?;
-    let mut checker =
-        Checker { names: model.names.clone(), files: &mut Files::default(), problems: Problems::default() };
+    let mut files = Files::default();
+    let mut checker = Checker::new(model.names.clone(), &mut files);
     let process = convert(&mut checker, &written);
     let reports: Vec<String> = checker.problems.in_scene.iter().map(|(_, message)| show(message)).collect();
     if reports.is_empty() { Ok(process) } else { Err(Mistake(report::join(reports))) }

@@ -4,7 +4,9 @@ use morula_base::space::Space;
 
 use super::Checker;
 use super::chemistry::AMOUNT;
-use crate::model::{Action, Appointment, Selection};
+use crate::model::timeline::Choice;
+use crate::model::{Action, Appointment, Model, Timeline};
+use crate::setting::{Setting, Wording};
 use crate::syntax;
 
 impl Checker<'_> {
@@ -17,7 +19,16 @@ impl Checker<'_> {
             .collect()
     }
 
-    fn appointment(&mut self, path: &str, written: &syntax::Appointment, space: &Space) -> Appointment {
+    /// The running model's timeline. Of the names that it uses, only constants can have gone.
+    pub(super) fn kept_timeline(&mut self, running: &Model) -> Timeline {
+        let has_all = running.names.constants.keys().all(|name| self.names.constants.contains_key(name));
+        if !has_all && !running.timeline.reads_only(&self.names) {
+            self.flag("constants", "the timeline uses a constant that is gone");
+        }
+        running.timeline.clone()
+    }
+
+    pub(super) fn appointment(&mut self, path: &str, written: &syntax::Appointment, space: &Space) -> Appointment {
         let at = self.step(&format!("{path}.at"), written.at, 0);
         let every = written.every.map(|every| self.step(&format!("{path}.every"), every, 1));
         let until = written.until.map_or(u32::MAX, |until| self.step(&format!("{path}.until"), until, at.into()));
@@ -30,18 +41,19 @@ impl Checker<'_> {
         Appointment { at, every, until, actions: actions.collect() }
     }
 
-    fn selection(&mut self, path: &str, kind: Option<&String>, when: Option<&String>) -> Selection {
-        let when = when.and_then(|text| self.formula(&format!("{path}.when"), text));
-        Selection { kind: self.optional_kind(path, kind).flatten(), when }
+    fn selection(&mut self, path: &str, kind: Option<&String>, when: Option<&String>) -> Choice {
+        let when = when.and_then(|text| self.formula(&format!("{path}.when"), text)).map(|formula| formula.text);
+        Choice { kind: self.optional_kind(path, kind).flatten(), when }
     }
 
     fn action(&mut self, path: &str, written: &syntax::Action, space: &Space) -> Option<Action> {
         Some(match written {
             syntax::Action::Set { path: target, value } => {
-                if matches!(target.split('.').next(), Some("timeline" | "outputs")) {
+                let setting = Setting::new(target, value.get_ron(), Wording::Action);
+                if matches!(setting.section(), "timeline" | "outputs") {
                     self.flag(&format!("{path}.path"), "the timeline cannot change itself or the outputs");
                 }
-                Action::Set { path: target.clone(), value: value.get_ron().into() }
+                Action::Set(setting)
             }
             syntax::Action::Relabel { kind, to, when } => Action::Relabel {
                 chosen: self.selection(path, kind.as_ref(), when.as_ref()),
@@ -54,7 +66,7 @@ impl Checker<'_> {
                 Action::Place { cells: self.placements(&format!("{path}.cells"), cells, space) }
             }
             syntax::Action::Dose { into, species, amount } => {
-                self.ok(&format!("{path}.into"), self.names.compartment(into));
+                self.look_up(&format!("{path}.into"), |names| names.compartment(into));
                 let amount = self.number(&format!("{path}.amount"), *amount, AMOUNT);
                 let species = self.ok(&format!("{path}.species"), self.names.one_species(species))?;
                 Action::Dose { into: into.clone(), species, amount }

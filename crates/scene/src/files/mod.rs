@@ -13,13 +13,16 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use morula_base::limits;
+use morula_base::space::Space;
 
 pub type Named = (String, Arc<[u8]>);
 
 #[derive(Clone, Debug, Default)]
 pub struct Files {
     folder: PathBuf,
-    contents: BTreeMap<String, Arc<[u8]>>,
+    contents: Arc<BTreeMap<String, Arc<[u8]>>>,
+    /// What was read from each file of a field's first values, and for which lattice.
+    first_values: Arc<BTreeMap<String, (Space, Arc<[(usize, f64)]>)>>,
     /// For each path in the scene that names a file, that name.
     uses: BTreeMap<String, String>,
     /// While it is set, the images of the scene's first placements are not decoded.
@@ -32,14 +35,39 @@ impl Files {
     }
 
     pub fn holding(contents: BTreeMap<String, Vec<u8>>) -> Files {
-        Files { contents: contents.into_iter().map(|(name, bytes)| (name, bytes.into())).collect(), ..Files::default() }
+        let contents = contents.into_iter().map(|(name, bytes)| (name, bytes.into())).collect();
+        Files { contents: Arc::new(contents), ..Files::default() }
+    }
+
+    /// A copy that costs nothing, for a change that may be refused.
+    pub(crate) fn trial(&self) -> Files {
+        let contents = Arc::clone(&self.contents);
+        let first_values = Arc::clone(&self.first_values);
+        Files { folder: self.folder.clone(), contents, first_values, ..Files::default() }
+    }
+
+    /// Takes over what a trial has read.
+    pub(crate) fn keep(&mut self, trial: Files) {
+        self.contents = trial.contents;
+        self.first_values = trial.first_values;
+        self.uses.extend(trial.uses);
+    }
+
+    /// A field's first values, if this file has been parsed for such a lattice.
+    pub(crate) fn first_values(&self, name: &str, space: &Space) -> Option<Arc<[(usize, f64)]>> {
+        self.first_values.get(name).filter(|(read_for, _)| read_for == space).map(|(_, values)| Arc::clone(values))
+    }
+
+    pub(crate) fn keep_first_values(&mut self, name: &str, space: &Space, values: Arc<[(usize, f64)]>) {
+        Arc::make_mut(&mut self.first_values).insert(name.into(), (*space, values));
     }
 
     /// The file that the scene names at `path`: how to call it in messages, and its bytes.
     pub fn get(&mut self, path: &str, name: &str) -> Result<Named, String> {
         let place = self.folder.join(name);
         if !self.contents.contains_key(name) {
-            self.contents.insert(name.into(), read(&place, limits::DATA_BYTES)?.into());
+            let bytes = read(&place, limits::DATA_BYTES)?;
+            Arc::make_mut(&mut self.contents).insert(name.into(), bytes.into());
         }
         self.uses.insert(path.into(), name.into());
         Ok((place.display().to_string(), Arc::clone(&self.contents[name])))
@@ -47,7 +75,10 @@ impl Files {
 
     /// Forgets the uses at and below a path that is about to be checked again.
     pub fn forget_uses(&mut self, root: &str) {
-        self.uses.retain(|path, _| !path.starts_with(root));
+        let from_root = self.uses.range(root.to_string()..).map(|(path, _)| path);
+        for path in from_root.take_while(|path| path.starts_with(root)).cloned().collect::<Vec<_>>() {
+            self.uses.remove(&path);
+        }
     }
 
     pub fn loaded(&self) -> impl Iterator<Item = (&str, &Arc<[u8]>)> {

@@ -1,7 +1,6 @@
 //! What a run needs.
 
-use crate::model::placement::Placement;
-use crate::model::{Action, Appointment, Model, Product};
+use crate::model::{Appointment, Model, Product};
 
 /// The program itself, and its small tables.
 const BASE: u64 = 8_000_000;
@@ -36,8 +35,8 @@ impl Estimate {
         let organelles = model.kinds.iter().map(|kind| kind.organelles.len() as u64).max().unwrap_or(0);
         let parameters = model.kinds.iter().map(|kind| kind.values.len() as u64).max().unwrap_or(0);
 
-        let first: u64 = model.cells.iter().map(|placement| placement.count() as u64).sum();
-        let later = model.timeline.iter().filter(|appointment| appointment.at <= model.steps).map(Self::placed_by);
+        let first = model.first_cells;
+        let later = model.timeline.most_placed_within(model.steps);
         // The fields' solvers share their work arrays.
         let field_arrays = if fields == 0 { 0 } else { fields + 14 };
         let output = |product| match product {
@@ -48,7 +47,7 @@ impl Estimate {
             _ => 0,
         };
         Estimate {
-            cells: first.max(sites.min(first + later.max().unwrap_or(0))),
+            cells: first.max(sites.min(first + later)),
             cell: 500 + 300 * organelles + 100 * (1 + organelles) * (species + processes),
             arrays: sites * (12 + 8 * field_arrays),
             largest_output: model.outputs.intervals.iter().map(|on| output(on.0)).max().unwrap_or(0),
@@ -59,11 +58,7 @@ impl Estimate {
 
     /// How many cells one turn of an entry of the timeline places.
     pub fn placed_by(appointment: &Appointment) -> u64 {
-        let placed = |action: &Action| match action {
-            Action::Place { cells } => cells.iter().map(Placement::count).sum(),
-            _ => 0,
-        };
-        appointment.actions.iter().map(placed).sum::<usize>() as u64
+        appointment.placed()
     }
 
     /// What a simulation holds all the time.

@@ -3,7 +3,7 @@
 use super::KindIndex;
 use super::formula::Formula;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Chemistry {
     /// Breadth first, as in [`super::names::Names::fixed`].
     pub fixed: Vec<FixedSpec>,
@@ -13,7 +13,14 @@ pub struct Chemistry {
     pub processes: Vec<Process>,
 }
 
-#[derive(Clone, Debug)]
+impl Chemistry {
+    pub(crate) fn has_shape_of(&self, other: &Chemistry) -> bool {
+        let parent = |fixed: &FixedSpec| fixed.parent;
+        self.lattice == other.lattice && self.fixed.iter().map(parent).eq(other.fixed.iter().map(parent))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
 pub struct FixedSpec {
     pub parent: Option<usize>,
     pub volume: f64,
@@ -22,7 +29,7 @@ pub struct FixedSpec {
 }
 
 /// One of a kind's organelles. In their list, a parent comes before its children.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct OrganelleSpec {
     pub name: String,
     pub parent: Option<usize>,
@@ -68,6 +75,14 @@ pub struct Process {
     pub per_area: bool,
     /// The kind whose sites a flow across the lattice's compartment works on.
     pub at: Option<KindIndex>,
+}
+
+impl Process {
+    pub fn differs_at_most_in_rate(&self, other: &Process) -> bool {
+        let Process { title: _, rate: _, places, kinetics, participants, per_area, at } = self;
+        (places, kinetics, participants, per_area, at)
+            == (&other.places, &other.kinetics, &other.participants, &other.per_area, &other.at)
+    }
 }
 
 /// A species on one side of the membrane, and what one event does to it.

@@ -6,7 +6,7 @@ use rand_distr::{Exp1, StandardNormal};
 
 use super::parameter::{Parameter, Range};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Distribution {
     pub parameter: Parameter,
     /// The key of the parameter's path, so that each distribution has its own stream.

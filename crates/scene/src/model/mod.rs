@@ -1,6 +1,7 @@
 //! The checked model: plain data, with every name resolved to an index.
 
 pub mod behaviour;
+pub mod changes;
 pub mod chemistry;
 pub mod fates;
 pub mod formula;
@@ -12,24 +13,27 @@ pub mod placement;
 mod released;
 pub mod rule;
 pub mod signal;
+pub mod timeline;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 pub use morula_base::KindIndex;
 use morula_base::space::Space;
 
-use self::chemistry::{Chemistry, OrganelleSpec};
+use self::chemistry::{Chemistry, OrganelleSpec, Rate};
 use self::fates::FateMode;
 use self::formula::Formula;
 use self::law::Distribution;
 use self::names::Names;
 use self::parameter::{Group, Parameter};
 use self::placement::Placement;
-use self::rule::Rule;
+use self::rule::{Response, Rule};
 use self::signal::Signal;
+pub use self::timeline::{Action, Appointment, Timeline};
+use crate::syntax::Numbers;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Model {
     pub space: Space,
     pub temperature: f64,
@@ -42,10 +46,40 @@ pub struct Model {
     pub names: Names,
     pub kinds: Vec<Kind>,
     pub cells: Arc<[Placement]>,
+    /// How many cells those place.
+    pub first_cells: u64,
     pub fields: Vec<FieldSpec>,
     pub chemistry: Chemistry,
-    pub timeline: Arc<[Appointment]>,
+    pub timeline: Timeline,
     pub outputs: Outputs,
+}
+
+impl Model {
+    /// The timeline's are not among them: they are compiled when they are due.
+    pub(crate) fn for_each_formula(&mut self, mut visit: impl FnMut(&mut Formula)) {
+        for rule in self.kinds.iter_mut().flat_map(|kind| &mut kind.rules) {
+            match &mut rule.response {
+                Response::Formula(formula) => visit(formula),
+                Response::Hill(hills) => hills.iter_mut().for_each(|hill| visit(&mut hill.signal)),
+            }
+        }
+        for process in &mut self.chemistry.processes {
+            if let Rate::Formula(formula) = &mut process.rate {
+                visit(formula);
+            }
+        }
+        for (_, column) in &mut self.outputs.columns {
+            if let Column::Formula(formula) = column {
+                visit(formula);
+            }
+        }
+        if let Colouring::Value(_, Column::Formula(formula)) = &mut self.outputs.colour_by {
+            visit(formula);
+        }
+        if let Some(stop) = &mut self.stop {
+            visit(stop);
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -55,7 +89,7 @@ pub enum ActMean {
     Arithmetic,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Kind {
     pub colour: [u8; 3],
     pub frozen: bool,
@@ -68,6 +102,17 @@ pub struct Kind {
     /// Concentrations in a placed cell, by species.
     pub contents: Vec<f64>,
     pub organelles: Vec<OrganelleSpec>,
+    pub(crate) written: Written,
+}
+
+/// What a kind's `values` follow from, beside its distributions and rules. A change during a run edits this.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Written {
+    /// Those of the behaviours that the kind writes, and its row of the table of adhesion.
+    pub values: BTreeMap<Parameter, f64>,
+    pub adhesion: Option<Numbers>,
+    /// The parameters that input files give to any of its cells.
+    pub in_files: BTreeSet<Parameter>,
 }
 
 impl Kind {
@@ -75,12 +120,13 @@ impl Kind {
         self.values.range(group.key(0)..=group.key(u32::MAX)).map(|(parameter, &value)| (parameter.key, value))
     }
 
-    /// Gives the kind this parameter, and the rest of its behaviour, unless it has them.
-    pub fn adopt(&mut self, parameter: Parameter) {
-        let siblings = (0..parameter.group.fixed_members().len() as u32).map(|key| parameter.group.key(key));
-        for parameter in siblings.chain([parameter]) {
-            self.values.entry(parameter).or_insert(parameter.default());
-        }
+    pub(crate) fn values_written_of(&self, group: Group) -> impl Iterator<Item = (&Parameter, &f64)> {
+        self.written.values.range(group.key(0)..=group.key(u32::MAX))
+    }
+
+    pub(crate) fn has_organelles_of(&self, other: &Kind) -> bool {
+        let mut pairs = self.organelles.iter().zip(&other.organelles);
+        self.organelles.len() == other.organelles.len() && pairs.all(|(a, b)| a.name == b.name && a.parent == b.parent)
     }
 
     pub fn is_ruled(&self, parameter: Parameter) -> bool {
@@ -104,38 +150,13 @@ pub struct FieldSpec {
     pub initial: f64,
     pub gradient: [f64; 3],
     /// Sites that start otherwise, by their index in the array.
-    pub listed: Vec<(usize, f64)>,
+    pub listed: Arc<[(usize, f64)]>,
     /// The value at which each axis's low and high edge is held.
     pub edges: [[Option<f64>; 2]; 3],
 }
 
-/// One entry of the timeline.
-#[derive(Clone, Debug)]
-pub struct Appointment {
-    pub at: u32,
-    pub every: Option<u32>,
-    pub until: u32,
-    pub actions: Vec<Action>,
-}
-
-impl Appointment {
-    pub fn is_due(&self, step: u32) -> bool {
-        (self.at..=self.until).contains(&step)
-            && self.every.map_or(step == self.at, |every| (step - self.at).is_multiple_of(every))
-    }
-}
-
-#[derive(Clone, Debug)]
-pub enum Action {
-    Set { path: String, value: String },
-    Relabel { chosen: Selection, to: Vec<(KindIndex, f64)> },
-    Remove { chosen: Selection },
-    Place { cells: Vec<Placement> },
-    Dose { into: String, species: usize, amount: f64 },
-}
-
-/// The cells that an action applies to.
-#[derive(Clone, Debug)]
+/// Some of the living cells.
+#[derive(Clone, Debug, PartialEq)]
 pub struct Selection {
     pub kind: Option<KindIndex>,
     pub when: Option<Formula>,
@@ -156,7 +177,7 @@ pub enum Product {
     Checkpoint,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Outputs {
     /// The interval of each product that is on.
     pub intervals: Vec<(Product, u32)>,
@@ -187,7 +208,7 @@ impl Outputs {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Column {
     Effective(Parameter),
     Formula(Formula),
@@ -208,7 +229,7 @@ impl Column {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub enum Colouring {
     #[default]
     Kind,

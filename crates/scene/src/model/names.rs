@@ -5,7 +5,7 @@ use indexmap::{IndexMap, IndexSet};
 use super::KindIndex;
 use super::group::Behaviours;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Names {
     pub axes: usize,
     pub behaviours: Behaviours,
@@ -71,18 +71,65 @@ fn find(what: &str, name: &str, among: &IndexSet<String>) -> Result<usize, Strin
     among.get_index_of(name).ok_or_else(|| unknown(what, name, among))
 }
 
-/// Says that a name is unknown, and which valid one is nearest.
+/// No more valid names than this are listed.
+const MOST_LISTED: usize = 32;
+
+/// Says that a name is unknown. It suggests a valid one that is near, or else lists what there is.
 pub fn unknown(what: &str, name: &str, valid: impl IntoIterator<Item: AsRef<str>>) -> String {
     let name: String = name.chars().take(200).collect();
-    let lower = name.to_lowercase();
-    let distance = |other: &str| strsim::osa_distance(&lower, &other.to_lowercase());
     let valid: Vec<_> = valid.into_iter().collect();
-    let valid: Vec<&str> = valid.iter().map(AsRef::as_ref).collect();
-    let Some(nearest) = valid.iter().min_by_key(|other| distance(other)) else {
-        return format!("unknown {what} `{name}`; there is none to choose from");
-    };
-    if distance(nearest) > name.len() / 2 && valid.len() <= 24 {
-        return format!("unknown {what} `{name}`; expected one of `{}`", valid.join("`, `"));
+    let mut valid: Vec<&str> = valid.iter().map(AsRef::as_ref).collect();
+    let near = valid.iter().filter_map(|other| Some((slips(&name, other)?, other)));
+    if let Some((_, nearest)) = near.min_by_key(|near| near.0) {
+        return format!("unknown {what} `{name}`; did you mean `{nearest}`?");
     }
-    format!("unknown {what} `{name}`; did you mean `{nearest}`?")
+    if valid.is_empty() {
+        return format!("unknown {what} `{name}`; there is none to choose from");
+    }
+    let is_akin = |other: &&str| other.split('.').next() == name.split('.').next();
+    if valid.len() > MOST_LISTED && valid.iter().any(is_akin) {
+        valid.retain(is_akin);
+    }
+    let listed = valid[..valid.len().min(MOST_LISTED)].join("`, `");
+    match valid.len().saturating_sub(MOST_LISTED) {
+        0 => format!("unknown {what} `{name}`; expected one of `{listed}`"),
+        more => format!("unknown {what} `{name}`; expected one of `{listed}`, or {more} more"),
+    }
+}
+
+/// How many slips of the hand turn `meant` into `typed`, if they are few enough to have been slips: one for every three
+/// letters of the words that differ.
+fn slips(typed: &str, meant: &str) -> Option<usize> {
+    let typed = typed.to_lowercase();
+    let meant = meant.to_lowercase();
+    let differing = typed.split('.').filter(|word| meant.split('.').all(|other| other != *word));
+    let most = match differing.map(|word| word.chars().count()).sum() {
+        0..2 => 0,
+        letters => usize::max(letters / 3, 1),
+    };
+    if typed.chars().count().abs_diff(meant.chars().count()) > most {
+        return None;
+    }
+    Some(strsim::osa_distance(&typed, &meant)).filter(|&slips| slips <= most)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_near_name_is_suggested() {
+        let few = ["death", "strength", "volume.target", "volume.strength", "a", "o2"].map(String::from);
+        let many: Vec<String> = few.iter().cloned().chain((0..30).map(|n| format!("cells.{n}"))).collect();
+        for valid in [&few[..], &many] {
+            for (typed, meant) in [("Deth", "death"), ("stenght", "strength"), ("volum.target", "volume.target")] {
+                assert!(unknown("name", typed, valid).ends_with(&format!("did you mean `{meant}`?")), "{typed}");
+            }
+            for typed in ["length", "volume.length", "b", "", "酸素"] {
+                assert!(unknown("name", typed, valid).contains("expected one of"), "{typed}");
+            }
+        }
+        assert!(unknown("name", "volume.x", &many).ends_with("one of `volume.target`, `volume.strength`"));
+        assert!(unknown("name", "x", &many).ends_with(", or 4 more"));
+    }
 }

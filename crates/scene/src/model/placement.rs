@@ -5,14 +5,14 @@ use morula_base::space::Point;
 use super::KindIndex;
 use super::parameter::Parameter;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Placement {
     /// Its path in the scene, for a fault that shows only when it is carried out.
     pub path: String,
     pub form: Form,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Form {
     /// Equal boxes, each a cell of a kind drawn by weight.
     Boxes {
@@ -35,14 +35,14 @@ pub struct Region {
 }
 
 /// The cells of a file.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Listing {
     pub cells: Vec<ListedCell>,
     /// Painted in order, each for the cell of that index or for the medium.
     pub boxes: Vec<(Option<u32>, Region)>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct ListedCell {
     pub kind: KindIndex,
     pub label: Option<i64>,

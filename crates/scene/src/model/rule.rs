@@ -26,6 +26,8 @@ pub enum Effect {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Hill {
+    /// Its place in the kind's `rules`.
+    pub written_at: usize,
     pub signal: Formula,
     pub effect: Effect,
     pub saturation: f64,
@@ -34,6 +36,16 @@ pub struct Hill {
 }
 
 impl Rule {
+    /// Sums round by their order, and the written order must not matter.
+    pub(crate) fn sort_hills(&mut self) {
+        fn key(hill: &Hill) -> (&str, u64, u64, usize) {
+            (&hill.signal.text, hill.half_max.to_bits(), hill.power.to_bits(), hill.written_at)
+        }
+        if let Response::Hill(hills) = &mut self.response {
+            hills.sort_by(|a, b| key(a).cmp(&key(b)));
+        }
+    }
+
     /// The effective value for each of these base values. `read` fills in a variable's column.
     pub fn effective(&self, bases: &[f64], read: &dyn Fn(Variable, &mut [f64])) -> Vec<f64> {
         let hills = match &self.response {

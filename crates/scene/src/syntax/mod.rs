@@ -15,6 +15,7 @@ use serde::{Deserialize, Serialize};
 use self::fields::FieldNames;
 pub(crate) use self::fields::is_about_unknown_field;
 pub use self::kind::Kind;
+pub(crate) use self::kind::KindReader;
 use self::kind::KindsReader;
 pub use self::numbers::{PerAxis, Quantity};
 pub use crate::model::ActMean;
@@ -106,6 +107,7 @@ scene! {
 }
 
 /// Reads a scene whose kinds may have these behaviours.
+#[derive(Clone, Copy)]
 pub struct SceneReader<'a>(pub &'a Behaviours);
 
 impl<'de> DeserializeSeed<'de> for SceneReader<'_> {

@@ -25,6 +25,9 @@ impl Checker<'_> {
         let mut placements = Vec::new();
         let mut cells = 0;
         for (index, entry) in written.iter().enumerate() {
+            if self.problems.are_enough() {
+                break;
+            }
             let path = format!("{path}.{index}");
             // Past the limit the lattice is refused anyway, and its boxes are not worth listing.
             let Some(form) = self.form(&path, entry, space).filter(|_| space.sites() <= limits::SITES) else {
@@ -173,7 +176,7 @@ impl Checker<'_> {
         self.whole(&format!("{path}.count"), count, least, limits::LIVING_CELLS as i64) as usize
     }
 
-    fn file(&mut self, path: &str, field: &str, name: &str) -> Option<Named> {
+    pub(super) fn file(&mut self, path: &str, field: &str, name: &str) -> Option<Named> {
         let path = format!("{path}.{field}");
         let outcome = self.files.get(&path, name);
         self.ok(&path, outcome)

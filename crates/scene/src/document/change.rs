@@ -1,0 +1,91 @@
+//! Changing a scene, and its checked model with it, during a run.
+
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use super::{Document, Result, read_and_check};
+use crate::check;
+use crate::model::changes::Changes;
+use crate::model::placement::Placement;
+use crate::model::{Action, Model};
+use crate::setting::Setting;
+use crate::source::Source;
+use crate::syntax;
+
+impl Document {
+    /// Makes the settings in the text and in `model`, which is the text's. If any is refused, nothing changes.
+    pub fn change(&mut self, model: &mut Arc<Model>, settings: &[Setting]) -> Result<Changes> {
+        let edited = match settings {
+            [] => Some(Changes::default()),
+            [setting] => self.edit(Arc::make_mut(model), setting),
+            // They may be right only together.
+            _ => None,
+        };
+        let mut changes = match edited {
+            Some(changes) => changes,
+            None => self.change_whole(model, settings)?,
+        };
+        for setting in settings {
+            changes.note_named(setting, model);
+        }
+        Ok(changes)
+    }
+
+    /// The quick way, which reads only what the setting touches. It leaves all as it was unless it succeeds.
+    pub(super) fn edit(&mut self, model: &mut Model, setting: &Setting) -> Option<Changes> {
+        let written = self.source.set(setting, false).ok()?;
+        let changes = check::edit(&self.source, &mut self.files, model, setting);
+        if changes.is_none() {
+            self.source.undo(written);
+        }
+        changes
+    }
+
+    /// Checks the changed text from its beginning.
+    pub(super) fn change_whole(&mut self, model: &mut Arc<Model>, settings: &[Setting]) -> Result<Changes> {
+        let mut scene = self.with_text(self.text());
+        for setting in settings {
+            scene.apply(setting)?;
+            if setting.section() == "cells" {
+                let cause = "the first placements cannot change during a run; use `Place`";
+                return Err(super::Mistake(setting.report(cause)));
+            }
+        }
+        let new = scene.check_whole(Some(model))?;
+        let changes = Changes::between(model, &new);
+        *self = scene;
+        *model = Arc::new(new);
+        Ok(changes)
+    }
+
+    /// Tries the timeline's `Set` actions in the order of their first turns.
+    pub(super) fn rehearse_timeline(&self, model: &Model) -> Result<()> {
+        let mut entries: Vec<_> = model.timeline.iter().enumerate().collect();
+        entries.sort_by_key(|(_, entry)| entry.at);
+        let mut rehearsal = None;
+        for (place, entry) in entries {
+            for (index, action) in entry.actions.iter().enumerate() {
+                let Action::Set(setting) = action else { continue };
+                let (scene, model) = rehearsal.get_or_insert_with(|| (self.clone(), Arc::new(model.clone())));
+                if let Err(mistake) = scene.change(model, std::slice::from_ref(setting)) {
+                    let cause = mistake.0.lines().next().unwrap_or("").trim_start_matches("error: ");
+                    return Err(self.refusal(&format!("timeline.{place}.actions.{index}"), cause));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Reads a placement, or a list of them, written as in the scene's `cells`, for use during a run.
+    pub fn placements(&self, running: &Model, text: &str) -> Result<Vec<Placement>> {
+        let list = if text.trim_start().starts_with('[') { text.into() } else { format!("[{text}\n]") };
+        let source = Source::new("placements", &list, self.behaviours().clone());
+        let mut placements = read_and_check(&source, "cells.", PhantomData, |written: Vec<syntax::Placement>| {
+            check::check_placements(&written, &self.files, running)
+        })?;
+        for placement in &mut placements {
+            placement.path.clear();
+        }
+        Ok(placements)
+    }
+}

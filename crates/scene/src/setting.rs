@@ -1,0 +1,88 @@
+//! A value for a path into a scene, and how its author said it.
+
+use crate::outline::Node;
+use crate::report;
+use crate::syntax::quoted;
+
+/// One change to a scene. Guards look at its path, which has one spelling however it was written.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Setting {
+    path: String,
+    /// RON.
+    value: String,
+    wording: Wording,
+}
+
+/// How a message shows a setting.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Wording {
+    /// `--set PATH=VALUE`, on the command line.
+    Flag,
+    /// `set("PATH", VALUE)`, in Rust or Python.
+    Call,
+    /// `Set(path: "PATH", value: VALUE)`, in the timeline.
+    Action,
+    /// `PATH=VALUE`, as in a scan.
+    Plain,
+}
+
+impl Setting {
+    pub fn new(path: &str, value: impl std::fmt::Display, wording: Wording) -> Setting {
+        let keys: Vec<&str> = path.split('.').map(str::trim).collect();
+        Setting { path: keys.join("."), value: value.to_string(), wording }
+    }
+
+    /// Splits `PATH=VALUE`. Both may hold `=`, so it splits at the first one after which values follow.
+    pub fn split(text: &str) -> Option<(&str, &str)> {
+        let splits = || text.match_indices('=').map(|(at, _)| (text[..at].trim(), &text[at + 1..]));
+        // Only a name can hold one, and no path begins with a name.
+        let fits = |&(path, values): &(&str, &str)| !path.contains('.') || Node::of(&format!("[{values}\n]")).is_ok();
+        splits().find(fits).or_else(|| splits().next())
+    }
+
+    pub fn path(&self) -> &str {
+        &self.path
+    }
+
+    pub(crate) fn value(&self) -> &str {
+        &self.value
+    }
+
+    pub(crate) fn keys(&self) -> Vec<&str> {
+        self.path.split('.').collect()
+    }
+
+    /// The field of the scene in which it changes something.
+    pub fn section(&self) -> &str {
+        self.path.split_once('.').map_or(&self.path, |parts| parts.0)
+    }
+
+    /// Shows a mistake in it.
+    pub(crate) fn report(&self, message: &str) -> String {
+        let Setting { path, value, wording } = self;
+        let said = match wording {
+            Wording::Flag | Wording::Plain => format!("{path}={value}"),
+            Wording::Call => format!("set({}, {})", quoted(path), value.trim()),
+            Wording::Action => format!("Set(path: {}, value: {})", quoted(path), value.trim()),
+        };
+        match wording {
+            Wording::Flag => report::at("--set", &said, 0..said.len(), message),
+            _ => report::in_words(&said, message),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_and_values_may_hold_an_equals_sign() {
+        assert_eq!(Setting::split(r#"stop="a==b""#), Some(("stop", r#""a==b""#)));
+        assert_eq!(Setting::split(r##"kinds.n=2.colour="#000""##), Some(("kinds.n=2.colour", r##""#000""##)));
+        assert_eq!(Setting::split("constants.a=b=1,2"), Some(("constants.a=b", "1,2")));
+        assert_eq!(Setting::split("constants.a==1"), Some(("constants.a=", "1")));
+        assert_eq!(Setting::split("steps=(a=1"), Some(("steps", "(a=1")));
+        assert_eq!(Setting::split("steps"), None);
+    }
+}
