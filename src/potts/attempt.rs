@@ -106,13 +106,22 @@ impl CopyAttempt<'_> {
         })
     }
 
-    /// A field's value at a position. `field` is its place in [`Fields::names`], from 0. `None` if there is no such
-    /// field, and beyond a closed edge.
+    /// A field's value at the target. `field` is its place in [`Fields::names`], from 0. `None` if there is no such
+    /// field.
     #[inline]
-    pub fn field_at(&self, field: usize, position: [i32; 3]) -> Option<f64> {
-        let space = &self.attempt.grid().space;
-        let site = space.raster(space.wrap(position)?);
-        Some(self.world.fields.arrays.get(field)?[site])
+    pub fn field_at_target(&self, field: usize) -> Option<f64> {
+        self.field_at(field, self.target())
+    }
+
+    /// The same at the source.
+    #[inline]
+    pub fn field_at_source(&self, field: usize) -> Option<f64> {
+        self.field_at(field, self.source())
+    }
+
+    #[inline]
+    fn field_at(&self, field: usize, position: [i32; 3]) -> Option<f64> {
+        self.world.fields.arrays.get(field)?.get(self.attempt.grid().space.raster(position)).copied()
     }
 
     #[inline]

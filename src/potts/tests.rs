@@ -7,9 +7,7 @@ mod shape_term;
 use morula_potts::pool::ThreadPool;
 
 use self::shape_term::ShapeIndex;
-use crate::host::start::Origin;
 use crate::prelude::*;
-use crate::record::checkpoint::Checkpoint;
 use crate::schedule::setup::Workers;
 use crate::{Neighbourhood, TermStates};
 
@@ -35,9 +33,9 @@ fn sheet(size: &[u32], periodic: &str, side: u32, pitch: u32) -> Scene {
 }
 
 fn resumed(simulation: &Simulation) -> Simulation {
-    let checkpoint = Checkpoint::from_bytes(&simulation.checkpoint().unwrap()).unwrap();
-    let origin = Origin::of_checkpoint_declaring(checkpoint, |scene| scene.add_term::<ShapeIndex>().map(drop));
-    Simulation::start(&origin.unwrap(), options()).unwrap()
+    let mut copy = Simulation::with_options(simulation.scene(), options()).unwrap();
+    copy.restore(&simulation.checkpoint().unwrap()).unwrap();
+    copy
 }
 
 fn assert_states_equal_a_recount(cells: Query<(Entity, &Cell)>, shapes: TermStates<ShapeIndex>, lattice: Res<Lattice>) {

@@ -87,7 +87,7 @@ impl CellTerm for Appetite {
 
     fn change(copy: &CopyAttempt, gainer: Option<&Self>, _: Option<&Self>) -> f64 {
         let Some(&Appetite { field, strength }) = gainer else { return 0.0 };
-        -strength * (copy.field_at(field, copy.target()).unwrap() - copy.field_at(field, copy.source()).unwrap())
+        -strength * (copy.field_at_target(field).unwrap() - copy.field_at_source(field).unwrap())
     }
 }
 

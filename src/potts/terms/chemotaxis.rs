@@ -40,6 +40,7 @@ impl CellTerm for ChemotaxisTerm {
         ChemotaxisTerm { senses }
     }
 
+    #[inline]
     fn change(copy: &CopyAttempt, gainer: Option<&Self>, loser: Option<&Self>) -> f64 {
         let gain = gainer.map_or(0.0, |gainer| gainer.pull(copy, copy.loser(), |weights| weights.gaining));
         let loss = loser.map_or(0.0, |loser| loser.pull(copy, copy.gainer(), |weights| weights.losing));
@@ -48,14 +49,14 @@ impl CellTerm for ChemotaxisTerm {
 }
 
 impl ChemotaxisTerm {
-    #[inline]
+    #[inline(always)]
     fn pull(&self, copy: &CopyAttempt, other: Option<Party>, side: impl Fn(&Weights) -> f64) -> f64 {
         let other = other.map_or(0, |other| other.kind + 1);
         let mut pull = 0.0;
         for sense in &self.senses {
             let weight = side(sense.weights.get(other).unwrap_or(&Weights::USUAL));
             if weight != 0.0 {
-                pull += weight * sense.strength * (sense.felt(copy, copy.target()) - sense.felt(copy, copy.source()));
+                pull += weight * sense.strength * sense.rise(copy);
             }
         }
         pull
@@ -85,9 +86,10 @@ impl Sense {
         &mut self.weights[owner as usize]
     }
 
-    #[inline]
-    fn felt(&self, copy: &CopyAttempt, position: [i32; 3]) -> f64 {
-        let concentration = copy.field_at(self.field, position).unwrap_or(0.0);
-        concentration / (1.0 + self.saturation * concentration)
+    /// How much more the cell feels of the field at the target than at the source.
+    #[inline(always)]
+    fn rise(&self, copy: &CopyAttempt) -> f64 {
+        let felt = |concentration: Option<f64>| concentration.map_or(0.0, |c| c / (1.0 + self.saturation * c));
+        felt(copy.field_at_target(self.field)) - felt(copy.field_at_source(self.field))
     }
 }

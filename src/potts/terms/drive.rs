@@ -15,6 +15,7 @@ impl CellTerm for DriveTerm {
         DriveTerm { push: push.unwrap_or_default() }
     }
 
+    #[inline]
     fn change(copy: &CopyAttempt, gainer: Option<&Self>, _: Option<&Self>) -> f64 {
         gainer.map_or(0.0, |gainer| -vector::dot(copy.direction(), gainer.push))
     }

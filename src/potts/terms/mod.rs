@@ -46,8 +46,8 @@ pub struct Terms {
     pub of_host: Vec<Box<dyn EnergyTerm>>,
 }
 
-/// Makes each term ready for a sweep. It is a schedule of its own since a scene brings its terms with it, and may do
-/// so in the middle of a `Step`.
+/// Makes each term ready for a sweep. It is a schedule of its own since each scene brings its terms with it, and since
+/// `explain` needs it outside a step.
 #[derive(ScheduleLabel, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 struct PrepareTerms;
 

@@ -25,6 +25,7 @@ impl CellTerm for PersistenceTerm {
         PersistenceTerm { push: heading.map(|part| part * strength), centre_before: cell.centre() }
     }
 
+    #[inline]
     fn change(copy: &CopyAttempt, gainer: Option<&Self>, _: Option<&Self>) -> f64 {
         gainer.map_or(0.0, |gainer| -vector::dot(copy.direction(), gainer.push))
     }

@@ -137,7 +137,12 @@ impl<'a> Attempt<'a> {
     #[inline]
     pub fn source(&self) -> Point {
         let source = plus(self.target, self.grid().copy.steps[self.offer.neighbour]);
-        self.grid().space.wrap(source).unwrap_or(source)
+        if self.grid().contains(source) { source } else { self.wrapped(source) }
+    }
+
+    #[cold]
+    fn wrapped(&self, position: Point) -> Point {
+        self.grid().space.wrap(position).unwrap_or(position)
     }
 
     /// The unit vector from the source to the target.

@@ -117,8 +117,10 @@ impl Grid {
         separation
     }
 
+    #[inline]
     pub(crate) fn contains(&self, at: Point) -> bool {
-        (0..3).all(|axis| (0..self.space.size[axis]).contains(&at[axis]))
+        // A negative coordinate becomes a huge one.
+        (0..3).all(|axis| (at[axis] as u32) < self.space.size[axis] as u32)
     }
 
     /// The coordinate of a site along the axis of the slabs.

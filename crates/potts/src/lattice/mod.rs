@@ -193,11 +193,6 @@ impl PackedLattice {
         self.size()[self.grid.slab_axis()]
     }
 
-    /// How often activity has decayed.
-    pub fn decays(&self) -> u32 {
-        self.now
-    }
-
     /// From now on, adds each site that changes to this list.
     pub fn keep_journal(&mut self, journal: Vec<u32>) {
         self.journal = Some(journal);
@@ -240,6 +235,11 @@ impl PackedLattice {
     /// No site's activity is higher.
     pub fn highest_activity(&self) -> u32 {
         self.highest_activity
+    }
+
+    /// How often activity has decayed.
+    pub fn decays(&self) -> u32 {
+        self.now
     }
 
     /// Lowers every site's activity by one.
