@@ -101,7 +101,7 @@ fn restore_fixed(world: &mut World, model: &Model, saved: &[SavedFixed]) -> Opti
     let is_possible = |fixed: &SavedFixed| {
         Range::POSITIVE.check("volume", fixed.volume).is_ok()
             && fixed.amounts.len() == model.names.species.len()
-            && fixed.amounts.iter().all(|amount| amount.is_finite())
+            && fixed.amounts.iter().all(is_amount)
     };
     if !saved.iter().all(is_possible) {
         return None;
