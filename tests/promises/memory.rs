@@ -10,12 +10,16 @@ fn desk(size: u32, rest: &str) -> Desk {
     Desk::with(&[("s.ron", &format!("(lattice: (size: [{size}, {size}]), temperature: 0, seed: 1, {rest})"))])
 }
 
-const DOUBLING: &str =
-    r#"steps: 8, kinds: {"a": (division: ())}, cells: [Grid(kinds: {"a": 1}, side: 8)], outputs: ()"#;
+/// Cells that double in each step. They hold many species, so that a few thousand fill the memory.
+fn doubling() -> Desk {
+    let species: Vec<String> = (0..250).map(|number| format!("s{number}")).collect();
+    let cells = r#"kinds: {"a": (division: ())}, cells: [Grid(kinds: {"a": 1}, side: 32)]"#;
+    desk(256, &format!("steps: 10, {cells}, chemistry: (species: {species:?}), outputs: ()"))
+}
 
 #[test]
 fn growth_ends_with_the_cause_and_a_checkpoint_that_goes_on() {
-    let desk = desk(640, DOUBLING);
+    let desk = doubling();
     let message = desk.expect_within(LIMIT, 1, "run s.ron --out out");
     assert!(message.contains("memory is running out") && message.contains("morula resume"), "{message}");
     let report: serde_json::Value = serde_json::from_str(&desk.read("out/run.json")).unwrap();
@@ -28,7 +32,7 @@ fn growth_ends_with_the_cause_and_a_checkpoint_that_goes_on() {
 
 #[test]
 fn the_runs_of_a_scan_share_the_memory() {
-    let desk = desk(640, DOUBLING);
+    let desk = doubling();
     let message = desk.expect_within("-v 300000", 1, "sweep s.ron --replicates 2 --threads 2 --out out");
     assert_eq!(message.matches("memory is running out").count(), 2, "{message}");
 }
