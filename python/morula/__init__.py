@@ -2,8 +2,8 @@
 
 from ._native import InputError, RunError, __version__
 from ._ron import Ron, ron
+from ._scan import sweep
 from ._scene import Scene, examples
 from ._simulation import Simulation
-from ._scan import sweep
 
 __all__ = ["InputError", "Ron", "RunError", "Scene", "Simulation", "__version__", "examples", "ron", "sweep"]

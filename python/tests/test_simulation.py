@@ -106,7 +106,9 @@ def test_events_cover_the_whole_call(tmp_path):
 
 
 def test_base_values_do_not_compound_a_rule():
-    simulation = Simulation(tissue(), {"kinds.a.rules": [ron("Formula", parameter="volume.target", value="2 * volume.target")]})
+    simulation = Simulation(
+        tissue(), {"kinds.a.rules": [ron("Formula", parameter="volume.target", value="2 * volume.target")]}
+    )
     for _ in range(3):
         simulation.set_parameter("volume.target", simulation.base_values("volume.target") + 5)
         simulation.step()
