@@ -6,7 +6,8 @@ use crate::model::placement::Placement;
 use crate::model::{KindIndex, Model};
 
 pub fn summary(model: &Model) -> String {
-    let (space, names) = (&model.space, &model.names);
+    let space = &model.space;
+    let names = &model.names;
     let periodic: Vec<_> = (0..3).filter(|&axis| space.periodic[axis]).map(|axis| ["X", "Y", "Z"][axis]).collect();
     let edges = if periodic.is_empty() { "closed".into() } else { format!("periodic in {}", periodic.join(", ")) };
     let cells: usize = model.cells.iter().map(Placement::count).sum();

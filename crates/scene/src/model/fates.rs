@@ -19,7 +19,8 @@ impl FateMode {
         names: &Names,
     ) -> Result<Vec<(u32, f64)>, String> {
         let own = pair_key(mother, mother);
-        let (mut pairs, mut own_number) = (Vec::new(), 0.0);
+        let mut pairs = Vec::new();
+        let mut own_number = 0.0;
         for (key, number) in numbers {
             let number = Group::Fates.key(key).check(number, names)?;
             if key == own { own_number = number } else { pairs.push((key, number)) }
@@ -65,10 +66,12 @@ mod tests {
             [&[0.07, 0.02, 0.01], &[0.97, 0.02, 0.01], &[0.7, 0.2, 0.1]],
             [&[0.0, 0.11, 0.33, 0.56]; 3],
         ];
-        let (mut stream, draws) = (Streams { seed: 1, step: 0 }.open(Purpose::Fate, 0, 0), 4_000_000);
+        let mut stream = Streams { seed: 1, step: 0 }.open(Purpose::Fate, 0, 0);
+        let draws = 4_000_000;
         for [numbers, as_probabilities, as_weights] in rows {
             for (mode, wanted) in [(STRICT, as_probabilities), (FateMode::Weights, as_weights)] {
-                let (chances, mut counts) = (chances(mode, numbers).unwrap(), [0_u32; 4]);
+                let chances = chances(mode, numbers).unwrap();
+                let mut counts = [0_u32; 4];
                 (0..draws).for_each(|_| counts[weighted(&chances, &mut stream).unwrap() as usize] += 1);
                 for (&count, &p) in counts.iter().zip(wanted) {
                     let error = (p * (1.0 - p) / f64::from(draws)).sqrt();

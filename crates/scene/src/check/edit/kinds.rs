@@ -1,11 +1,21 @@
 //! Edits of one kind: of one number where that is enough, or else of one field, or else of the whole kind.
 
 use super::Editor;
+use crate::check::Checker;
 use crate::check::rules::target;
 use crate::model::Kind;
 use crate::model::parameter::{Group, Parameter};
 use crate::model::rule::Response;
 use crate::syntax::{self, KindReader};
+
+impl Checker<'_> {
+    fn unsettled_kind(&mut self, path: &str, written: &syntax::Kind, index: usize) -> Kind {
+        self.declare_customs(&self.names.kinds[index].clone(), written);
+        let kind = self.kind(path, written, index);
+        let distributions = self.distributions(path, &written.distributions);
+        Kind { distributions, rules: self.rules(path, &written.rules), ..kind }
+    }
+}
 
 impl Editor<'_> {
     /// `keys` begin with the kind's path.
@@ -13,13 +23,11 @@ impl Editor<'_> {
         if self.number(index, keys).is_some() || self.rule(index, keys).is_some() {
             return Some(());
         }
-        let group = keys.get(2).and_then(|field| self.checker.names.behaviours.find(field));
-        let mut kind = match group {
-            Some(_) => self.with_field(index, keys)?,
-            None if matches!(keys.get(2), Some(&("rules" | "distributions"))) => self.with_field(index, keys)?,
-            None => self.whole_kind(index, keys)?,
-        };
+        let mut kind = if keys.len() > 2 { self.with_field(index, keys)? } else { self.whole_kind(index, keys)? };
         let old = &self.model.kinds[index];
+        if !kind.has_organelles_of(old) {
+            return None;
+        }
         let has_new_contacts = kind.written.adhesion != old.written.adhesion || kind.frozen != old.frozen;
         let contacts = if has_new_contacts { self.contact_energies(index, &kind)? } else { Vec::new() };
         self.checked(|checker, model| checker.settle(index, &mut kind, model.fate_mode))?;
@@ -98,32 +106,38 @@ impl Editor<'_> {
         Some(())
     }
 
-    /// The kind with another behaviour, or other distributions or rules. It has yet to be settled.
+    /// The kind with one field as it is written now. It has yet to be settled.
     fn with_field(&mut self, index: usize, keys: &[&str]) -> Option<Kind> {
         let field = keys[2];
-        let behaviours = &self.checker.names.behaviours;
-        let group = behaviours.find(field);
-        let written =
-            self.text.read_fields("Kind", self.text.root.get(&keys[..2])?, [field], KindReader(behaviours))?;
+        let view = self.text.root.get(&keys[..2])?;
+        // The usual colour depends on `frozen`.
+        let fields = if matches!(field, "colour" | "frozen") { &["colour", "frozen"] } else { &keys[2..3] };
+        let fields = fields.iter().copied().filter(|field| view.position(field).is_some());
+        let written = self.text.read_fields("Kind", view, fields, KindReader(&self.checker.names.behaviours))?;
         let path = keys[..2].join(".");
-        self.checked(|checker, model| {
-            checker.declare_customs(keys[1], &written);
-            let mut kind = model.kinds[index].clone();
-            match group {
-                Some(Group::Adhesion) => kind.written.adhesion = written.adhesion().cloned(),
-                Some(group) => {
-                    let part = checker.kind(&path, &written, index);
-                    kind.written.values.retain(|parameter, _| parameter.group != group);
-                    kind.written.values.extend(part.written.values);
-                    if group == Group::Division {
-                        kind.cut = part.cut;
-                    }
-                }
-                None if field == "rules" => kind.rules = checker.rules(&path, &written.rules),
-                None => kind.distributions = checker.distributions(&path, &written.distributions),
+        let part = self.checked(|checker, _| checker.unsettled_kind(&path, &written, index))?;
+        let mut kind = self.model.kinds[index].clone();
+        match field {
+            "colour" | "frozen" => {
+                kind.colour = part.colour;
+                kind.frozen = part.frozen;
             }
-            kind
-        })
+            "connected" => kind.connected = part.connected,
+            "contents" => kind.contents = part.contents,
+            "organelles" => kind.organelles = part.organelles,
+            "distributions" => kind.distributions = part.distributions,
+            "rules" => kind.rules = part.rules,
+            "adhesion" => kind.written.adhesion = part.written.adhesion,
+            _ => {
+                let group = self.checker.names.behaviours.find(field)?;
+                kind.written.values.retain(|parameter, _| parameter.group != group);
+                kind.written.values.extend(part.written.values);
+                if group == Group::Division {
+                    kind.cut = part.cut;
+                }
+            }
+        }
+        Some(kind)
     }
 
     /// The kind as it is written now. It has yet to be settled.
@@ -131,16 +145,11 @@ impl Editor<'_> {
         let text = self.text.of(self.text.root.get(&keys[..2])?);
         let written = self.text.parse(&text, KindReader(&self.checker.names.behaviours))?;
         let path = keys[..2].join(".");
-        let mut kind = self.checked(|checker, _| {
-            checker.declare_customs(keys[1], &written);
-            let kind = checker.kind(&path, &written, index);
-            let distributions = checker.distributions(&path, &written.distributions);
-            Kind { distributions, rules: checker.rules(&path, &written.rules), ..kind }
-        })?;
+        let mut kind = self.checked(|checker, _| checker.unsettled_kind(&path, &written, index))?;
         let old = &self.model.kinds[index];
         kind.written.in_files = old.written.in_files.clone();
         kind.written.values.extend(old.values_written_of(Group::Adhesion));
-        if kind.has_organelles_of(old) { Some(kind) } else { None }
+        Some(kind)
     }
 
     /// Those of `kind` with each owner; none if the scene has no adhesion.
