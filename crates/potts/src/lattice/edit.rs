@@ -1,12 +1,17 @@
 //! Changing owners outside the sweep: paint any number of sites, then settle once.
 
+use std::collections::HashMap;
+
 use morula_base::KindIndex;
 use morula_base::space::Point;
 use smallvec::SmallVec;
 
 use super::bounds::Bounds;
+use super::grid::Site;
 use super::label::{self, FROZEN, Label, MEDIUM, SLOT_MASK, Slot};
 use super::{CellRecord, Emptied, NOBODY, Occupant, PackedLattice};
+
+type LayerCounts = [SmallVec<[u32; 32]>; 3];
 
 /// A box that fits a cell's sites, and their number.
 pub(crate) struct TightBox {
@@ -132,6 +137,11 @@ impl PackedLattice {
 
     /// Counts the painted cells again and lists their borders.
     pub fn settle(&mut self) {
+        self.settle_with(&self.scattered_cells());
+    }
+
+    /// A cell is looked for in its box, unless `sites` lists where it is.
+    pub(super) fn settle_with(&mut self, sites: &HashMap<Slot, Vec<Site>>) {
         let mut cells: Vec<_> = self.unsettled.iter().map(|(&slot, &before)| (slot, before)).collect();
         // The order of the border lists is state, and slots are not.
         cells.sort_unstable_by_key(|&(slot, _)| self.id(slot));
@@ -139,16 +149,26 @@ impl PackedLattice {
 
         for (slot, before) in cells {
             let last_seen = before.unwrap_or(middle);
-            let TightBox { bounds, volume } = self.tightened(slot, last_seen);
+            let sites = sites.get(&slot);
+            let TightBox { bounds, volume } = match sites {
+                Some(sites) => self.fitted(slot, self.layer_counts(slot, sites), last_seen),
+                None => self.tightened(slot, last_seen),
+            };
             self.bounds[slot] = bounds;
             self.records[slot].volume = volume;
-            self.records[slot].perimeter = self.recount_perimeter(slot);
+            self.records[slot].perimeter = match sites {
+                Some(sites) => self.perimeter_of(sites),
+                None => self.recount_perimeter(slot),
+            };
             self.records[slot].is_unsettled = false;
             if volume == 0.0 {
                 self.emptied.push(Emptied { slot, last_seen });
             } else if self.occupants[slot].label & FROZEN == 0 {
                 self.border.notice_span(self.span(slot));
-                self.list_border(slot);
+                match sites {
+                    Some(sites) => self.list_border_among(&self.in_box_order(slot, sites)),
+                    None => self.list_border(slot),
+                }
             }
         }
         self.unsettled.clear();
@@ -156,9 +176,8 @@ impl PackedLattice {
 
     /// A cell's box, fitted to its sites, with its centroid as near as can be to `wanted`.
     pub(crate) fn tightened(&self, slot: Slot, wanted: [f64; 3]) -> TightBox {
-        let mut bounds = self.bounds[slot];
         let own = self.occupants[slot].label;
-        let mut counts = bounds.extent.map(|extent| SmallVec::<[u32; 32]>::from_elem(0, extent as usize));
+        let mut counts = self.layer_counts(slot, &[]);
         self.for_each_row(slot, |_, [x, y, z], labels| {
             let mut in_row = 0;
             for (count, &label) in counts[0][x as usize..].iter_mut().zip(labels) {
@@ -168,6 +187,23 @@ impl PackedLattice {
             counts[1][y as usize] += in_row;
             counts[2][z as usize] += in_row;
         });
+        self.fitted(slot, counts, wanted)
+    }
+
+    /// How many of these sites lie in each layer of a cell's box, along each axis.
+    fn layer_counts(&self, slot: Slot, sites: &[Site]) -> LayerCounts {
+        let bounds = &self.bounds[slot];
+        let mut counts = bounds.extent.map(|extent| SmallVec::from_elem(0, extent as usize));
+        for &site in sites {
+            for (axis, layer) in bounds.within::<3>(self.grid.point(site), self.space()).into_iter().enumerate() {
+                counts[axis][layer as usize] += 1;
+            }
+        }
+        counts
+    }
+
+    fn fitted(&self, slot: Slot, counts: LayerCounts, wanted: [f64; 3]) -> TightBox {
+        let mut bounds = self.bounds[slot];
         let volume = f64::from(counts[2].iter().sum::<u32>());
         for (axis, counts) in counts.iter().enumerate() {
             bounds.fit(axis, counts, self.space());

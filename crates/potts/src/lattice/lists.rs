@@ -25,18 +25,20 @@ impl PackedLattice {
 
     /// Lists the sites on both sides of a cell's border.
     pub(super) fn list_border(&mut self, slot: Slot) {
+        if !self.border.crowded {
+            self.list_border_among(&self.sites(slot));
+        }
+    }
+
+    pub(super) fn list_border_among(&mut self, sites: &[Site]) {
         if self.border.crowded {
             return;
         }
-        let own = self.occupants[slot].label;
-        let mut on_border = Vec::new();
-        self.for_each_site(slot, |site, _| {
+        for &site in sites {
+            let own = self.labels[site];
             if self.grid.copy.offsets.iter().any(|&offset| can_trade(own, self.labels[beside(site, offset)])) {
-                on_border.push(site);
+                self.list_around(site, can_trade);
             }
-        });
-        for site in on_border {
-            self.list_around(site, can_trade);
         }
     }
 

@@ -9,6 +9,7 @@ pub mod grid;
 pub mod label;
 mod lists;
 mod saved;
+mod scattered;
 pub mod survey;
 
 use std::collections::BTreeMap;
