@@ -9,7 +9,9 @@ use morula_scene::model::parameter::{Group, Parameter, custom_key};
 use serde::{Deserialize, Serialize};
 
 use super::behaviours::{Custom, accessor};
+use super::sample::Pending;
 use super::value::{Value, Values};
+use crate::schedule::setup;
 
 #[derive(Clone, Debug, Default)]
 pub struct ParameterSet(Vec<(Group, Values)>);
@@ -82,6 +84,25 @@ impl ParameterSet {
             (SavedGroup::of(group), Vec::from_iter(members.zip(values.entries().iter().map(|entry| entry.1))).into())
         };
         SavedParameters(self.0.into_iter().map(saved).collect())
+    }
+}
+
+/// Cells' parameters from before an edit. Only by trying does one learn that it makes a rule leave its range.
+pub struct FormerParameters(Vec<(Entity, ParameterSet)>);
+
+impl FormerParameters {
+    pub fn of(world: &World, cells: impl Iterator<Item = Entity>) -> FormerParameters {
+        let model = setup::model(world);
+        FormerParameters(cells.map(|cell| (cell, ParameterSet::of_cell(world.entity(cell), &model.names))).collect())
+    }
+
+    pub fn put_back(self, world: &mut World) {
+        let model = setup::model(world);
+        for (cell, parameters) in self.0 {
+            parameters.give_to(&mut world.entity_mut(cell), &model.names);
+            let id = super::cell(world, cell).id();
+            world.resource_mut::<Pending>().0.remove(&id);
+        }
     }
 }
 

@@ -9,7 +9,7 @@ use morula_scene::model::parameter::{Parameter, Range};
 use morula_scene::model::placement::ListedCell;
 use morula_scene::model::{KindIndex, Selection};
 
-use crate::cells::parameter_set::ParameterSet;
+use crate::cells::parameter_set::FormerParameters;
 use crate::cells::sample::{Draws, Pending, sample_pending};
 use crate::cells::value::Value;
 use crate::cells::{self, Roster, behaviours, placement, population, rules};
@@ -68,7 +68,8 @@ pub fn set_parameter(world: &mut World, path: &str, values: impl IntoIterator<It
     }
     let checked = |(id, value)| Ok((id, living_cell(world, id)?, input(parameter.check(value, names))?));
     let values = values.into_iter().map(checked).collect::<Result<Vec<_>>>()?;
-    let former = FormerParameters::of(world, values.iter().map(|&(_, entity, _)| entity));
+    let cells = values.iter().map(|&(_, entity, _)| entity);
+    let former = rules::has_rules(&model).then(|| FormerParameters::of(world, cells));
     let outcome = edited(world, |world| {
         for (id, entity, value) in values {
             behaviours::write(&mut world.entity_mut(entity), parameter, Value::new(value));
@@ -76,27 +77,12 @@ pub fn set_parameter(world: &mut World, path: &str, values: impl IntoIterator<It
         }
         Ok(())
     });
-    outcome.inspect_err(|_| former.put_back(world))
-}
-
-/// Cells' parameters from before an edit. Only by trying does one learn that it makes a rule leave its range.
-pub struct FormerParameters(Vec<(Entity, ParameterSet)>);
-
-impl FormerParameters {
-    pub fn of(world: &World, cells: impl Iterator<Item = Entity>) -> FormerParameters {
-        let model = setup::model(world);
-        if !rules::has_rules(&model) {
-            return FormerParameters(Vec::new());
-        }
-        FormerParameters(cells.map(|cell| (cell, ParameterSet::of_cell(world.entity(cell), &model.names))).collect())
+    if outcome.is_err()
+        && let Some(former) = former
+    {
+        former.put_back(world);
     }
-
-    pub fn put_back(self, world: &mut World) {
-        let model = setup::model(world);
-        for (cell, parameters) in self.0 {
-            parameters.give_to(&mut world.entity_mut(cell), &model.names);
-        }
-    }
+    outcome
 }
 
 pub fn paint(world: &mut World, cell: Option<u32>, sites: impl IntoIterator<Item = Point>) -> Result<()> {

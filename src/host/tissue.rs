@@ -235,9 +235,7 @@ pub trait Tissue: BorrowMut<World> + sealed::Sealed {
         if setting.section() == "outputs" && self.borrow().contains_resource::<recorder::Recorder>() {
             return Err(Error::Input("the outputs cannot change while they are being recorded".into()));
         }
-        edited(self.borrow_mut(), |world| {
-            settings::set(world, &[setting]).and_then(|()| crate::cells::sample::test_stop(world))
-        })
+        edited(self.borrow_mut(), |world| settings::set_and_try(world, setting))
     }
 
     /// Sets the base value of one parameter in single cells, given as (id, value).

@@ -15,8 +15,7 @@ use crate::cells::{self, columns};
 use crate::compartments::edit;
 use crate::error::{Error, Result};
 use crate::schedule::setup::{self, Setup};
-use crate::schedule::{Clock, failure};
-use crate::schedule::{Stage, Step};
+use crate::schedule::{Clock, Stage, Step, failure};
 
 pub fn plugin(app: &mut App) {
     let has_timeline = |setup: Res<Setup>| !setup.model.timeline.is_empty();
@@ -80,15 +79,20 @@ pub fn select(world: &World, chosen: &Selection) -> Result<Vec<Entity>> {
 
 /// `turn` tells apart the relabellings of one step. Returns how many cells were chosen.
 pub fn relabel(world: &mut World, chosen: &Selection, to: &[(KindIndex, f64)], turn: u64) -> Result<usize> {
-    let (selected, streams) = (select(world, chosen)?, setup::streams(world));
+    let selected = select(world, chosen)?;
+    let streams = setup::streams(world);
     for &entity in &selected {
         let kind = weighted(to, &mut streams.open(Purpose::Relabel, cells::cell(world, entity).id(), turn));
-        kind.into_iter().for_each(|kind| population::change_kind(world, entity, kind));
+        if let Some(kind) = kind {
+            population::change_kind(world, entity, kind);
+        }
     }
     Ok(selected.len())
 }
 
 fn remove(world: &mut World, chosen: &Selection) -> Result<()> {
-    select(world, chosen)?.into_iter().for_each(|entity| population::remove(world, entity, EventKind::Removed));
+    for entity in select(world, chosen)? {
+        population::remove(world, entity, EventKind::Removed);
+    }
     Ok(())
 }

@@ -1,14 +1,17 @@
 //! Changing the scene during a run: the model is edited, and the world follows in what that has changed.
 
+use std::sync::Arc;
+
 use bevy_ecs::prelude::*;
 use morula_potts::lattice::label::{Slot, kind_number};
 use morula_scene::Setting;
-use morula_scene::model::changes::KindChanges;
+use morula_scene::model::changes::{Changes, KindChanges};
 use morula_scene::model::{KindIndex, Model};
 
-use crate::cells::sample::{Draws, Pending};
+use crate::cells::parameter_set::FormerParameters;
+use crate::cells::sample::{Draws, Pending, sample_pending, test_stop};
 use crate::cells::value::Value;
-use crate::cells::{Roster, behaviours};
+use crate::cells::{Roster, behaviours, rules};
 use crate::compartments;
 use crate::error::Result;
 use crate::pixels::Lattice;
@@ -19,8 +22,46 @@ use crate::schedule::setup::{self, Setup};
 ///
 /// Whoever holds on to the model across this call has it copied.
 pub fn set(world: &mut World, settings: &[Setting]) -> Result<()> {
+    let changes = change_model(world, settings)?;
+    follow(world, &changes);
+    Ok(())
+}
+
+/// The same for a host, with the rules and `stop` tried on the new values. If one of them fails, the setting is taken
+/// back, and the run can go on.
+pub fn set_and_try(world: &mut World, setting: Setting) -> Result<()> {
+    let setup = world.resource::<Setup>();
+    // A number brings no formula with it, which spares most scenes the copies.
+    let can_fail = rules::has_rules(&setup.model) || setup.model.stop.is_some() || !setting.is_number();
+    let former = can_fail.then(|| (setup.scene.clone(), Arc::clone(&setup.model)));
+    let changes = change_model(world, &[setting])?;
+    let lattice = world.resource::<Lattice>();
+    let touched = changes.kinds.keys().flat_map(|&kind| living_of_kind(world, kind));
+    let former_cells = can_fail.then(|| FormerParameters::of(world, touched.map(|(_, slot)| lattice.entities[slot])));
+    follow(world, &changes);
+
+    let tried = sample_pending(world).and_then(|()| test_stop(world));
+    if tried.is_err()
+        && let Some(((scene, model), former_cells)) = former.zip(former_cells)
+    {
+        let mut setup = world.resource_mut::<Setup>();
+        let changes = Changes::between(&setup.model, &model);
+        setup.scene = scene;
+        setup.model = model;
+        follow(world, &changes);
+        former_cells.put_back(world);
+        test_stop(world)?;
+    }
+    tried
+}
+
+fn change_model(world: &mut World, settings: &[Setting]) -> Result<Changes> {
     let setup = world.resource_mut::<Setup>().into_inner();
-    let changes = setup.scene.0.change(&mut setup.model, settings)?;
+    Ok(setup.scene.0.change(&mut setup.model, settings)?)
+}
+
+fn follow(world: &mut World, changes: &Changes) {
+    let mut setup = world.resource_mut::<Setup>();
     setup.revision = setup::new_revision();
     if changes.sweep {
         setup.sweep_revision = setup.revision;
@@ -29,11 +70,10 @@ pub fn set(world: &mut World, settings: &[Setting]) -> Result<()> {
     let mut clock = world.resource_mut::<Clock>();
     clock.last_step = model.steps;
     clock.stopped &= model.stop.is_some();
-    compartments::follow_model(world, &model, &changes);
+    compartments::follow_model(world, &model, changes);
     for (&kind, changes) in &changes.kinds {
         follow_kind(world, &model, kind, changes);
     }
-    Ok(())
 }
 
 /// By id. The lattice's labels are quicker to go through than the cells' entities.

@@ -32,7 +32,7 @@ fn running_the_schedule_is_a_whole_step() {
 #[test]
 fn a_run_if_on_a_stage_holds() {
     let mut simulation = start(morula::example("amoeboid").unwrap());
-    let every_third = |clock: Res<Clock>| clock.step() % 3 == 0;
+    let every_third = |clock: Res<Clock>| clock.step().is_multiple_of(3);
     simulation.resource_mut::<Schedules>().configure_sets(Step, Stage::Sweep.run_if(every_third));
     for step in 1..=9 {
         let before = simulation.lattice().ids();
@@ -46,7 +46,7 @@ fn pixels_keep_their_activity_while_its_decay_is_held_back() {
     let mut simulation = Simulation::new(&Scene::from_text(&busy("[40, 36]"))).unwrap();
     simulation
         .resource_mut::<Schedules>()
-        .configure_sets(Step, Stage::ActivityDecay.run_if(|clock: Res<Clock>| clock.step() % 2 == 0));
+        .configure_sets(Step, Stage::ActivityDecay.run_if(|clock: Res<Clock>| clock.step().is_multiple_of(2)));
     for step in 1..=9 {
         simulation.step().unwrap();
         for (&Position(at), activity) in simulation.query::<(&Position, &Activity)>().iter(&simulation) {

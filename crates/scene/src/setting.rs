@@ -48,6 +48,10 @@ impl Setting {
         &self.value
     }
 
+    pub fn is_number(&self) -> bool {
+        self.value.trim().parse::<f64>().is_ok()
+    }
+
     pub(crate) fn keys(&self) -> Vec<&str> {
         self.path.split('.').collect()
     }

@@ -193,12 +193,14 @@ impl Checker<'_> {
     fn rate(&mut self, path: &str, written: &Quantity, in_fixed: bool) -> Rate {
         match written {
             Quantity::Number(number) => Rate::Constant(self.number(path, *number, Range::NOT_NEGATIVE)),
-            Quantity::Formula(text) => self.formula(path, text).map_or(Rate::Constant(0.0), |formula| {
-                if in_fixed {
-                    self.needs_no_cell(path, &formula, "this rate applies in a fixed compartment, which");
-                }
-                Rate::Formula(formula)
-            }),
+            Quantity::Formula(text) => {
+                let formula = if in_fixed {
+                    self.scene_formula(path, text, "a rate that applies in a fixed compartment")
+                } else {
+                    self.formula(path, text)
+                };
+                formula.map_or(Rate::Constant(0.0), Rate::Formula)
+            }
         }
     }
 

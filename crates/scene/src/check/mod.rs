@@ -26,7 +26,7 @@ use super::files::Files;
 use super::syntax::{self, PerAxis};
 use crate::memory::{self, Estimate};
 use crate::model::fates::FateMode;
-use crate::model::formula::Formula;
+use crate::model::formula::{Formula, Scope};
 use crate::model::group::Behaviours;
 use crate::model::names::Names;
 use crate::model::parameter::{Digits, Range};
@@ -187,13 +187,11 @@ impl<'a> Checker<'a> {
         self.look_up(path, |names| Formula::compile(text, names))
     }
 
-    /// Refuses a formula that reads a cell's signals where there is no cell.
-    fn needs_no_cell(&mut self, path: &str, formula: &Formula, place: &str) {
-        if formula.needs_a_cell() {
-            let allowed =
-                "`time`, `cells`, `cells.KIND`, `species.NAME.COMPARTMENT` of a fixed compartment, and constants";
-            self.flag(path, format!("{place} belongs to no cell, so it can only use {allowed}"));
-        }
+    /// A formula of the whole scene. `place` says why it is about no cell.
+    fn scene_formula(&mut self, path: &str, text: &str, place: &str) -> Option<Formula> {
+        self.look_up(path, |names| {
+            Formula::compile_in(Scope::Scene, text, names).map_err(|cause| format!("in {place}, {cause}"))
+        })
     }
 
     fn space(&mut self, scene: &syntax::Scene) -> Space {
@@ -363,9 +361,7 @@ impl<'a> Checker<'a> {
     }
 
     fn stop(&mut self, written: Option<&str>) -> Option<Formula> {
-        let stop = self.formula("stop", written?)?;
-        self.needs_no_cell("stop", &stop, "`stop`");
-        Some(stop)
+        self.scene_formula("stop", written?, "`stop`")
     }
 
     fn fate_mode(&mut self, written: &syntax::FateMode, tolerance: Option<f64>) -> FateMode {

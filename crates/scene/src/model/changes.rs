@@ -31,7 +31,7 @@ pub struct KindChanges {
 }
 
 impl Changes {
-    pub(crate) fn between(old: &Model, new: &Model) -> Changes {
+    pub fn between(old: &Model, new: &Model) -> Changes {
         let mut changes = Changes { sweep: old.act_mean != new.act_mean, ..Changes::default() };
         for (index, (was, is)) in old.kinds.iter().zip(&new.kinds).enumerate() {
             changes.compare_kind(index, was, is);
