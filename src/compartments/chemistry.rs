@@ -36,14 +36,16 @@ pub fn react_and_flow(
     let in_patches = |field: &FieldPatches| field.patches.iter().map(|patch| network.amounts[patch.pool]).collect();
     let before: Vec<Vec<f64>> = network.layout.fields.iter().map(in_patches).collect();
 
-    let events = network.integrator.step(&mut network.kinetic, &mut network.amounts).map_err(|culprit| {
-        clock.error(format!("{} runs away to infinity, or is too fast to follow", flows.running[culprit].process.title))
-    })?;
+    let made =
+        network.integrator.step(&mut network.kinetic, &mut network.amounts, ledger.0.len()).map_err(|culprit| {
+            clock.error(format!(
+                "{} runs away to infinity, or is too fast to follow",
+                flows.running[culprit].process.title
+            ))
+        })?;
 
-    for (flow, events) in flows.running.iter().zip(events) {
-        for participant in &flow.process.participants {
-            ledger.0[participant.species].reacted += participant.change * events;
-        }
+    for (account, made) in ledger.0.iter_mut().zip(made) {
+        account.reacted += made;
     }
     network.scatter(&mut compartments);
     for (field, before) in network.layout.fields.iter().zip(before) {

@@ -7,8 +7,7 @@ use bevy_ecs::prelude::*;
 use morula_potts::lattice::label::Slot;
 use morula_scene::model::Model;
 use morula_scene::model::chemistry::{Kinetics, Process};
-use morula_solve::reactions::integrate::Integrator;
-use morula_solve::reactions::kinetics::{Batch, Kinetic, RateLaw};
+use morula_solve::reactions::{Batch, Integrator, Kinetic, RateLaw};
 
 use super::flows::Flows;
 use super::{Compartment, Fixed, Node, Organelle, name_of, nodes};

@@ -4,3 +4,4 @@
 
 pub mod diffusion;
 pub mod reactions;
+mod wide;

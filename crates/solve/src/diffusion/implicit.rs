@@ -1,93 +1,173 @@
-//! Solves `A c = b` by conjugate gradients, preconditioned with one multigrid cycle.
+//! Solves `A c = supply` until [`Accuracy`] vouches for every site.
+//!
+//! Conjugate gradients see only the largest errors. So they work in rounds: after the first, each round is given only
+//! the residuals that are still harmful, and reaches values some orders of magnitude further down. Multigrid guides
+//! them where it can. Where it stalls, as at a slow barrier, they start again with an elimination as their guide.
 
 use morula_base::threads::Threads;
 
-use super::balance;
+use super::Failure;
+use super::accuracy::{Accuracy, FindRegions};
+use super::basins::Basins;
+use super::conjugate::{ConjugateGradients, Preconditioner, Progress, Stalled};
+use super::elimination::Elimination;
 use super::multigrid::Multigrid;
-use super::shape::{dot, flushed};
+use super::shape::{dot, flushed, sum_of_sizes};
 use super::stencil::Stencil;
+use crate::wide::Wide;
 
-/// The error's energy falls to the first share of that of the step's whole change. It need fall only to the second if
-/// it is then below `NEGLIGIBLE` of the sum of the squared values, as in a field that is near its steady state.
-const REDUCTION: [f64; 2] = [1e-7, 1e-3];
-const NEGLIGIBLE: f64 = 1e-9;
-const MOST_ITERATIONS: usize = 500;
+/// The share of each site's terms that may stay as its residual, if diffusion is the same everywhere.
+const TOLERANCE: f64 = 1e-3;
+/// A barrier makes changes slow, and the errors of many steps then add up. So the tolerance falls with the contrast
+/// between the diffusion coefficients, down to this.
+const TIGHTEST_TOLERANCE: f64 = 1e-8;
+/// A gap in a wall slows things like a barrier of about this contrast.
+const CONTRAST_OF_WALLS: f64 = 10.0;
+
+/// A slow drift is within the tolerance from the start, so the error must also be this share of the step's change.
+const SHARE_OF_CHANGE: f64 = 3e-4;
+/// Near a steady state this share is enough, if the error is also `SHARE_OF_FIELD` of the values.
+const SHARE_OF_SMALL_CHANGE: f64 = 3e-2;
+const SHARE_OF_FIELD: f64 = 3e-5;
+
+/// A round ends when this share of its first error is left.
+const SHARE_AFTER_ROUND: f64 = 1e-9;
+/// Enough to go through the whole range of an `f64` several times.
+const MOST_ROUNDS: usize = 200;
+
+pub struct LinearSystem<'a> {
+    pub stencil: &'a Stencil,
+    pub supply: &'a [f64],
+    /// The fastest diffusion over the slowest that is not 0.
+    pub contrast: f64,
+    pub has_walls: bool,
+    /// Whether the coefficients are so mild that multigrid is sure to converge quickly, at every site.
+    pub is_mild: bool,
+    pub find_regions: FindRegions<'a>,
+}
 
 #[derive(Default)]
 pub struct Implicit {
     multigrid: Multigrid,
-    residual: Vec<f64>,
+    iteration: ConjugateGradients,
 }
 
 impl Implicit {
-    /// `values` holds the first guess. `work` is two arrays to use.
+    /// `values` holds the first guess.
     pub fn solve(
         &mut self,
-        stencil: &Stencil,
-        wanted: &[f64],
+        system: &LinearSystem,
         values: &mut Vec<f64>,
-        work: [&mut Vec<f64>; 2],
-        has_walls: bool,
         threads: &dyn Threads,
-    ) {
-        let shape = stencil.shape;
-        let squares = shape.fill_rows(&mut self.residual, threads, |row, out| {
-            stencil.apply(values, row, out);
-            out.iter_mut().zip(shape.row(wanted, row)).for_each(|(out, wanted)| *out = wanted - *out);
-            dot(out, out)
-        });
-        if squares.is_normal() {
-            self.multigrid.prepare(stencil, threads);
-            self.iterate(stencil, values, work, squares.sqrt(), threads);
+    ) -> Result<(), Failure> {
+        let LinearSystem { stencil, supply, contrast, has_walls, find_regions, .. } = *system;
+        let contrast = if has_walls { contrast.max(CONTRAST_OF_WALLS) } else { contrast };
+        let tolerance = (TOLERANCE / contrast).max(TIGHTEST_TOLERANCE);
+        let basins = Basins::new(stencil, supply, has_walls);
+        let accuracy = Accuracy::new(stencil, supply, tolerance, &basins.trivial_sites, find_regions);
+        let mut rounds = Rounds { system, basins: &basins, accuracy, iteration: &mut self.iteration, threads };
+
+        self.multigrid.prepare(stencil, threads);
+        if rounds.run(&mut self.multigrid, values).is_err() {
+            // Multigrid may have spilled large values into regions of small ones.
+            values.fill(0.0);
+            rounds.run(&mut Elimination::new(stencil), values)?;
         }
-        values.iter_mut().for_each(|value| *value = flushed(*value));
-        balance::restore_balance(stencil, wanted, values, has_walls);
+        for value in values.iter_mut() {
+            *value = flushed(*value);
+        }
+        basins.restore_balance(values);
+        Ok(())
+    }
+}
+
+struct Rounds<'a> {
+    system: &'a LinearSystem<'a>,
+    basins: &'a Basins<'a>,
+    accuracy: Accuracy<'a>,
+    iteration: &'a mut ConjugateGradients,
+    threads: &'a dyn Threads,
+}
+
+impl Rounds<'_> {
+    fn run(&mut self, preconditioner: &mut impl Preconditioner, values: &mut Vec<f64>) -> Result<(), Failure> {
+        self.basins.solve_trivial_sites(values);
+        if self.first_round(preconditioner, values)? && self.system.is_mild {
+            return Ok(());
+        }
+        // The iteration's own residual drifts from the true one by rounding.
+        self.find_residual(values, None)?;
+        if self.accuracy.is_reached(values, &self.iteration.residual, self.threads) {
+            return Ok(());
+        }
+        // Fast diffusion turns a value's last digit into a large residual, so later rounds keep the digits beyond it.
+        let mut low_digits = vec![0.0; values.len()];
+        for _ in 0..MOST_ROUNDS {
+            if !self.accuracy.focus_on_harm(values, &mut self.iteration.residual) {
+                return Ok(());
+            }
+            let is_done = |progress: &Progress| progress.share_left <= SHARE_AFTER_ROUND;
+            let fixed_sites = &self.basins.trivial_sites;
+            self.iteration
+                .improve(self.system.stencil, preconditioner, fixed_sites, &mut low_digits, is_done, self.threads)
+                .map_err(|Stalled| Failure::Unsolved)?;
+            for (value, low_digits) in values.iter_mut().zip(&mut low_digits) {
+                let sum = Wide::sum(*value, *low_digits);
+                *value = sum.high;
+                *low_digits = sum.low;
+            }
+            self.find_residual(values, Some(&low_digits))?;
+        }
+        Err(Failure::Unsolved)
     }
 
-    /// `size` is that of the residual. Corrections, directions and energies are in units of it.
-    fn iterate(
+    /// Returns whether the values seem accurate.
+    fn first_round(
         &mut self,
-        stencil: &Stencil,
+        preconditioner: &mut impl Preconditioner,
         values: &mut Vec<f64>,
-        work: [&mut Vec<f64>; 2],
-        size: f64,
-        threads: &dyn Threads,
-    ) {
-        let ([direction, image], shape, residual) = (work, stencil.shape, &mut self.residual);
-        let negligible = NEGLIGIBLE * dot(values, values) / size / size;
-        let (mut enough, mut previous) = (0.0, f64::INFINITY);
-        for iteration in 0..MOST_ITERATIONS {
-            let correction = self.multigrid.invert(residual, 1.0 / size, threads);
-            let energy = shape.fill_rows(image, threads, |row, out| {
-                out.iter_mut().zip(shape.row(correction, row)).for_each(|(out, &value)| *out = value.into());
-                dot(out, shape.row(residual, row))
-            }) / size;
-            if !(energy > 0.0 && energy.is_finite()) {
-                break;
+    ) -> Result<bool, Failure> {
+        self.find_residual(values, None)?;
+        let negligible_error = SHARE_OF_FIELD * dot(values, values).sqrt();
+        let mut seems_accurate = false;
+        let is_done = |progress: &Progress| {
+            let Progress { solution, residual, distance, direction, share_left, first_error } = *progress;
+            if share_left <= (negligible_error / first_error).clamp(SHARE_OF_CHANGE, SHARE_OF_SMALL_CHANGE) {
+                seems_accurate = if self.system.is_mild {
+                    self.accuracy.is_small_move(solution, distance, direction, self.threads)
+                } else {
+                    self.accuracy.is_reached(solution, residual, self.threads)
+                };
             }
-            let add = |to: &mut Vec<f64>, kept: f64, factor: f64, from: &[f64]| {
-                shape.fill_rows(to, threads, |row, out| {
-                    out.iter_mut().zip(shape.row(from, row)).for_each(|(out, from)| *out = kept * *out + factor * from);
-                    0.0
-                })
-            };
-            if iteration == 0 {
-                std::mem::swap(direction, image);
-                enough = negligible.clamp(REDUCTION[0] * energy, REDUCTION[1] * energy);
-            } else {
-                add(direction, energy / previous, 1.0, image);
+            seems_accurate || share_left <= SHARE_AFTER_ROUND
+        };
+        self.iteration
+            .improve(self.system.stencil, preconditioner, &self.basins.trivial_sites, values, is_done, self.threads)
+            .map_err(|Stalled| Failure::Unsolved)?;
+        Ok(seems_accurate)
+    }
+
+    fn find_residual(&mut self, values: &[f64], low_digits: Option<&[f64]>) -> Result<(), Failure> {
+        let LinearSystem { stencil, supply, .. } = *self.system;
+        let shape = stencil.shape;
+        let residual = &mut self.iteration.residual;
+        let size = shape.fill_and_sum_rows(residual, self.threads, |row, out| {
+            stencil.apply(values, row, out);
+            for (out, supply) in out.iter_mut().zip(shape.row(supply, row)) {
+                *out = supply - *out;
             }
-            let curvature = shape.fill_rows(image, threads, |row, out| {
-                stencil.apply(direction, row, out);
-                dot(out, shape.row(direction, row))
-            });
-            add(values, 1.0, size * energy / curvature, direction);
-            // The energy that is left is judged by its last fall, which saves the cycle that would measure it.
-            if iteration > 0 && energy * (energy / previous).max(0.01) <= enough {
-                break;
+            if let Some(low_digits) = low_digits {
+                let mut image = vec![0.0; out.len()];
+                stencil.apply(low_digits, row, &mut image);
+                for (out, image) in out.iter_mut().zip(image) {
+                    *out -= image;
+                }
             }
-            add(residual, 1.0, -size * energy / curvature, image);
-            previous = energy;
+            sum_of_sizes(out)
+        });
+        for &site in &self.basins.trivial_sites {
+            residual[site] = 0.0;
         }
+        if size.is_finite() { Ok(()) } else { Err(Failure::RanAway) }
     }
 }

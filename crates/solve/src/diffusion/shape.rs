@@ -1,5 +1,7 @@
 //! The shape of a field's array, and sharing its rows between threads.
 
+use std::ops::Range;
+
 use morula_base::space::Space;
 use morula_base::threads::Threads;
 
@@ -7,13 +9,22 @@ use morula_base::threads::Threads;
 const SITES_A_TASK: usize = 32_768;
 
 /// Smaller values are set to 0, since subnormal numbers are slow.
-pub const NEGLIGIBLE: f64 = 1e-250;
+const NEGLIGIBLE: f64 = 1e-250;
 
-#[derive(Clone, Copy, Default)]
+/// The sites of an array indexed `[z, y, x]`.
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Shape {
     pub axes: usize,
     pub size: [usize; 3],
     pub periodic: [bool; 3],
+}
+
+/// Where a site meets the next one along an axis.
+#[derive(Clone, Copy)]
+pub struct Face {
+    pub site: usize,
+    pub next: usize,
+    pub axis: usize,
 }
 
 impl Shape {
@@ -25,29 +36,89 @@ impl Shape {
         self.size.iter().product()
     }
 
-    pub fn width(&self) -> usize {
+    pub(super) fn width(&self) -> usize {
         self.size[0]
     }
 
-    /// A row's y and z.
-    pub fn place(&self, row: usize) -> [usize; 3] {
+    pub(super) fn rows(&self) -> usize {
+        self.size[1] * self.size[2]
+    }
+
+    /// The position of a row's first site.
+    pub(super) fn place(&self, row: usize) -> [usize; 3] {
         [0, row % self.size[1], row / self.size[1]]
     }
 
     /// The rows before and after one, along y or z. At a closed edge the row is its own neighbour.
-    pub fn beside(&self, row: usize, axis: usize) -> [usize; 2] {
-        let (at, last, stride) = (self.place(row)[axis], self.size[axis] - 1, if axis == 1 { 1 } else { self.size[1] });
+    pub(super) fn beside(&self, row: usize, axis: usize) -> [usize; 2] {
+        let at = self.place(row)[axis];
+        let last = self.size[axis] - 1;
+        let stride = if axis == 1 { 1 } else { self.size[1] };
         let round = if self.periodic[axis] { last * stride } else { 0 };
         [if at > 0 { row - stride } else { row + round }, if at < last { row + stride } else { row - round }]
     }
 
+    /// The first and the last x, each between its neighbours on a row that wraps round.
+    pub(super) fn row_ends(&self) -> [[usize; 3]; 2] {
+        let last = self.width() - 1;
+        [[last, 0, last.min(1)], [last.saturating_sub(1), last, 0]]
+    }
+
     #[inline]
-    pub fn row<'a, T>(&self, array: &'a [T], row: usize) -> &'a [T] {
+    pub(super) fn row<'a, T>(&self, array: &'a [T], row: usize) -> &'a [T] {
         &array[row * self.width()..][..self.width()]
     }
 
-    /// Fills each row of `out`, and sums what `fill` returns.
-    pub fn fill_rows<T: Clone + Default + Send>(
+    /// The sites with one coordinate along an axis.
+    pub(super) fn layer(&self, axis: usize, at: usize) -> impl Iterator<Item = usize> {
+        let stride: usize = self.size[..axis].iter().product();
+        (at * stride..self.sites()).step_by(stride * self.size[axis]).flat_map(move |first| first..first + stride)
+    }
+
+    /// Visits each pair of neighbours once.
+    pub(super) fn for_each_face(&self, mut visit: impl FnMut(Face)) {
+        let width = self.width();
+        for row in 0..self.rows() {
+            let first = row * width;
+            let last = first + width - 1;
+            for site in first..last {
+                visit(Face { site, next: site + 1, axis: 0 });
+            }
+            if self.periodic[0] {
+                visit(Face { site: last, next: first, axis: 0 });
+            }
+            for axis in 1..self.axes {
+                let [_, next_row] = self.beside(row, axis);
+                if next_row != row {
+                    for x in 0..width {
+                        visit(Face { site: first + x, next: next_row * width + x, axis });
+                    }
+                }
+            }
+        }
+    }
+
+    /// The results of `work` on each task's range of sites.
+    pub(super) fn map_tasks(&self, threads: &dyn Threads, work: impl Fn(Range<usize>) -> f64 + Sync) -> Vec<f64> {
+        let firsts = (0..self.sites()).step_by(SITES_A_TASK);
+        threads.map(firsts, |first| work(first..self.sites().min(first + SITES_A_TASK)))
+    }
+
+    /// Gives `out` this shape, and has `fill` write each row.
+    pub(super) fn fill_rows<T: Clone + Default + Send>(
+        &self,
+        out: &mut Vec<T>,
+        threads: &dyn Threads,
+        fill: impl Fn(usize, &mut [T]) + Sync,
+    ) {
+        self.fill_and_sum_rows(out, threads, |row, out| {
+            fill(row, out);
+            0.0
+        });
+    }
+
+    /// The same, and sums what `fill` returns.
+    pub(super) fn fill_and_sum_rows<T: Clone + Default + Send>(
         &self,
         out: &mut Vec<T>,
         threads: &dyn Threads,
@@ -56,10 +127,8 @@ impl Shape {
         out.resize(self.sites(), T::default());
         let rows_a_task = SITES_A_TASK.div_ceil(self.width());
         let task = |(task, rows): (usize, &mut [T])| {
-            rows.chunks_mut(self.width())
-                .enumerate()
-                .map(|(row, values)| fill(task * rows_a_task + row, values))
-                .sum::<f64>()
+            let rows = rows.chunks_mut(self.width()).enumerate();
+            rows.map(|(row, values)| fill(task * rows_a_task + row, values)).sum::<f64>()
         };
         threads.map(out.chunks_mut(rows_a_task * self.width()).enumerate(), task).into_iter().sum()
     }
@@ -67,15 +136,28 @@ impl Shape {
 
 /// In four running sums, which the compiler can vectorise without changing the result.
 pub fn dot(a: &[f64], b: &[f64]) -> f64 {
-    let ((a_fours, a_rest), (b_fours, b_rest)) = (a.as_chunks::<4>(), b.as_chunks::<4>());
-    let sums =
-        a_fours.iter().zip(b_fours).fold([0.0; 4], |sums, (a, b)| std::array::from_fn(|k| sums[k] + a[k] * b[k]));
+    let (a_fours, a_rest) = a.as_chunks::<4>();
+    let (b_fours, b_rest) = b.as_chunks::<4>();
+    let mut sums = [0.0; 4];
+    for (a, b) in a_fours.iter().zip(b_fours) {
+        sums = std::array::from_fn(|k| sums[k] + a[k] * b[k]);
+    }
     sums.iter().sum::<f64>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f64>()
 }
 
-/// In runs, which keeps the rounding small.
+/// A field's total. It is summed in runs, which keeps the rounding small.
 pub fn sum(values: &[f64]) -> f64 {
     values.chunks(1024).map(|run| dot(run, &[1.0; 1024][..run.len()])).sum()
+}
+
+/// The sum of the absolute values.
+pub fn sum_of_sizes(values: &[f64]) -> f64 {
+    let (eights, rest) = values.as_chunks::<8>();
+    let mut sums = [0.0; 8];
+    for eight in eights {
+        sums = std::array::from_fn(|k| sums[k] + eight[k].abs());
+    }
+    sums.iter().chain(rest).map(|value| value.abs()).sum()
 }
 
 #[inline(always)]

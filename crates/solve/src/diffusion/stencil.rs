@@ -1,6 +1,8 @@
 //! The operator `A c = (own + leak) c - div(D grad c)`, with coefficients that vary from site to site.
 
-use super::shape::Shape;
+use morula_base::threads::Threads;
+
+use super::shape::{Face, Shape};
 
 #[derive(Default)]
 pub struct Stencil {
@@ -13,32 +15,85 @@ pub struct Stencil {
 }
 
 impl Stencil {
-    /// One row of `A c`.
+    /// Sets the conductances from each site's diffusion coefficient.
+    pub fn lay_faces(&mut self, shape: Shape, diffusion: &[f64], threads: &dyn Threads) {
+        self.shape = shape;
+        for (axis, faces) in self.faces.iter_mut().enumerate().take(shape.axes) {
+            shape.fill_rows(faces, threads, |row, out| {
+                let here = shape.row(diffusion, row);
+                let last = here.len() - 1;
+                let next = match axis {
+                    0 => {
+                        out[last] = if shape.periodic[0] { harmonic_mean(here[last], here[0]) } else { 0.0 };
+                        &here[1..]
+                    }
+                    _ if shape.beside(row, axis)[1] == row => return out.fill(0.0),
+                    _ => shape.row(diffusion, shape.beside(row, axis)[1]),
+                };
+                for ((out, &here), &next) in out.iter_mut().zip(here).zip(next) {
+                    *out = harmonic_mean(here, next);
+                }
+            });
+        }
+    }
+
+    pub fn conductance(&self, face: Face) -> f64 {
+        self.faces[face.axis][face.site]
+    }
+
+    /// What a site loses, for each unit of its value, other than to its neighbours.
+    pub fn sink(&self, site: usize) -> f64 {
+        self.own[site] + self.leak[site]
+    }
+
+    /// One row of `A c`. It is summed from differences, so that fast diffusion does not drown `own`.
     pub fn apply(&self, values: &[f64], row: usize, out: &mut [f64]) {
-        let (shape, width) = (&self.shape, out.len());
+        let shape = &self.shape;
+        let width = out.len();
         let [c, own, leak, along] =
             [values, &self.own, &self.leak, &self.faces[0]].map(|array| &shape.row(array, row)[..width]);
         // Slices of one length, so that the loop has no bounds checks and vectorises.
         let inner = width.saturating_sub(2);
-        let (before, middle, after) = (&c[..inner], &c[1..][..inner], &c[width - inner..][..inner]);
-        let (owns, leaks, left, right) =
-            (&own[1..][..inner], &leak[1..][..inner], &along[..inner], &along[1..][..inner]);
+        let [before, left] = [c, along].map(|row| &row[..inner]);
+        let [middle, right, owns, leaks] = [c, along, own, leak].map(|row| &row[1..][..inner]);
+        let after = &c[width - inner..][..inner];
         let inside = &mut out[1..][..inner];
         for x in 0..inner {
             inside[x] = (owns[x] + leaks[x]) * middle[x]
                 + left[x] * (middle[x] - before[x])
                 + right[x] * (middle[x] - after[x]);
         }
-        for (x, before, after) in [(0, width - 1, 1.min(width - 1)), (width - 1, inner, 0)] {
+        for [before, x, after] in shape.row_ends() {
             out[x] = (own[x] + leak[x]) * c[x] + along[before] * (c[x] - c[before]) + along[x] * (c[x] - c[after]);
         }
         for axis in 1..shape.axes {
-            let ([before, after], faces) = (shape.beside(row, axis), &self.faces[axis]);
-            let (below, above) = (&shape.row(values, before)[..width], &shape.row(values, after)[..width]);
-            let (down, up, c) = (&shape.row(faces, before)[..width], &shape.row(faces, row)[..width], &c[..width]);
+            let [before, after] = shape.beside(row, axis);
+            let [below, above] = [before, after].map(|row| &shape.row(values, row)[..width]);
+            let [down, up] = [before, row].map(|row| &shape.row(&self.faces[axis], row)[..width]);
+            let c = &c[..width];
             for x in 0..width {
                 out[x] += down[x] * (c[x] - below[x]) + up[x] * (c[x] - above[x]);
             }
         }
     }
+
+    /// For each site, the sum of the sizes of the terms in `A c`. Their rounding is in proportion to it.
+    pub fn traffic(&self, values: &[f64]) -> Vec<f64> {
+        let mut traffic: Vec<f64> = values.iter().enumerate().map(|(site, c)| self.sink(site) * c.abs()).collect();
+        self.shape.for_each_face(|face| {
+            let flux = self.conductance(face) * (values[face.site] - values[face.next]).abs();
+            traffic[face.site] += flux;
+            traffic[face.next] += flux;
+        });
+        traffic
+    }
+}
+
+/// In a form that cannot underflow to 0.
+fn harmonic_mean(a: f64, b: f64) -> f64 {
+    if a == b {
+        return a;
+    }
+    let (low, high) = if a < b { (a, b) } else { (b, a) };
+    2.0 * low * (high / (low + high))
 }

@@ -1,4 +1,17 @@
-//! Rate laws on packed arrays. An instance is one process in one compartment; it runs at some events per step.
+//! Rate laws on packed arrays.
+//!
+//! A pool is one species in one compartment. An instance is one process in one compartment; it runs at some events per
+//! step. Arrays by instance go batch after batch.
+
+use morula_base::limits;
+use smallvec::SmallVec;
+
+use super::slowing::FASTEST;
+
+/// A pump without `half_max` slows down only in this last share of its input.
+const LAST_SHARE: f64 = 1e-10;
+/// Keeps sums over many pumps from overflowing.
+const FASTEST_PUMP: f64 = 1e200;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum RateLaw {
@@ -10,29 +23,49 @@ pub enum RateLaw {
     MassAction,
 }
 
-/// The greatest rate constant, per step, that is followed as such. Beyond it the linear algebra would lose its digits.
-const FASTEST: f64 = 1e10;
-
 /// All instances of one process.
 pub struct Batch {
-    kinetics: RateLaw,
-    /// What an event does to each participant, and how many of each it needs.
-    pub changes: Vec<f64>,
-    orders: Vec<f64>,
+    pub(super) law: RateLaw,
+    /// What an event does to each participant.
+    pub(super) changes: Vec<f64>,
+    /// How many of each participant an event needs.
+    pub(super) orders: Vec<f64>,
     /// Each instance's participants.
-    pub pools: Vec<u32>,
-    /// Each instance's rate or permeability, times its volume or area.
+    pub(super) pools: Vec<u32>,
+    /// Each instance's rate or permeability, times its volume or area. A step may change them: set them before each.
     pub constants: Vec<f64>,
 }
 
+/// A network of flows and reactions.
 #[derive(Default)]
 pub struct Kinetic {
     pub batches: Vec<Batch>,
-    pub species: Vec<u16>,
+    /// Each pool's species.
+    pub(super) species: Vec<u16>,
     /// One over each pool's volume.
     pub dilution: Vec<f64>,
+    /// What the pumps would take from each pool in a step.
+    pub(super) demand: Vec<f64>,
     /// Below this amount a pool cannot feed its pumps in full, and they all slow down in proportion.
-    scarce: Vec<f64>,
+    pub(super) scarce: Vec<f64>,
+}
+
+/// One input's factor in a rate.
+#[derive(Clone, Copy)]
+struct Factor {
+    value: f64,
+    /// By the pool's amount.
+    slope: f64,
+}
+
+/// The highest of some numbers that are not negative. Eight are kept in the running, so that it vectorises.
+pub(super) fn highest(values: &[f64]) -> f64 {
+    let (eights, rest) = values.as_chunks::<8>();
+    let mut highest = [0.0; 8];
+    for eight in eights {
+        highest = std::array::from_fn(|k| if eight[k] > highest[k] { eight[k] } else { highest[k] });
+    }
+    highest.iter().chain(rest).copied().fold(0.0, f64::max)
 }
 
 fn power(concentration: f64, order: f64) -> f64 {
@@ -40,187 +73,201 @@ fn power(concentration: f64, order: f64) -> f64 {
         0.0 => 1.0,
         1.0 => concentration,
         2.0 => concentration * concentration,
-        _ => libm::pow(concentration, order),
+        _ => libm::pow(concentration.max(0.0), order),
     }
 }
 
 impl Batch {
-    pub fn new(kinetics: RateLaw, changes: Vec<f64>, orders: Vec<f64>, pools: Vec<u32>) -> Batch {
-        Batch { kinetics, changes, orders, pools, constants: Vec::new() }
+    pub fn new(law: RateLaw, changes: Vec<f64>, orders: Vec<f64>, pools: Vec<u32>) -> Batch {
+        Batch { law, changes, orders, pools, constants: Vec::new() }
     }
 
-    pub fn instances(&self) -> std::slice::ChunksExact<'_, u32> {
+    /// Each instance's participants.
+    pub(super) fn instances(&self) -> std::slice::ChunksExact<'_, u32> {
         self.pools.chunks_exact(self.changes.len().max(1))
     }
 
-    /// The participants of a passive flow's instances, outside and inside.
-    pub fn pairs(&self) -> Option<&[[u32; 2]]> {
-        (self.kinetics == RateLaw::Passive).then(|| self.pools.as_chunks().0)
+    /// The same, if this is a passive flow.
+    fn pairs(&self) -> Option<&[[u32; 2]]> {
+        (self.law == RateLaw::Passive).then(|| self.pools.as_chunks().0)
     }
 
-    fn is_linear(&self) -> bool {
-        match self.kinetics {
-            RateLaw::Passive => true,
-            RateLaw::MassAction => {
-                self.orders.iter().all(|&n| n == 0.0 || n == 1.0) && self.orders.iter().sum::<f64>() <= 1.0
-            }
-            RateLaw::Transport { .. } => false,
-        }
+    pub(super) fn is_pump(&self) -> bool {
+        matches!(self.law, RateLaw::Transport { .. })
+    }
+
+    pub(super) fn order(&self) -> f64 {
+        self.orders.iter().sum()
+    }
+
+    /// Whether its rate is in proportion to one concentration, or to the difference of two.
+    pub(super) fn is_first_order(&self) -> bool {
+        self.law == RateLaw::Passive
+            || (self.law == RateLaw::MassAction && self.orders.iter().filter(|&&order| order > 0.0).eq(&[1.0]))
+    }
+
+    /// Whether its rate turns sharply as an input runs out.
+    pub(super) fn has_corner(&self) -> bool {
+        self.is_pump() || self.orders.iter().any(|&order| 0.0 < order && order < 1.0)
     }
 }
 
 impl Kinetic {
+    /// `species` has each pool's. A pool must come after those of the compartments that hold its own.
     pub fn new(batches: Vec<Batch>, species: Vec<u16>) -> Kinetic {
-        Kinetic { batches, dilution: vec![0.0; species.len()], scarce: vec![0.0; species.len()], species }
+        Kinetic { batches, dilution: vec![0.0; species.len()], species, demand: Vec::new(), scarce: Vec::new() }
     }
 
-    pub fn is_linear(&self) -> bool {
-        self.batches.iter().all(Batch::is_linear)
+    /// Each batch, with its part of an array by instance.
+    pub(super) fn by_batch<'a, T>(&'a self, mut values: &'a [T]) -> impl Iterator<Item = (&'a Batch, &'a [T])> {
+        self.batches.iter().map(move |batch| {
+            let (own, rest) = values.split_at(batch.instances().len());
+            values = rest;
+            (batch, own)
+        })
     }
 
-    /// Readies a step: caps the fastest constants, and finds where each pool becomes scarce.
-    pub fn prepare(&mut self) {
-        if self.batches.iter().any(|batch| matches!(batch.kinetics, RateLaw::Transport { .. })) {
-            self.scarce.fill(f64::MIN_POSITIVE);
+    /// Each instance's batch and participants.
+    pub(super) fn instances(&self) -> impl Iterator<Item = (&Batch, &[u32])> {
+        self.batches.iter().flat_map(|batch| batch.instances().map(move |pools| (batch, pools)))
+    }
+
+    /// The same, with the instance's slopes out of all that [`Kinetic::for_each_slope`] visits.
+    pub(super) fn with_slopes<'a>(
+        &'a self,
+        mut slopes: &'a [f64],
+    ) -> impl Iterator<Item = (&'a Batch, &'a [u32], &'a [f64])> {
+        self.instances().map(move |(batch, pools)| {
+            let (own, rest) = slopes.split_at(pools.len());
+            slopes = rest;
+            (batch, pools, own)
+        })
+    }
+
+    /// For each species, the most that any pool holds.
+    pub(super) fn largest_amounts(&self, amounts: &[f64]) -> [f64; limits::SPECIES] {
+        let mut largest = [0.0; limits::SPECIES];
+        for (&species, &amount) in self.species.iter().zip(amounts) {
+            if amount > largest[usize::from(species)] {
+                largest[usize::from(species)] = amount;
+            }
         }
-        for batch in &mut self.batches {
-            let (width, is_pump) = (batch.changes.len().max(1), matches!(batch.kinetics, RateLaw::Transport { .. }));
-            let is_capped = batch.is_linear() && batch.orders.iter().any(|&order| order > 0.0);
-            for (pools, constant) in batch.pools.chunks_exact(width).zip(&mut batch.constants) {
-                if is_pump {
-                    *constant = constant.min(1e200);
-                    pools
-                        .iter()
-                        .zip(&batch.orders)
-                        .for_each(|(&pool, order)| self.scarce[pool as usize] += *constant * order / FASTEST);
-                } else if is_capped && *constant > 1.0 {
-                    *constant = pools
-                        .iter()
-                        .fold(*constant, |constant, &pool| constant.min(FASTEST / self.dilution[pool as usize]));
+        largest
+    }
+
+    /// Finds where each pool becomes too scarce for its pumps.
+    pub(super) fn find_scarcity(&mut self, amounts: &[f64]) {
+        self.demand.clear();
+        self.scarce.clear();
+        if !self.batches.iter().any(Batch::is_pump) {
+            return;
+        }
+        self.demand.resize(amounts.len(), 0.0);
+        for batch in self.batches.iter_mut().filter(|batch| batch.is_pump()) {
+            for (pools, constant) in batch.pools.chunks_exact(batch.changes.len().max(1)).zip(&mut batch.constants) {
+                *constant = constant.min(FASTEST_PUMP);
+                for (&pool, order) in pools.iter().zip(&batch.orders) {
+                    self.demand[pool as usize] += *constant * order;
                 }
             }
         }
-    }
-
-    /// One input's factor in the rate, and its derivative by the pool's amount.
-    #[inline]
-    fn factor(&self, kinetics: RateLaw, pool: u32, order: f64, amounts: &[f64]) -> (f64, f64) {
-        let (amount, dilution) = (amounts[pool as usize], self.dilution[pool as usize]);
-        match kinetics {
-            _ if order == 0.0 => (1.0, 0.0),
-            RateLaw::Transport { half_max: Some(half_max) } => {
-                let half = (half_max / dilution).max(self.scarce[pool as usize]);
-                (amount / (half + amount), half / (half + amount) / (half + amount))
-            }
-            RateLaw::Transport { .. } if amount >= self.scarce[pool as usize] => (1.0, 0.0),
-            RateLaw::Transport { .. } => (amount / self.scarce[pool as usize], 1.0 / self.scarce[pool as usize]),
-            _ => (
-                power(amount * dilution, order),
-                order * power((amount * dilution).max(1e-100), order - 1.0) * dilution,
-            ),
+        if self.batches.iter().any(|batch| batch.law == RateLaw::Transport { half_max: None }) {
+            let largest = self.largest_amounts(amounts);
+            self.scarce.extend(self.demand.iter().zip(&self.species).map(|(&demand, &species)| {
+                let last = LAST_SHARE * demand.min(largest[usize::from(species)]);
+                last.max(demand / FASTEST).max(f64::MIN_POSITIVE)
+            }));
         }
     }
 
-    /// Each instance's events per step, batch after batch.
-    pub fn rates(&self, amounts: &[f64], rates: &mut Vec<f64>) {
+    #[inline]
+    fn factor(&self, law: RateLaw, pool: u32, order: f64, amounts: &[f64]) -> Factor {
+        const FULL: Factor = Factor { value: 1.0, slope: 0.0 };
+        let pool = pool as usize;
+        let amount = amounts[pool];
+        let dilution = self.dilution[pool];
+        match law {
+            _ if order == 0.0 => FULL,
+            RateLaw::Transport { half_max: Some(half_max) } => {
+                let half = (half_max / dilution).max(self.demand[pool] * (1.0 / FASTEST));
+                Factor { value: amount / (half + amount), slope: half / (half + amount) / (half + amount) }
+            }
+            RateLaw::Transport { half_max: None } if amount >= self.scarce[pool] => FULL,
+            RateLaw::Transport { half_max: None } => {
+                Factor { value: amount / self.scarce[pool], slope: 1.0 / self.scarce[pool] }
+            }
+            RateLaw::Passive | RateLaw::MassAction => {
+                let concentration = amount * dilution;
+                // Below the first order, the slope at 0 is infinite.
+                let lowest = if order < 1.0 { 1e-100 } else { 0.0 };
+                let slope = order * power(concentration.max(lowest), order - 1.0) * dilution;
+                Factor { value: power(concentration, order), slope }
+            }
+        }
+    }
+
+    /// Each instance's events per step.
+    pub(super) fn rates(&self, amounts: &[f64], rates: &mut Vec<f64>) {
         rates.clear();
         for batch in &self.batches {
             if let Some(pairs) = batch.pairs() {
                 let concentration = |pool: u32| amounts[pool as usize] * self.dilution[pool as usize];
-                rates.extend(
-                    pairs
-                        .iter()
-                        .zip(&batch.constants)
-                        .map(|(&[outside, inside], k)| k * (concentration(outside) - concentration(inside))),
-                );
+                let differences = pairs.iter().map(|&[outside, inside]| concentration(outside) - concentration(inside));
+                rates.extend(differences.zip(&batch.constants).map(|(difference, constant)| constant * difference));
                 continue;
             }
-            let by_scarcest = batch.kinetics == RateLaw::Transport { half_max: None };
+            let by_scarcest = batch.law == RateLaw::Transport { half_max: None };
             rates.extend(batch.instances().zip(&batch.constants).map(|(pools, constant)| {
-                let factors = pools
-                    .iter()
-                    .zip(&batch.orders)
-                    .map(|(&pool, &order)| self.factor(batch.kinetics, pool, order, amounts).0);
+                let inputs = pools.iter().zip(&batch.orders);
+                let factors = inputs.map(|(&pool, &order)| self.factor(batch.law, pool, order, amounts).value);
                 constant * if by_scarcest { factors.fold(1.0, f64::min) } else { factors.product() }
             }));
         }
     }
 
-    /// Visits each derivative of an instance's rate by a pool's amount, as (instance, its batch, its pools, pool, slope).
-    #[inline]
-    pub fn for_each_slope(&self, amounts: &[f64], mut visit: impl FnMut(usize, &Batch, &[u32], usize, f64)) {
-        let (mut index, mut factors) = (0, Vec::new());
-        for batch in &self.batches {
-            for (pools, &constant) in batch.instances().zip(&batch.constants) {
-                let mut slope = |at: usize, slope: f64| visit(index, batch, pools, at, constant * slope);
-                if batch.kinetics == RateLaw::Passive {
-                    slope(0, self.dilution[pools[0] as usize]);
-                    slope(1, -self.dilution[pools[1] as usize]);
-                } else {
-                    factors.clear();
-                    factors.extend(
-                        pools
-                            .iter()
-                            .zip(&batch.orders)
-                            .map(|(&pool, &order)| self.factor(batch.kinetics, pool, order, amounts)),
-                    );
-                    let scarcest = (0..factors.len()).min_by(|&a, &b| factors[a].0.total_cmp(&factors[b].0));
-                    for at in (0..factors.len()).filter(|&at| factors[at].1 != 0.0) {
-                        let others = match batch.kinetics {
-                            RateLaw::Transport { half_max: None } => f64::from(u8::from(scarcest == Some(at))),
-                            _ => factors[..at].iter().chain(&factors[at + 1..]).map(|factor| factor.0).product(),
-                        };
-                        slope(at, others * factors[at].1);
-                    }
-                }
-                index += 1;
-            }
-        }
+    /// The greatest rate constant with which any pool's amount changes itself. `by_pool` is an array to work in.
+    pub(super) fn fastest_rate(&self, amounts: &[f64], by_pool: &mut Vec<f64>) -> f64 {
+        by_pool.clear();
+        by_pool.resize(amounts.len(), 0.0);
+        self.for_each_slope(amounts, |pool, change, slope| by_pool[pool] += (change * slope).abs());
+        highest(by_pool)
     }
 
-    /// Visits each change that `events` make, as (instance, pool, count per event).
+    /// Visits the derivative of each instance's rate by each participant's amount, in the order of the batches' pools.
+    /// `visit` gets the participant's pool, what an event does to it, and the derivative.
     #[inline]
-    pub fn for_each_change(&self, mut visit: impl FnMut(usize, usize, f64)) {
-        let mut index = 0;
+    pub(super) fn for_each_slope(&self, amounts: &[f64], mut visit: impl FnMut(usize, f64, f64)) {
+        let mut factors = SmallVec::<[Factor; 8]>::new();
         for batch in &self.batches {
-            for pools in batch.instances() {
-                pools.iter().zip(&batch.changes).for_each(|(&pool, &change)| visit(index, pool as usize, change));
-                index += 1;
-            }
-        }
-    }
-
-    /// Applies `scale` times the events to the amounts.
-    pub fn apply(&self, mut events: &[f64], scale: f64, amounts: &mut [f64]) {
-        for batch in &self.batches {
-            let own = events.split_off(..batch.instances().len()).unwrap_or(&[]);
-            let Some(pairs) = batch.pairs() else {
-                for (pools, events) in batch.instances().zip(own) {
-                    pools
-                        .iter()
-                        .zip(&batch.changes)
-                        .for_each(|(&pool, change)| amounts[pool as usize] += change * (scale * events));
+            if let Some(pairs) = batch.pairs() {
+                for (&[outside, inside], constant) in pairs.iter().zip(&batch.constants) {
+                    visit(outside as usize, -1.0, constant * self.dilution[outside as usize]);
+                    visit(inside as usize, 1.0, -constant * self.dilution[inside as usize]);
                 }
                 continue;
-            };
-            // Many cells share one outside; summing their flows first keeps it out of the loop's critical path.
-            let (mut shared, mut taken) = (0, 0.0);
-            for (&[outside, inside], events) in pairs.iter().zip(own) {
-                if outside != shared {
-                    amounts[std::mem::replace(&mut shared, outside) as usize] -= std::mem::take(&mut taken);
-                }
-                taken += scale * events;
-                amounts[inside as usize] += scale * events;
             }
-            amounts.get_mut(shared as usize).into_iter().for_each(|amount| *amount -= taken);
+            for (pools, &constant) in batch.instances().zip(&batch.constants) {
+                let inputs = pools.iter().zip(&batch.orders);
+                factors.clear();
+                factors.extend(inputs.map(|(&pool, &order)| self.factor(batch.law, pool, order, amounts)));
+                for (at, (&pool, &change)) in pools.iter().zip(&batch.changes).enumerate() {
+                    visit(pool as usize, change, constant * slope_by(at, batch.law, &factors));
+                }
+            }
         }
     }
+}
 
-    /// Adds up each batch's events.
-    pub fn tally(&self, mut events: &[f64], totals: &mut [f64]) {
-        for (batch, total) in self.batches.iter().zip(totals) {
-            let own = events.split_off(..batch.instances().len()).unwrap_or(&[]);
-            *total += if batch.pairs().is_some() { 0.0 } else { own.iter().sum() };
-        }
+/// The derivative of the factors' combination by the amount of one participant.
+#[inline]
+fn slope_by(at: usize, law: RateLaw, factors: &[Factor]) -> f64 {
+    let slope = factors[at].slope;
+    if slope == 0.0 {
+        return 0.0;
     }
+    if law == (RateLaw::Transport { half_max: None }) {
+        let scarcest = (0..factors.len()).min_by(|&a, &b| factors[a].value.total_cmp(&factors[b].value));
+        return if scarcest == Some(at) { slope } else { 0.0 };
+    }
+    slope * factors[..at].iter().chain(&factors[at + 1..]).map(|factor| factor.value).product::<f64>()
 }

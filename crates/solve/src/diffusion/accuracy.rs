@@ -1,0 +1,127 @@
+//! Decides from the residual, site by site, whether a solution of `A c = supply` is accurate enough.
+//!
+//! The inverse of `A` has no negative entry, so a bound on each site's residual is a bound on each site's error,
+//! whatever the geometry and however the values were found. Three kinds of residual are harmless:
+//!
+//! - a share of the site's `supply`, which changes no value by more than that share;
+//! - a share of `own * c`, which is as if the site's loss were off by that share;
+//! - `floor * own`, which changes no value by more than `floor`. The floor is a share of the lowest mean that any
+//!   region has. Without it, the far tail of a plume would have to be followed down to the smallest number.
+//!
+//! That bound is strict, and costs an iteration or two. Where multigrid is sure to converge quickly, it is enough that
+//! its last iteration moved no site by much.
+
+use std::cell::LazyCell;
+
+use morula_base::threads::Threads;
+
+use super::partition::Partition;
+use super::stencil::Stencil;
+
+/// Errors below this do not count. It leaves room above the values that are flushed to 0.
+const LOWEST_FLOOR: f64 = 1e-220;
+
+/// The share of a site's value, plus the lowest mean, by which that iteration may move it. A few times less is left.
+const LAST_MOVE: f64 = 2e-3;
+
+/// Finds the regions: the connected sites with the same coefficients.
+pub type FindRegions<'a> = &'a dyn Fn() -> Partition;
+
+pub struct Accuracy<'a> {
+    stencil: &'a Stencil,
+    supply: &'a [f64],
+    tolerance: f64,
+    /// Sites that are solved exactly, and so set no floor.
+    exact_sites: &'a [usize],
+    regions: LazyCell<Partition, FindRegions<'a>>,
+}
+
+impl<'a> Accuracy<'a> {
+    pub fn new(
+        stencil: &'a Stencil,
+        supply: &'a [f64],
+        tolerance: f64,
+        exact_sites: &'a [usize],
+        find_regions: FindRegions<'a>,
+    ) -> Accuracy<'a> {
+        Accuracy { stencil, supply, tolerance, exact_sites, regions: LazyCell::new(find_regions) }
+    }
+
+    pub fn is_reached(&self, values: &[f64], residual: &[f64], threads: &dyn Threads) -> bool {
+        let Accuracy { stencil, supply, tolerance, .. } = *self;
+        let shape = stencil.shape;
+        let by_task = shape.map_tasks(threads, |sites| {
+            let [residual, supply, own, values] =
+                [residual, supply, &stencil.own, values].map(|array| &array[sites.clone()]);
+            let mut most = 0.0;
+            for at in 0..sites.len() {
+                // Few sites raise it, so this spares most of them the division.
+                if residual[at].abs() > tolerance * supply[at] + own[at] * (tolerance * values[at].max(0.0) + most) {
+                    most = floor_needed(tolerance, residual[at], supply[at], own[at], values[at]);
+                }
+            }
+            most
+        });
+        self.allows_floor(&by_task, tolerance, values)
+    }
+
+    /// Whether a move of `distance` times `direction` was small at every site.
+    pub fn is_small_move(&self, values: &[f64], distance: f64, direction: &[f64], threads: &dyn Threads) -> bool {
+        let by_task = self.stencil.shape.map_tasks(threads, |sites| {
+            let mut most = 0.0;
+            for (direction, value) in direction[sites.clone()].iter().zip(&values[sites]) {
+                let needed = distance * direction.abs() - LAST_MOVE * value;
+                if needed > most {
+                    most = needed;
+                }
+            }
+            most
+        });
+        self.allows_floor(&by_task, LAST_MOVE, values)
+    }
+
+    fn allows_floor(&self, needed_by_task: &[f64], share: f64, values: &[f64]) -> bool {
+        let needed = needed_by_task.iter().copied().fold(0.0, f64::max);
+        // Most fields pass or fail before their regions have to be found.
+        let mean = || super::sum(values) / values.len() as f64;
+        needed <= LOWEST_FLOOR || (needed <= share * mean() && needed <= self.floor(share, values))
+    }
+
+    /// Whether any residual is harmful. If so, those that would hide it from the next round are set to 0: the ones
+    /// that are mere rounding, and the harmless ones at much higher values.
+    pub fn focus_on_harm(&self, values: &[f64], residual: &mut [f64]) -> bool {
+        let floor = self.floor(self.tolerance, values);
+        let traffic = self.stencil.traffic(values);
+        let mut highest_harmed = None;
+        for (site, residual) in residual.iter_mut().enumerate() {
+            if residual.abs() <= 16.0 * f64::EPSILON * traffic[site] {
+                *residual = 0.0;
+            }
+            if floor_needed(self.tolerance, *residual, self.supply[site], self.stencil.own[site], values[site]) > floor
+            {
+                highest_harmed = Some(values[site].abs().max(highest_harmed.unwrap_or(0.0)));
+            }
+        }
+        let Some(highest_harmed) = highest_harmed else { return false };
+        for (residual, &value) in residual.iter_mut().zip(values) {
+            if value > 10.0 * highest_harmed {
+                *residual = 0.0;
+            }
+        }
+        true
+    }
+
+    fn floor(&self, share: f64, values: &[f64]) -> f64 {
+        let mut totals = self.regions.sums(|site| values[site]);
+        for &site in self.exact_sites {
+            totals[self.regions.part_of(site)] = f64::INFINITY;
+        }
+        let means = totals.iter().zip(&self.regions.sizes).map(|(total, &size)| total / size as f64);
+        (share * means.fold(f64::INFINITY, f64::min)).max(LOWEST_FLOOR)
+    }
+}
+
+/// The least floor with which a site's residual is harmless.
+fn floor_needed(tolerance: f64, residual: f64, supply: f64, own: f64, value: f64) -> f64 {
+    (residual.abs() - tolerance * supply) / own - tolerance * value.max(0.0)
+}

@@ -1,0 +1,53 @@
+//! The parts of the lattice that walls cut off from each other, and the balance of mass in each.
+
+use super::partition::Partition;
+use super::shape::{dot, sum};
+use super::stencil::Stencil;
+
+pub struct Basins<'a> {
+    stencil: &'a Stencil,
+    supply: &'a [f64],
+    /// Without walls there is one basin, and no partition.
+    partition: Option<Partition>,
+    /// The sites that need no iteration: those that are alone in their basin, or in one with no supply.
+    pub trivial_sites: Vec<usize>,
+}
+
+impl<'a> Basins<'a> {
+    pub fn new(stencil: &'a Stencil, supply: &'a [f64], has_walls: bool) -> Basins<'a> {
+        if !has_walls {
+            return Basins { stencil, supply, partition: None, trivial_sites: Vec::new() };
+        }
+        let partition = Partition::new(stencil.shape, |face| stencil.conductance(face) > 0.0);
+        let supplies = partition.sums(|site| supply[site]);
+        let is_trivial = |basin: usize| partition.sizes[basin] == 1 || supplies[basin] == 0.0;
+        let trivial_sites = (0..supply.len()).filter(|&site| is_trivial(partition.part_of(site))).collect();
+        Basins { stencil, supply, partition: Some(partition), trivial_sites }
+    }
+
+    pub fn solve_trivial_sites(&self, values: &mut [f64]) {
+        for &site in &self.trivial_sites {
+            values[site] = self.supply[site] / self.stencil.sink(site);
+        }
+    }
+
+    /// Diffusion cancels in the sum of `A c = supply` over a basin. This scales each basin's values until that sum
+    /// holds, so that the solver's tolerance neither makes nor loses anything. The values are already accurate, so the
+    /// factor is within that tolerance of 1.
+    pub fn restore_balance(&self, values: &mut [f64]) {
+        let factor = |supplied: f64, taken: f64| if taken > 0.0 { supplied / taken } else { 1.0 };
+        let Some(partition) = &self.partition else {
+            let factor = factor(sum(self.supply), dot(&self.stencil.own, values) + dot(&self.stencil.leak, values));
+            for value in values {
+                *value *= factor;
+            }
+            return;
+        };
+        let supplied = partition.sums(|site| self.supply[site]);
+        let taken = partition.sums(|site| self.stencil.sink(site) * values[site]);
+        let factors: Vec<f64> = supplied.iter().zip(taken).map(|(&supplied, taken)| factor(supplied, taken)).collect();
+        for (site, value) in values.iter_mut().enumerate() {
+            *value *= factors[partition.part_of(site)];
+        }
+    }
+}

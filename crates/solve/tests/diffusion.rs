@@ -1,0 +1,273 @@
+//! The implicit field solver against a direct solve, on random problems of any contrast.
+
+use morula_base::threads::OneThread;
+use morula_solve::diffusion::{Coefficients, Equation, Failure, FieldSolver, Owners, Shape};
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+struct Problem {
+    shape: Shape,
+    owners: Vec<usize>,
+    coefficients: Vec<Coefficients>,
+    edges: [[Option<f64>; 2]; 3],
+}
+
+impl Owners for Problem {
+    fn row(&self, row: usize) -> impl Iterator<Item = usize> {
+        self.owners[row * self.shape.size[0]..][..self.shape.size[0]].iter().copied()
+    }
+}
+
+impl Problem {
+    fn position(&self, site: usize) -> [usize; 3] {
+        let [width, height, _] = self.shape.size;
+        [site % width, site / width % height, site / width / height]
+    }
+
+    fn at(&self, site: usize) -> Coefficients {
+        self.coefficients[self.owners[site]]
+    }
+
+    /// The next site along an axis, unless the edge is closed.
+    fn next(&self, site: usize, axis: usize) -> Option<usize> {
+        let stride: usize = self.shape.size[..axis].iter().product();
+        let along = self.position(site)[axis];
+        if along + 1 < self.shape.size[axis] {
+            return Some(site + stride);
+        }
+        self.shape.periodic[axis].then(|| site - along * stride)
+    }
+
+    fn step(&self, values: &mut Vec<f64>) -> Result<(), Failure> {
+        let equation =
+            Equation { shape: self.shape, owners: self, coefficients: &self.coefficients, edges: self.edges };
+        FieldSolver::default().step(&equation, values, &OneThread)
+    }
+
+    /// The same step by Gaussian elimination. It never subtracts, so every value is right to nearly all its digits.
+    fn step_directly(&self, values: &[f64]) -> Vec<f64> {
+        let sites = values.len();
+        let mut links = vec![vec![0.0; sites]; sites];
+        let mut sinks = vec![0.0; sites];
+        let mut supply = vec![0.0; sites];
+        for site in 0..sites {
+            let Coefficients { diffusion, loss, secretion } = self.at(site);
+            let weight = if loss == 0.0 { 1.0 } else { loss / loss.exp_m1() };
+            sinks[site] = weight + loss;
+            supply[site] = weight * values[site] + secretion;
+            for axis in 0..self.shape.axes {
+                if let Some(next) = self.next(site, axis) {
+                    links[site.min(next)][site.max(next)] += 2.0 / (1.0 / diffusion + 1.0 / self.at(next).diffusion);
+                }
+                for (held, layer) in self.edges[axis].into_iter().zip([0, self.shape.size[axis] - 1]) {
+                    if let Some(held) = held.filter(|_| self.position(site)[axis] == layer) {
+                        sinks[site] += diffusion;
+                        supply[site] += diffusion * held;
+                    }
+                }
+            }
+        }
+        let mut pivots = vec![0.0; sites];
+        for site in 0..sites {
+            let later: Vec<usize> = (site + 1..sites).filter(|&other| links[site][other] > 0.0).collect();
+            pivots[site] = sinks[site] + later.iter().map(|&other| links[site][other]).sum::<f64>();
+            for (index, &one) in later.iter().enumerate() {
+                let share = links[site][one] / pivots[site];
+                sinks[one] += share * sinks[site];
+                supply[one] += share * supply[site];
+                for &other in &later[index + 1..] {
+                    links[one][other] += share * links[site][other];
+                }
+            }
+        }
+        for site in (0..sites).rev() {
+            let known: f64 = (site + 1..sites).map(|other| links[site][other] * supply[other]).sum();
+            supply[site] = (supply[site] + known) / pivots[site];
+        }
+        supply
+    }
+
+    /// For each site, the mean over its region: the connected sites with its coefficients.
+    fn region_means(&self, values: &[f64]) -> Vec<f64> {
+        let mut regions: Vec<usize> = (0..values.len()).collect();
+        for site in 0..values.len() {
+            for next in (0..self.shape.axes).filter_map(|axis| self.next(site, axis)) {
+                let [kept, merged] = [regions[site], regions[next]];
+                if kept != merged && self.at(site) == self.at(next) {
+                    for region in regions.iter_mut().filter(|region| **region == merged) {
+                        *region = kept;
+                    }
+                }
+            }
+        }
+        let mut totals = vec![0.0; values.len()];
+        let mut sizes = vec![0.0; values.len()];
+        for (&region, value) in regions.iter().zip(values) {
+            totals[region] += value;
+            sizes[region] += 1.0;
+        }
+        regions.iter().map(|&region| totals[region] / sizes[region]).collect()
+    }
+
+    /// The worst error, as a share of the site's own value or, if that is more, of its region's mean.
+    fn worst_error(&self, got: &[f64], wanted: &[f64]) -> f64 {
+        assert!(got.iter().all(|&value| value >= 0.0));
+        let means = self.region_means(wanted);
+        let error = |site: usize| (got[site] - wanted[site]).abs() / wanted[site].max(means[site]).max(1e-200);
+        (0..got.len()).map(error).fold(0.0, f64::max)
+    }
+
+    fn is_closed(&self) -> bool {
+        self.edges == [[None; 2]; 3] && self.coefficients.iter().all(|own| own.loss == 0.0 && own.secretion == 0.0)
+    }
+}
+
+fn power_of_ten(random: &mut ChaCha8Rng, low: f64, high: f64) -> f64 {
+    10_f64.powf(random.random_range(low..high))
+}
+
+fn random_shape(random: &mut ChaCha8Rng, scale: usize) -> Shape {
+    let longest = match random.random_range(0..6) {
+        0 => [60 * scale, 1, 1],
+        1 => [1, 60 * scale, 1],
+        2..5 => [16 * scale, 16 * scale, 1],
+        _ => [7 * scale, 6 * scale, 6],
+    };
+    let size = longest.map(|longest| random.random_range(longest.div_ceil(3)..=longest));
+    Shape { axes: if size[2] > 1 { 3 } else { 2 }, size, periodic: size.map(|n| n >= 3 && random.random_bool(0.3)) }
+}
+
+/// The medium is always fast enough for the implicit solver.
+fn extreme_coefficients(random: &mut ChaCha8Rng) -> Vec<Coefficients> {
+    let decades = [3.0, 6.0, 12.0, 20.0][random.random_range(0..4)];
+    let has_sinks = random.random_bool(0.6);
+    let medium = power_of_ten(random, 1.0, decades);
+    let owner = |owner: usize| {
+        let diffusion = match random.random_range(0..6) {
+            _ if owner == 0 => medium,
+            0 => 0.0,
+            1 | 2 => medium,
+            _ => power_of_ten(random, -decades, decades),
+        };
+        let mut sometimes = |chance: f64| {
+            if has_sinks && random.random_bool(chance) { power_of_ten(random, -decades, 1.5 * decades) } else { 0.0 }
+        };
+        Coefficients { diffusion, loss: sometimes(0.4), secretion: sometimes(0.15) }
+    };
+    let mut coefficients: Vec<_> = (0..5).map(owner).collect();
+    // This keeps the field from the solver for uniform coefficients.
+    coefficients.push(Coefficients { diffusion: 0.999 * medium, loss: 0.0, secretion: 0.0 });
+    coefficients
+}
+
+/// One diffusion coefficient, and losses that are slow beside it, as in most scenes.
+fn ordinary_coefficients(random: &mut ChaCha8Rng) -> Vec<Coefficients> {
+    let diffusion = power_of_ten(random, 1.0, 4.0);
+    let owner = |owner: usize| {
+        let loss = if random.random_bool(0.6) { diffusion * power_of_ten(random, -5.0, -1.0) } else { 0.0 };
+        Coefficients { diffusion, loss, secretion: if owner == 4 { 1.0 } else { 0.0 } }
+    };
+    (0..5).map(owner).collect()
+}
+
+/// Lays a layer, a box, a hollow box or a sprinkle of one owner over the sites.
+fn add_feature(problem: &mut Problem, random: &mut ChaCha8Rng) {
+    let owner = random.random_range(1..5);
+    let from = problem.shape.size.map(|n| random.random_range(0..n));
+    let to = [0, 1, 2].map(|axis| random.random_range(from[axis]..problem.shape.size[axis]));
+    let across = random.random_range(0..problem.shape.axes);
+    let thickness = random.random_range(1..4);
+    let feature = random.random_range(0..7);
+    for site in 0..problem.owners.len() {
+        let at = problem.position(site);
+        let in_box = (0..3).all(|axis| (from[axis]..=to[axis]).contains(&at[axis]));
+        let on_face = (0..3).any(|axis| problem.shape.size[axis] > 1 && [from[axis], to[axis]].contains(&at[axis]));
+        let is_covered = match feature {
+            0..3 => (from[across]..from[across] + thickness).contains(&at[across]),
+            3 => in_box,
+            4 | 5 => in_box && on_face,
+            _ => random.random_bool(0.3),
+        };
+        if is_covered {
+            problem.owners[site] = owner;
+        }
+    }
+}
+
+/// A problem, and its first values.
+fn random_problem(seed: u64, scale: usize) -> (Problem, Vec<f64>) {
+    let random = &mut ChaCha8Rng::seed_from_u64(seed);
+    let shape = random_shape(random, scale);
+    let coefficients =
+        if seed.is_multiple_of(4) { ordinary_coefficients(random) } else { extreme_coefficients(random) };
+    let mut problem = Problem { shape, owners: vec![0; shape.sites()], coefficients, edges: [[None; 2]; 3] };
+    for _ in 0..random.random_range(1..7) {
+        add_feature(&mut problem, random);
+    }
+    for axis in (0..shape.axes).filter(|&axis| !shape.periodic[axis]) {
+        for side in 0..2 {
+            if random.random_bool(0.2) {
+                problem.edges[axis][side] =
+                    Some([0.0, 1.0, power_of_ten(random, -30.0, 30.0)][random.random_range(0..3)]);
+            }
+        }
+    }
+    let levels: [f64; 5] =
+        std::array::from_fn(|_| [0.0, 1.0, power_of_ten(random, -60.0, 30.0)][random.random_range(0..3)]);
+    let filled = [1.0, 0.01][random.random_range(0..2)];
+    let value = |&owner: &usize| if random.random_bool(filled) { levels[owner] * random.random::<f64>() } else { 0.0 };
+    let values = problem.owners.iter().map(value).collect();
+    (problem, values)
+}
+
+/// Each solver goes on from its own values, so that errors can add up. Returns the worst.
+fn compare(seeds: std::ops::Range<u64>, scale: usize, steps: usize) -> f64 {
+    let mut worst = 0.0_f64;
+    for seed in seeds {
+        let (problem, mut values) = random_problem(seed, scale);
+        let total: f64 = values.iter().sum();
+        let mut wanted = values.clone();
+        for step in 1..=steps {
+            assert_eq!(problem.step(&mut values), Ok(()), "seed {seed}, step {step}");
+            wanted = problem.step_directly(&wanted);
+            let error = problem.worst_error(&values, &wanted);
+            assert!(error < 0.01, "seed {seed}, step {step}: off by {error}");
+            worst = worst.max(error);
+        }
+        if problem.is_closed() {
+            assert!((values.iter().sum::<f64>() - total).abs() <= 1e-12 * total, "seed {seed}");
+        }
+    }
+    worst
+}
+
+#[test]
+fn every_region_is_within_one_percent_of_a_direct_solve() {
+    compare(0..400, 1, 3);
+}
+
+#[test]
+fn errors_do_not_add_up_over_many_steps() {
+    compare(400..420, 1, 100);
+}
+
+#[test]
+#[ignore = "takes minutes; run it with --release after a change to the solver"]
+fn many_more_and_larger_problems() {
+    println!("small: {:e}", compare(1000..21_000, 1, 3));
+    println!("long: {:e}", compare(30_000..30_200, 1, 300));
+    println!("large: {:e}", compare(40_000..40_300, 3, 2));
+}
+
+#[test]
+fn a_supply_that_overflows_is_a_failure() {
+    for diffusion in [0.1, 1e6] {
+        let problem = Problem {
+            shape: Shape { axes: 2, size: [4, 4, 1], periodic: [false; 3] },
+            owners: vec![0; 16],
+            coefficients: vec![Coefficients { diffusion, loss: 0.0, secretion: 1e308 }],
+            edges: [[Some(1e308); 2], [None; 2], [None; 2]],
+        };
+        assert_eq!(problem.step(&mut vec![0.0; 16]), Err(Failure::RanAway));
+    }
+}
