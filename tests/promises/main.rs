@@ -16,6 +16,7 @@ mod memory;
 mod outputs;
 mod pinned;
 mod process;
+mod random_scenes;
 mod references;
 mod released;
 mod repeatable;
