@@ -19,13 +19,18 @@ pub fn plugin(app: &mut App) {
     app.add_systems(Step, systems.run_if(is_needed));
 }
 
-fn grow(now: ThisStep, mut cells: Query<(&Cell, &Growth, &mut Volume, Option<&mut Perimeter>)>) {
+fn grow(now: ThisStep, mut cells: Query<(&Cell, &Growth, &mut Volume, Option<&mut Perimeter>)>) -> Result<()> {
     for (cell, growth, mut volume, mut perimeter) in &mut cells {
         let target = (volume.target.base + growth.rate.effective).min(growth.limit.effective);
         if target > volume.target.base {
             resize(now.model(), cell.kind_index(), target, &mut volume, perimeter.as_deref_mut());
+            if !(target.is_finite() && perimeter.is_none_or(|perimeter| perimeter.target.base.is_finite())) {
+                let cause = "`growth.rate` has taken its volume or perimeter target to infinity";
+                return Err(now.clock.error(format!("cell {}: {cause}", cell.id())));
+            }
         }
     }
+    Ok(())
 }
 
 /// Sets the base volume target, and scales the perimeter target with it. A ruled value waits for its rule.

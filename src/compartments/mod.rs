@@ -23,9 +23,10 @@ use self::fixed::tree_changed;
 pub use self::fixed::{FixedTree, follow_model, found};
 pub use self::flows::Flow;
 use self::flows::{Flows, check_flows};
-pub use self::ledger::{Ledger, open_accounts, totals};
+pub use self::ledger::{Ledger, check_amounts, open_accounts, totals};
 pub use self::nodes::{Node, nodes, tree};
 use crate::cells::rules::ApplyRules;
+use crate::schedule::setup::Setup;
 use crate::schedule::{Stage, Step};
 
 pub fn plugin(app: &mut App) {
@@ -42,4 +43,6 @@ pub fn plugin(app: &mut App) {
         Stage::Chemistry.runs(chemistry::react_and_flow),
     );
     app.add_systems(Step, chemistry.chain().run_if(any_flow));
+    let has_species = |setup: Res<Setup>| !setup.model.names.species.is_empty();
+    app.add_systems(Step, Stage::Publish.runs(ledger::check_changed_amounts).run_if(has_species));
 }

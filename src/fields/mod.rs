@@ -11,12 +11,22 @@ use morula_potts::lattice::label::{Slot, slot_of};
 use morula_scene::model::{FieldSpec, Model};
 use morula_solve::diffusion;
 
+use crate::error::Result;
 use crate::schedule::setup::{RunId, Setup};
-use crate::schedule::{Stage, Step};
+use crate::schedule::{Clock, Stage, Step};
 
 pub(crate) fn plugin(app: &mut App) {
     let has_fields = |setup: Res<Setup>| !setup.model.fields.is_empty();
-    app.add_systems(Step, Stage::Fields.runs(step::diffuse).run_if(has_fields));
+    // A host's edits are checked before the solver reads them, and before any output does.
+    let is_edited = |fields: Option<Res<Fields>>| fields.is_some_and(|fields| fields.is_edited);
+    let diffuse = (Stage::Fields.runs(accept_edits).run_if(is_edited), Stage::Fields.runs(step::diffuse)).chain();
+    app.add_systems(Step, (diffuse, Stage::Publish.runs(accept_edits).run_if(is_edited)).run_if(has_fields));
+}
+
+fn accept_edits(mut fields: ResMut<Fields>, clock: Res<Clock>) -> Result<()> {
+    fields.check_edits().map_err(|cause| clock.error(cause))?;
+    fields.is_edited = false;
+    Ok(())
 }
 
 /// The concentrations of the scene's fields, each in the order of an array indexed `[z, y, x]`.
@@ -27,6 +37,8 @@ pub struct Fields {
     pub(crate) arrays: Vec<Vec<f64>>,
     /// What secretion, uptake, decay and held edges have added to each field that is also a species.
     pub(crate) net_sources: Vec<f64>,
+    /// Whether a host may have changed values since they were last checked.
+    is_edited: bool,
 }
 
 impl Fields {
@@ -37,12 +49,13 @@ impl Fields {
             names,
             arrays: model.fields.iter().map(|spec| first_values(spec, &model.space)).collect(),
             net_sources: vec![0.0; model.fields.len()],
+            is_edited: false,
         }
     }
 
     /// Stands in for fields that a host has removed.
     pub(crate) fn of_no_run() -> Fields {
-        Fields { run: RunId::new(), names: Vec::new(), arrays: Vec::new(), net_sources: Vec::new() }
+        Fields { run: RunId::new(), names: Vec::new(), arrays: Vec::new(), net_sources: Vec::new(), is_edited: false }
     }
 
     /// The fields' names, as the scene lists them.
@@ -55,9 +68,25 @@ impl Fields {
         Some(&self.arrays[self.names.iter().position(|own| own == name)?])
     }
 
-    /// The same, to change. Keep them finite and not negative.
+    /// The same, to change. A value that is negative or not finite ends the run.
     pub fn get_mut(&mut self, name: &str) -> Option<&mut [f64]> {
+        self.is_edited = true;
         Some(&mut self.arrays[self.names.iter().position(|own| own == name)?])
+    }
+
+    pub(crate) fn check_edits(&self) -> Result<(), String> {
+        if !self.is_edited {
+            return Ok(());
+        }
+        for (name, values) in self.names.iter().zip(&self.arrays) {
+            if let Some(value) = values.iter().find(|&&value| !(value >= 0.0 && value.is_finite())) {
+                return Err(format!("the field `{name}` has been set to {value}; it must be finite and not negative"));
+            }
+            if diffusion::sum(values) > FieldSpec::HIGHEST_TOTAL {
+                return Err(format!("the field `{name}` has been set so high that its total would overflow"));
+            }
+        }
+        Ok(())
     }
 
     pub(crate) fn values(&self, field: usize) -> &[f64] {

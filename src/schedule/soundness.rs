@@ -7,6 +7,7 @@ use bevy_ecs::world::DeferredWorld;
 use super::setup::{RunId, Setup};
 use super::{Clock, failure};
 use crate::cells::{Cell, Roster};
+use crate::compartments::{Amounts, Compartment, check_amounts};
 use crate::error::Result;
 use crate::fields::Fields;
 use crate::pixels::Lattice;
@@ -51,7 +52,20 @@ pub fn check_cells(world: &World) -> Result<()> {
 pub fn check_state(world: &World) -> Result<()> {
     check_cells(world)?;
     let fields = world.get_resource::<Fields>().map(|fields| fields.run);
-    check_resource("Fields", fields, world.resource()).map_err(|cause| failure(world, cause))
+    check_resource("Fields", fields, world.resource())
+        .and_then(|()| check_values(world))
+        .map_err(|cause| failure(world, cause))
+}
+
+/// A host may have written what no output or checkpoint can hold.
+fn check_values(world: &World) -> Result<(), String> {
+    world.resource::<Fields>().check_edits()?;
+    if let Some(mut compartments) = world.try_query::<(&Compartment, &Amounts)>() {
+        for (compartment, amounts) in compartments.iter(world) {
+            check_amounts(&world.resource::<Setup>().model, compartment.name(), amounts)?;
+        }
+    }
+    Ok(())
 }
 
 /// Halts the run for good. From now on its state is neither read nor edited, until it is restarted.

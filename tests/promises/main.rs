@@ -6,6 +6,7 @@ mod checkpoints;
 mod chemistry;
 mod embedding;
 mod fields;
+mod finite;
 mod flows;
 mod folders;
 mod hosts;

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use morula_base::space::{AXIS_NAMES, Space};
+use morula_base::vector;
 
 use super::Checker;
 use crate::model::FieldSpec;
@@ -16,6 +17,11 @@ impl Checker<'_> {
         let decay = setting("decay", field.decay);
         let initial = setting("initial", field.initial);
         let gradient = self.gradient(&format!("{path}.gradient"), field.gradient.as_deref(), initial, space);
+        let middle = initial + vector::dot(gradient, space.size.map(|length| f64::from(length - 1) / 2.0));
+        if middle * space.sites() as f64 > FieldSpec::HIGHEST_TOTAL {
+            let setting = if middle > 2.0 * initial { "gradient" } else { "initial" };
+            self.flag(&format!("{path}.{setting}"), files::values::TOO_HIGH);
+        }
         self.files.forget_uses(&format!("{path}."));
         let listed = field.initial_file.as_ref().and_then(|name| {
             self.file(path, "initial_file", name)?;

@@ -5,6 +5,9 @@ use std::collections::HashSet;
 use morula_base::space::{AXIS_NAMES, Space};
 
 use super::table::Table;
+use crate::model::FieldSpec;
+
+pub const TOO_HIGH: &str = "this takes the field's total above 1e307, where sums overflow; use a larger unit";
 
 const VALUE: &[&str] = &["value", "concentration"];
 
@@ -16,6 +19,7 @@ pub fn read(file: &str, text: &str, space: &Space) -> Result<Vec<(usize, f64)>, 
     let axes = AXIS_NAMES.map(|axis| table.header.find(&[axis]));
     let value = table.header.find(VALUE).unwrap_or(0);
     let mut seen = HashSet::new();
+    let mut total = 0.0;
     table.each(|row| {
         let mut at = [0; 3];
         for (axis, column) in axes.into_iter().enumerate().filter_map(|(axis, column)| Some((axis, column?))) {
@@ -27,8 +31,12 @@ pub fn read(file: &str, text: &str, space: &Space) -> Result<Vec<(usize, f64)>, 
         }
         match table.required(row, value)? {
             ..0.0 => Err(table.report(row, value, "a concentration cannot be negative")),
+            more if total + more > FieldSpec::HIGHEST_TOTAL => Err(table.report(row, value, TOO_HIGH)),
             _ if !seen.insert(at) => Err(table.report(row, 0, "this site is listed twice")),
-            value => Ok((space.raster(at), value)),
+            value => {
+                total += value;
+                Ok((space.raster(at), value))
+            }
         }
     })
 }

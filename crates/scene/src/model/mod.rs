@@ -155,6 +155,11 @@ pub struct FieldSpec {
     pub edges: [[Option<f64>; 2]; 3],
 }
 
+impl FieldSpec {
+    /// The most that a field's values may add up to. It leaves room for the sums that the solvers take.
+    pub const HIGHEST_TOTAL: f64 = 1e307;
+}
+
 /// Some of the living cells.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Selection {
