@@ -1,13 +1,17 @@
 //! Evaluating formulas for many cells: a column of them at a time, and the columns on all threads.
 
 use bevy_ecs::prelude::*;
+use morula_base::random::Purpose;
+use morula_scene::model::Column;
 use morula_scene::model::formula::{Formula, Variable};
 
+use super::gather::{self, Memo};
 use super::signals::{Senses, Surroundings};
+use super::{Identity, behaviours};
 use crate::schedule::setup::Workers;
 
-/// Enough that walking a formula's tree costs nothing, and few enough that the cells stay in the cache.
-const CELLS_A_COLUMN: usize = 256;
+/// Enough that interpreting a formula costs nothing, and few enough that the cells stay in the cache.
+pub const CELLS_A_COLUMN: usize = 256;
 
 /// Why a cell has no value.
 pub struct Fault {
@@ -16,10 +20,19 @@ pub struct Fault {
 }
 
 /// Fills in a variable's column.
-pub fn reader<'a>(cells: &'a [Senses]) -> impl Fn(Variable, &mut [f64]) + 'a {
+pub fn reader<'a>(cells: &'a [Senses]) -> impl Fn(&Variable, &mut [f64]) + 'a {
     move |variable, column| {
-        for (value, cell) in column.iter_mut().zip(cells) {
-            *value = cell.read(variable);
+        let Some(around) = cells.first().map(Senses::around) else { return };
+        let mut fill = |read: &dyn Fn(&Senses) -> f64| {
+            column.iter_mut().zip(cells).for_each(|(value, cell)| *value = read(cell));
+        };
+        match variable {
+            _ if variable.is_of_scene() => column.fill(around.read(variable)),
+            Variable::Signal(signal) => fill(&|cell| cell.read(*signal)),
+            Variable::Chance(key) => fill(&|cell| around.streams().chance(Purpose::CellFormula, cell.cell.id(), *key)),
+            Variable::Gathered(gathering) => gather::over_neighbours(cells, gathering, column),
+            // The scope of a cell has no other variables.
+            _ => column.fill(f64::NAN),
         }
     }
 }
@@ -28,14 +41,33 @@ pub fn evaluate(formula: &Formula, cells: &[Senses]) -> Vec<f64> {
     formula.evaluate_rows(cells.len(), &reader(cells))
 }
 
+/// An output's column. `None` where a cell has no such value: no label, no parent, no limit.
+pub fn output(column: &Column, cells: &[Senses]) -> Vec<Option<f64>> {
+    let of_identity = |read: fn(&Identity) -> Option<f64>| cells.iter().map(|cell| read(&cell.cell.identity)).collect();
+    match column {
+        Column::Effective(parameter) => {
+            let values = cells.iter().map(|cell| behaviours::read_or_default(cell.entity, *parameter).effective);
+            values.map(|value| value.is_finite().then_some(value)).collect()
+        }
+        Column::Formula(formula) => evaluate(formula, cells).into_iter().map(Some).collect(),
+        Column::Label => of_identity(|identity| identity.label.map(|label| label as f64)),
+        Column::Track => of_identity(|identity| Some(identity.track.into())),
+        Column::ParentTrack => {
+            of_identity(|identity| (identity.parent_track != 0).then_some(identity.parent_track.into()))
+        }
+    }
+}
+
 /// Hands the cells to `examine` a column at a time, and gathers what it finds. Of the faults that it returns, the
 /// first of the cell with the lowest id is reported, whatever the threads.
-pub fn survey<'w, T: Send>(
-    around: Surroundings<'w>,
+pub fn survey<T: Send>(
+    around: Surroundings,
     workers: &Workers,
     cells: &[Entity],
-    examine: impl Fn(Vec<Senses<'w>>, &mut Vec<T>) -> Vec<Fault> + Sync,
+    examine: impl Fn(Vec<Senses>, &mut Vec<T>) -> Vec<Fault> + Sync,
 ) -> Result<Vec<T>, String> {
+    let memo = Memo::default();
+    let around = around.remembering(&memo);
     let by_column = workers.threads().map(cells.chunks(CELLS_A_COLUMN), |column| {
         let mut found = Vec::new();
         let faults = examine(column.iter().map(|&cell| around.senses(cell)).collect(), &mut found);
@@ -47,9 +79,28 @@ pub fn survey<'w, T: Send>(
     }
 }
 
+/// Hands the cells to `visit` a column at a time, on this thread.
+pub fn for_each(around: Surroundings, cells: &[Entity], mut visit: impl FnMut(&[Senses])) {
+    let memo = Memo::default();
+    let around = around.remembering(&memo);
+    for column in cells.chunks(CELLS_A_COLUMN) {
+        visit(&Vec::from_iter(column.iter().map(|&cell| around.senses(cell))));
+    }
+}
+
+/// The same, for a value of each cell.
+pub fn map<T>(around: Surroundings, cells: &[Entity], of_column: impl Fn(&[Senses]) -> Vec<T>) -> Vec<T> {
+    let mut values = Vec::with_capacity(cells.len());
+    for_each(around, cells, |cells| values.extend(of_column(cells)));
+    values
+}
+
 /// A formula's value for each of these cells, on this thread.
 pub fn evaluate_all(around: Surroundings, formula: &Formula, cells: &[Entity]) -> Vec<f64> {
-    let of_column =
-        |column: &[Entity]| evaluate(formula, &Vec::from_iter(column.iter().map(|&cell| around.senses(cell))));
-    cells.chunks(CELLS_A_COLUMN).flat_map(of_column).collect()
+    map(around, cells, |cells| evaluate(formula, cells))
+}
+
+/// An output's value for each of these cells; NaN where it has none.
+pub fn output_all(around: Surroundings, column: &Column, cells: &[Entity]) -> Vec<f64> {
+    map(around, cells, |cells| output(column, cells).into_iter().map(|value| value.unwrap_or(f64::NAN)).collect())
 }

@@ -108,14 +108,17 @@ fn give_half(world: &mut World, mother: Entity, daughter: Entity, cut: Cut) -> f
     let [from, to] = [mother, daughter].map(|entity| cells::cell(world, entity).slot());
     let lattice = world.resource_mut::<Lattice>().into_inner();
     let half = cut::half(lattice, from, cut, &mut stream);
-    let lattice = &mut lattice.packed;
-    let share = half.len() as f64 / lattice.volume(from);
-    let centre = lattice.centre(from);
+    let velocity = lattice.velocity(from);
+    let packed = &mut lattice.packed;
+    let share = half.len() as f64 / packed.volume(from);
+    let centre = packed.centre(from);
     for site in half {
-        lattice.paint(lattice.grid().point(site), to, true);
+        packed.paint(packed.grid().point(site), to, true);
     }
-    lattice.continue_track(to, centre);
-    lattice.settle();
+    packed.continue_track(to, centre);
+    packed.settle();
+    lattice.set_velocity(from, velocity);
+    lattice.set_velocity(to, velocity);
     share
 }
 

@@ -5,6 +5,7 @@ pub mod columns;
 mod cut;
 pub mod division;
 pub mod events;
+pub mod gather;
 mod hooks;
 pub mod lifecycle;
 pub mod parameter_set;
@@ -16,6 +17,7 @@ pub mod rules;
 pub mod sample;
 pub mod signals;
 pub mod value;
+pub mod variables;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -46,6 +48,7 @@ pub struct Cell {
     #[cfg_attr(feature = "reflect", reflect(ignore))]
     slot: u32,
     kind_name: Arc<str>,
+    pub(crate) clone_id: u32,
 }
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
@@ -77,6 +80,11 @@ impl Cell {
     /// The id of the cell that it split from; `None` if it was placed.
     pub fn parent(&self) -> Option<u32> {
         Some(self.identity.parent).filter(|&parent| parent != 0)
+    }
+
+    /// The id of its placed ancestor; its own, if it was placed.
+    pub fn clone_id(&self) -> u32 {
+        self.clone_id
     }
 
     /// The step at which it was placed or last divided.
@@ -227,7 +235,11 @@ pub fn spawn(world: &mut World, identity: Identity, parameters: &ParameterSet) -
     roster.by_kind[usize::from(kind)] += 1;
     let run = roster.run;
     let kind_name = Arc::clone(&roster.templates[usize::from(kind)].0);
-    parameters.give_to(world.entity_mut(entity).insert(Cell { run, identity, slot, kind_name }), &model.names);
+    // A checkpoint of the first release knows no clones, and they are traced only as far as its living cells tell.
+    let mother = roster.living.get(&identity.parent).copied().and_then(|mother| world.get::<Cell>(mother));
+    let clone_id = mother.map_or(if identity.parent == 0 { id } else { identity.parent }, Cell::clone_id);
+    let cell = Cell { run, identity, slot, kind_name, clone_id };
+    parameters.give_to(world.entity_mut(entity).insert(cell), &model.names);
     entity
 }
 

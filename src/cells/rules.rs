@@ -80,8 +80,8 @@ fn evaluate_rule(rule: &Rule, cells: &[Senses], model: &Model, changes: &mut Vec
     let parameter = rule.parameter;
     let values: Vec<Value> = cells.iter().map(|senses| behaviours::read_or_default(senses.entity, parameter)).collect();
     let bases: Vec<f64> = values.iter().map(Value::base).collect();
-    let read = |variable: Variable, column: &mut [f64]| {
-        if variable == Variable::Signal(Signal::Base(parameter)) {
+    let read = |variable: &Variable, column: &mut [f64]| {
+        if *variable == Variable::Signal(Signal::Base(parameter)) {
             column.copy_from_slice(&bases);
         } else {
             columns::reader(cells)(variable, column);

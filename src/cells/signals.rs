@@ -1,21 +1,27 @@
 //! Reading signals. A cell's shape and neighbours are measured once, and only if a formula asks.
 
 use std::cell::OnceCell;
+use std::sync::Arc;
 
 use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
 use bevy_ecs::resource::IsResource;
 use bevy_ecs::system::SystemParam;
+use morula_base::random::{Purpose, Streams};
+use morula_base::vector;
 use morula_potts::lattice::label::{Label, MEDIUM, kind_number};
 use morula_potts::lattice::survey::Moments;
 use morula_scene::model::formula::{Formula, Variable};
 use morula_scene::model::signal::Signal;
-use morula_scene::model::{Column, KindIndex, Model};
+use morula_scene::model::{KindIndex, Model};
 use smallvec::SmallVec;
 
+use super::behaviours::Volume;
+use super::gather::{self, Memo};
+use super::variables::Variables;
 use super::{Cell, Roster, behaviours};
 use crate::compartments::{Compartment, Fixed, FixedTree, amounts_of, contents};
-use crate::fields::Fields;
+use crate::fields::{Fields, gradient};
 use crate::pixels::Lattice;
 use crate::schedule::setup::Setup;
 use crate::schedule::{Clock, ThisStep};
@@ -54,6 +60,7 @@ pub struct Readings<'w, 's> {
     fields: Res<'w, Fields>,
     roster: Res<'w, Roster>,
     tree: Res<'w, FixedTree>,
+    variables: Res<'w, Variables>,
     entities: AllCompartments<'w, 's>,
 }
 
@@ -66,7 +73,9 @@ impl Readings<'_, '_> {
             fields: Some(&self.fields),
             roster: &self.roster,
             tree: &self.tree,
+            variables: &self.variables.0,
             entities: &self.entities,
+            memo: None,
         }
     }
 }
@@ -81,7 +90,9 @@ pub struct Surroundings<'w> {
     pub fields: Option<&'w Fields>,
     pub roster: &'w Roster,
     pub tree: &'w FixedTree,
+    pub variables: &'w [f64],
     pub entities: &'w dyn Entities,
+    memo: Option<&'w Memo>,
 }
 
 impl<'w> Surroundings<'w> {
@@ -95,7 +106,9 @@ impl<'w> Surroundings<'w> {
             fields: world.get_resource::<Fields>().filter(|fields| fields.run == setup.run),
             roster: world.resource(),
             tree: world.resource(),
+            variables: &world.resource::<Variables>().0,
             entities: world,
+            memo: None,
         }
     }
 
@@ -115,25 +128,44 @@ impl<'w> Surroundings<'w> {
         }
     }
 
+    pub fn streams(self) -> Streams {
+        Streams { seed: self.model.seed, step: self.step }
+    }
+
+    /// Totals are then computed once, however many cells read them. A memo that is in use already is kept.
+    pub fn remembering(self, memo: &'w Memo) -> Self {
+        Surroundings { memo: self.memo.or(Some(memo)), ..self }
+    }
+
+    pub fn recall(self, variable: &Variable, compute: impl FnOnce(Surroundings) -> Vec<f64>) -> Arc<[f64]> {
+        let own = Memo::default();
+        let memo = self.memo.unwrap_or(&own);
+        memo.recall(variable, || compute(Surroundings { memo: Some(memo), ..self }))
+    }
+
     /// A formula of the whole scene.
     pub fn evaluate(self, formula: &Formula) -> f64 {
-        formula.evaluate(|variable| match variable {
-            Variable::Signal(signal) => self.read(signal),
-            _ => f64::NAN,
-        })
+        formula.evaluate(|variable| self.read(variable))
     }
 
     pub fn field_total(self, field: usize) -> f64 {
         self.fields.map_or(f64::NAN, |fields| fields.total(field))
     }
 
-    /// A signal that needs no cell. The formula's scope keeps the others away.
-    fn read(self, signal: Signal) -> f64 {
-        match signal {
-            Signal::Time => self.step.into(),
-            Signal::Cells(None) => self.roster.living.len() as f64,
-            Signal::Cells(Some(kind)) => self.roster.by_kind[usize::from(kind)].into(),
-            Signal::InFixed(species, index) => self.concentration_in_fixed(species, index),
+    /// A variable that needs no cell. The formula's scope keeps the others away.
+    pub fn read(self, variable: &Variable) -> f64 {
+        let once = |compute: &dyn Fn(Surroundings) -> f64| self.recall(variable, |around| vec![compute(around)])[0];
+        match *variable {
+            Variable::Signal(Signal::Time) => self.step.into(),
+            Variable::Signal(Signal::Cells(None)) => self.roster.living.len() as f64,
+            Variable::Signal(Signal::Cells(Some(kind))) => self.roster.by_kind[usize::from(kind)].into(),
+            Variable::Signal(Signal::Variable(index)) => self.variables.get(index).copied().unwrap_or(f64::NAN),
+            Variable::Signal(Signal::InFixed(species, index)) => {
+                once(&|around| around.concentration_in_fixed(species, index))
+            }
+            Variable::Signal(Signal::FieldTotal(field)) => once(&|around| around.field_total(field)),
+            Variable::Gathered(ref gathering) => once(&|around| gather::over_all_cells(around, gathering)),
+            Variable::Chance(key) => self.streams().chance(Purpose::SceneFormula, 0, key),
             _ => f64::NAN,
         }
     }
@@ -162,28 +194,45 @@ pub struct Senses<'w> {
     free_surface: OnceCell<f64>,
 }
 
-impl Senses<'_> {
+impl<'w> Senses<'w> {
+    pub fn around(&self) -> Surroundings<'w> {
+        self.around
+    }
+
     fn moments(&self) -> &Moments {
         self.moments.get_or_init(|| Box::new(self.around.lattice.packed.moments(self.cell.slot())))
     }
 
-    fn neighbours(&self, kind: Option<KindIndex>) -> f64 {
+    /// The labels that it touches, medium included, each with its shared perimeter pairs.
+    pub fn touching(&self) -> &[(Label, u64)] {
         let lattice = &self.around.lattice.packed;
-        let touching = self
-            .touching
-            .get_or_init(|| Box::new(lattice.touching(self.cell.slot(), &lattice.grid().perimeter.offsets)));
-        let counts = |label: Label| kind.map_or(label != MEDIUM, |kind| kind_number(label) == usize::from(kind) + 1);
-        touching.iter().filter(|&&(label, _)| counts(label)).count() as f64
+        self.touching.get_or_init(|| Box::new(lattice.touching(self.cell.slot(), &lattice.grid().perimeter.offsets)))
     }
 
-    pub fn read(&self, variable: Variable) -> f64 {
-        // The scope of a cell has no other variables.
-        let Variable::Signal(signal) = variable else { return f64::NAN };
+    fn neighbours(&self, kind: Option<KindIndex>) -> f64 {
+        let counts = |label: Label| kind.map_or(label != MEDIUM, |kind| kind_number(label) == usize::from(kind) + 1);
+        self.touching().iter().filter(|&&(label, _)| counts(label)).count() as f64
+    }
+
+    fn contact(&self, owner: u32) -> f64 {
+        let facing = self.touching().iter().filter(|&&(label, _)| kind_number(label) == owner as usize);
+        let pairs: u64 = facing.map(|&(_, pairs)| pairs).sum();
+        pairs as f64 / self.around.lattice.packed.perimeter(self.cell.slot()).max(1.0)
+    }
+
+    fn pressure(&self) -> f64 {
+        let Some(volume) = self.entity.get::<Volume>() else { return 0.0 };
+        2.0 * volume.strength.effective * (volume.target.effective - self.read(Signal::Volume))
+    }
+
+    pub fn read(&self, signal: Signal) -> f64 {
         let Surroundings { model, step, fields, .. } = self.around;
         let lattice = &self.around.lattice.packed;
         let slot = self.cell.slot();
         match signal {
-            Signal::Time | Signal::Cells(_) | Signal::InFixed(..) => self.around.read(signal),
+            Signal::Time | Signal::Cells(_) | Signal::InFixed(..) | Signal::Variable(_) | Signal::FieldTotal(_) => {
+                self.around.read(&Variable::Signal(signal))
+            }
             Signal::Age => self.cell.age(step).into(),
             Signal::Generation => self.cell.generation().into(),
             Signal::Volume => lattice.volume(slot),
@@ -201,25 +250,25 @@ impl Senses<'_> {
                 self.concentration(species, Some(&model.names.organelles[organelle]))
             }
             Signal::Base(parameter) => behaviours::read_or_default(self.entity, parameter).base,
+            Signal::Effective(parameter) => behaviours::read_or_default(self.entity, parameter).effective,
+            Signal::Is(kind) => f64::from(self.cell.identity.kind == kind),
+            Signal::Id => self.cell.id().into(),
+            Signal::Clone => self.cell.clone_id().into(),
+            Signal::Velocity(axis) => self.around.lattice.velocity(slot)[axis],
+            Signal::Speed => {
+                let velocity = self.around.lattice.velocity(slot);
+                vector::dot(velocity, velocity).sqrt()
+            }
+            Signal::Pressure => self.pressure(),
+            Signal::Gradient(field, axis) => {
+                fields.map_or(f64::NAN, |fields| gradient::mean_in_cell(fields.values(field), axis, lattice, slot))
+            }
+            Signal::Contact(owner) => self.contact(owner),
         }
     }
 
     fn concentration(&self, species: usize, organelle: Option<&str>) -> f64 {
         let volume = self.around.lattice.packed.volume(self.cell.slot());
         contents::concentration(self.around.entities, self.entity.id(), volume, species, organelle)
-    }
-
-    /// `None` where the cell has no such value: no label, no parent, no limit.
-    pub fn column(&self, column: &Column) -> Option<f64> {
-        let identity = &self.cell.identity;
-        match column {
-            Column::Effective(parameter) => {
-                Some(behaviours::read_or_default(self.entity, *parameter).effective).filter(|value| value.is_finite())
-            }
-            Column::Formula(formula) => Some(formula.evaluate(|variable| self.read(variable))),
-            Column::Label => identity.label.map(|label| label as f64),
-            Column::Track => Some(identity.track.into()),
-            Column::ParentTrack => (identity.parent_track != 0).then_some(identity.parent_track.into()),
-        }
     }
 }

@@ -1,5 +1,6 @@
 //! Diffusing fields: `dc/dt = div(D grad c) - (decay + uptake) c + secretion` on the lattice's sites.
 
+pub(crate) mod gradient;
 mod step;
 
 use bevy_app::App;

@@ -95,10 +95,7 @@ pub trait Tissue: BorrowMut<World> + sealed::Sealed {
         check_cells(self.borrow())?;
         let around = Surroundings::of(self.borrow());
         let cells: Vec<Entity> = around.roster.living.values().copied().collect();
-        Ok(match input(Column::parse(name, &around.model.names))? {
-            Column::Formula(formula) => columns::evaluate_all(around, &formula, &cells),
-            column => cells.iter().map(|&cell| around.senses(cell).column(&column).unwrap_or(f64::NAN)).collect(),
-        })
+        Ok(columns::output_all(around, &input(Column::parse(name, &around.model.names))?, &cells))
     }
 
     /// Each cell's value of a parameter before rules act on it, which is what [`Tissue::set_parameter`] sets; NaN where

@@ -4,6 +4,7 @@ pub mod entities;
 
 use bevy_ecs::prelude::*;
 use morula_base::space::Space;
+use morula_base::vector;
 use morula_potts::PackedLattice;
 use morula_potts::lattice::grid::Neighbourhood;
 use morula_potts::lattice::label::Slot;
@@ -20,18 +21,24 @@ pub struct Lattice {
     pub(crate) packed: PackedLattice,
     /// The entity that last held each slot.
     pub(crate) entities: Vec<Entity>,
+    /// Each slot's centroid before the last sweep, if its cell has been through one.
+    pub(crate) former_centres: Vec<Option<[f64; 3]>>,
 }
 
 impl Lattice {
     pub(crate) fn new(run: RunId, model: &Model) -> Lattice {
-        Lattice { run, packed: PackedLattice::new(model.space, model.kinds.len()), entities: vec![Entity::PLACEHOLDER] }
+        Lattice::of_medium(run, PackedLattice::new(model.space, model.kinds.len()))
+    }
+
+    fn of_medium(run: RunId, packed: PackedLattice) -> Lattice {
+        Lattice { run, packed, entities: vec![Entity::PLACEHOLDER], former_centres: vec![None] }
     }
 
     /// Stands in for a lattice that a host has removed: one site of medium.
     pub(crate) fn of_no_run() -> Lattice {
         let space =
             Space { axes: 2, size: [1; 3], periodic: [false; 3], copy_order: 1, contact_order: 1, perimeter_order: 1 };
-        Lattice { run: RunId::new(), packed: PackedLattice::new(space, 0), entities: vec![Entity::PLACEHOLDER] }
+        Lattice::of_medium(RunId::new(), PackedLattice::new(space, 0))
     }
 
     /// The number of sites along each axis; 1 along z in two dimensions.
@@ -95,6 +102,25 @@ impl Lattice {
         let slot = self.packed.admit(id, kind, frozen);
         self.entities.resize(self.packed.slots(), Entity::PLACEHOLDER);
         self.entities[slot] = entity;
+        self.former_centres.resize(self.packed.slots(), None);
+        self.former_centres[slot] = None;
         slot
+    }
+
+    /// Notes where the cells are, before a sweep moves them.
+    pub(crate) fn note_centres(&mut self) {
+        for slot in self.packed.occupied() {
+            self.former_centres[slot] = Some(self.packed.centre(slot));
+        }
+    }
+
+    /// A cell's move in the last step.
+    pub(crate) fn velocity(&self, slot: Slot) -> [f64; 3] {
+        self.former_centres[slot].map_or([0.0; 3], |former| vector::minus(self.packed.centre(slot), former))
+    }
+
+    /// For a cell whose centroid has jumped, as the halves of a division do.
+    pub(crate) fn set_velocity(&mut self, slot: Slot, velocity: [f64; 3]) {
+        self.former_centres[slot] = Some(vector::minus(self.packed.centre(slot), velocity));
     }
 }

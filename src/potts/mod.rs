@@ -57,6 +57,7 @@ fn sweep(
     workers: Res<Workers>,
     this: ThisStep,
 ) -> Result<()> {
+    lattice.note_centres();
     let Lattice { packed, entities, .. } = &mut *lattice;
     parameters.copy_to(packed, &this)?;
     let mut terms = terms.lend(entities, &fields);

@@ -214,6 +214,7 @@ fn cell_colours(around: Surroundings, colouring: &Colouring) -> (Vec<Colour>, Ve
             .map(|slot| if lattice.packed.id(slot) == 0 { BACKGROUND } else { colour(slot) })
             .collect()
     };
+    let own_colour = |id: u32, hues: f64| along(WHEEL, stepped(f64::from(scrambled(id)) / f64::from(1 << 24), hues));
     match colouring {
         Colouring::Kind => {
             let shaded = |slot: usize| {
@@ -227,12 +228,10 @@ fn cell_colours(around: Surroundings, colouring: &Colouring) -> (Vec<Colour>, Ve
             let kinds = model.names.kinds.iter().zip(&model.kinds);
             (each(&shaded), kinds.map(|(name, kind)| Key::Swatch(name.clone(), kind.colour)).collect())
         }
-        Colouring::Cell => (
-            each(&|slot| {
-                along(WHEEL, stepped(f64::from(scrambled(lattice.packed.id(slot))) / f64::from(1 << 24), 24.0))
-            }),
-            Vec::new(),
-        ),
+        Colouring::Cell => (each(&|slot| own_colour(lattice.packed.id(slot), 24.0)), Vec::new()),
+        Colouring::Clone => {
+            (each(&|slot| own_colour(around.cell(lattice.entities[slot]).clone_id(), 96.0)), Vec::new())
+        }
         Colouring::Activity => (
             each(&|_| PLAIN),
             vec![Key::Ramp { name: "activity / max".into(), ends: [0.0, 1.0], colours: vec![PLAIN, GLOW] }],

@@ -9,8 +9,9 @@ use morula_scene::files::table::as_text;
 use morula_scene::model::parameter::Digits;
 use morula_scene::model::{Column, Model, Product};
 
+use crate::cells::columns;
 use crate::cells::events::CellEvent;
-use crate::cells::signals::Surroundings;
+use crate::cells::signals::{Senses, Surroundings};
 use crate::compartments;
 
 /// One value of a [`Table`].
@@ -108,8 +109,8 @@ pub fn to_csv(values: &[Datum], width: usize) -> Vec<u8> {
 pub fn column_by_slot(around: Surroundings, column: &Column, empty: f64) -> Vec<f64> {
     let lattice = around.lattice;
     let mut values = vec![empty; lattice.packed.slots()];
-    for slot in lattice.packed.occupied() {
-        values[slot] = around.senses(lattice.entities[slot]).column(column).unwrap_or(f64::NAN);
+    for (slot, value) in lattice.packed.occupied().zip(columns::output_all(around, column, &lattice.cells())) {
+        values[slot] = value;
     }
     values
 }
@@ -176,20 +177,23 @@ impl Sampled {
 fn cells(around: Surroundings, emit: Emit) {
     let lattice = around.lattice;
     let mut row = Vec::new();
-    for senses in around.roster.living.values().map(|&entity| around.senses(entity)) {
-        let cell = senses.cell;
-        row.clear();
-        row.extend([
-            whole(around.step),
-            whole(cell.id()),
-            Datum::Text(cell.shared_kind_name()),
-            maybe(cell.parent(), whole),
-        ]);
-        row.extend(cell.centre(lattice).map(Datum::Number));
-        row.extend([whole(cell.volume(lattice)), whole(cell.perimeter(lattice))]);
-        row.extend(around.model.outputs.columns.iter().map(|column| maybe(senses.column(&column.1), Datum::Number)));
-        emit(&row);
-    }
+    columns::for_each(around, &Vec::from_iter(around.roster.living.values().copied()), |cells| {
+        let chosen = around.model.outputs.columns.iter();
+        let chosen: Vec<_> = chosen.map(|(_, column)| columns::output(column, cells)).collect();
+        for (index, &Senses { cell, .. }) in cells.iter().enumerate() {
+            row.clear();
+            row.extend([
+                whole(around.step),
+                whole(cell.id()),
+                Datum::Text(cell.shared_kind_name()),
+                maybe(cell.parent(), whole),
+            ]);
+            row.extend(cell.centre(lattice).map(Datum::Number));
+            row.extend([whole(cell.volume(lattice)), whole(cell.perimeter(lattice))]);
+            row.extend(chosen.iter().map(|values| maybe(values[index], Datum::Number)));
+            emit(&row);
+        }
+    });
 }
 
 fn populations(Surroundings { model, lattice, roster, step, .. }: Surroundings, emit: Emit) {

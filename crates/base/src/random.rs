@@ -20,6 +20,11 @@ pub enum Purpose {
     Cut = 9,
     Fate = 10,
     Relabel = 11,
+    CellFormula = 12,
+    SiteFormula = 13,
+    SceneFormula = 14,
+    Trigger = 15,
+    Noise = 16,
 }
 
 /// The seed and the step: the part of a key that a whole stage shares.
@@ -35,6 +40,11 @@ impl Streams {
         Stream::from_seed(self.key(purpose, subject, detail))
     }
 
+    /// One uniform draw between 0 and 1, for a fraction of what opening a stream costs.
+    pub fn chance(self, purpose: Purpose, subject: u32, detail: u64) -> f64 {
+        chance_from(&self.key(purpose, subject, detail))
+    }
+
     pub fn key(self, purpose: Purpose, subject: u32, detail: u64) -> [u8; 32] {
         let words = [self.seed, (purpose as u64) << 32 | u64::from(self.step), u64::from(subject), detail];
         let mut key = [0; 32];
@@ -43,6 +53,11 @@ impl Streams {
         }
         key
     }
+}
+
+/// A hash of the bytes, as a number between 0 and 1 that is neither.
+pub fn chance_from(bytes: &[u8]) -> f64 {
+    ((xxhash_rust::xxh3::xxh3_64(bytes) >> 12) as f64 + 0.5) / (1_u64 << 52) as f64
 }
 
 /// A number for a name that is the same on every machine.

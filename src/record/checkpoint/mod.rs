@@ -4,6 +4,7 @@
 //! Each section is in postcard's format. [`state`] lists those that hold the simulated state.
 
 mod audit;
+mod history;
 mod state;
 
 use std::collections::BTreeMap;
@@ -68,7 +69,7 @@ fn latest_version(name: &str) -> Option<u32> {
     match name {
         SCENE => Some(1),
         OUTPUTS => Some(INVENTORY_READERS.len() as u32),
-        _ => state::SECTIONS.iter().find(|section| section.name == name).map(|section| section.readers.len() as u32),
+        _ => state::all_sections().find(|section| section.name == name).map(|section| section.readers.len() as u32),
     }
 }
 
@@ -103,7 +104,7 @@ impl Checkpoint {
         let setup = world.resource::<Setup>();
         let mut checkpoint = Checkpoint::default();
         checkpoint.store(SCENE, |sink| sink.put(&(setup.scene.0.pack(), setup.as_run.text())));
-        for section in state::SECTIONS {
+        for section in state::all_sections() {
             checkpoint.store(section.name, |sink| (section.save)(world, sink));
         }
         checkpoint
@@ -200,7 +201,7 @@ impl Checkpoint {
     /// Fills a world that has been founded from the checkpoint's scene, and has no cells yet.
     pub fn restore(&self, world: &mut World) -> Result<()> {
         let model = setup::model(world);
-        for section in state::SECTIONS {
+        for section in state::all_sections() {
             match self.0.get(section.name) {
                 Some(stored) => {
                     let read = section.readers[stored.version as usize - 1];

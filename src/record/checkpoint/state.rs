@@ -6,7 +6,7 @@ use morula_scene::model::Model;
 use serde::Serialize;
 
 use super::audit::{are_concentrations, is_possible_cell, is_possible_value};
-use super::{Sink, decode};
+use super::{Sink, decode, history};
 use crate::cells::parameter_set::{ParameterSet, SavedParameters};
 use crate::cells::{self, Identity, Roster};
 use crate::compartments::saved;
@@ -24,6 +24,14 @@ pub const SECTIONS: &[Section] = &[
     Section { name: "chemistry", is_needed: |_| true, save: save_chemistry, readers: &[read_chemistry] },
     Section { name: "flows", is_needed: |_| false, save: save_flows, readers: &[read_flows] },
 ];
+
+/// What follows from the states that went before. It is not hashed, so that a state has the hash that it always had.
+const HISTORY: Section =
+    Section { name: "history", is_needed: |_| false, save: history::save, readers: &[history::read] };
+
+pub fn all_sections() -> impl Iterator<Item = &'static Section> {
+    SECTIONS.iter().chain([&HISTORY])
+}
 
 pub struct Section {
     pub name: &'static str,

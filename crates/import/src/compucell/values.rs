@@ -77,7 +77,7 @@ impl Converter<'_> {
         let formula = Formula::compile(&renamed, &Names::default()).ok()?;
         let at = |position: [f64; 3]| {
             formula.evaluate(|variable| {
-                if let Variable::Signal(Signal::Centre(axis)) = variable { position[axis] } else { f64::NAN }
+                if let Variable::Signal(Signal::Centre(axis)) = *variable { position[axis] } else { f64::NAN }
             })
         };
         let initial = at([0.0; 3]);

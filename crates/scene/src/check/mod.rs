@@ -8,6 +8,7 @@ mod kinds;
 mod outputs;
 mod placements;
 mod process;
+mod reading;
 mod rules;
 mod running;
 mod summary;
@@ -20,13 +21,14 @@ use morula_base::space::{AXIS_NAMES, Point, Space};
 
 pub use self::edit::edit;
 pub use self::process::{check_flow, check_reaction};
+use self::reading::Reading;
 pub use self::running::Running;
 pub use self::summary::summary;
 use super::files::Files;
 use super::syntax::{self, PerAxis};
 use crate::memory::{self, Estimate};
 use crate::model::fates::FateMode;
-use crate::model::formula::{Formula, Scope};
+use crate::model::formula::{Context, Formula, Scope};
 use crate::model::group::Behaviours;
 use crate::model::names::Names;
 use crate::model::parameter::{Digits, Range};
@@ -184,13 +186,22 @@ impl<'a> Checker<'a> {
     }
 
     fn formula(&mut self, path: &str, text: &str) -> Option<Formula> {
-        self.look_up(path, |names| Formula::compile(text, names))
+        self.formula_at(path, text, Reading::new(Scope::Cell))
+    }
+
+    fn formula_at(&mut self, path: &str, text: &str, reading: Reading) -> Option<Formula> {
+        self.look_up(path, |names| {
+            let Reading { scope, parameters, draws, is_at_division } = reading;
+            let context = Context { scope, names, parameters, place: draws.then_some(path), is_at_division };
+            Formula::compile_at(text, &context).map_err(|mistake| mistake.message)
+        })
     }
 
     /// A formula of the whole scene. `place` says why it is about no cell.
     fn scene_formula(&mut self, path: &str, text: &str, place: &str) -> Option<Formula> {
         self.look_up(path, |names| {
-            Formula::compile_in(Scope::Scene, text, names).map_err(|cause| format!("in {place}, {cause}"))
+            Formula::compile_at(text, &Context::new(Scope::Scene, names, path))
+                .map_err(|mistake| format!("in {place}, {}", mistake.message))
         })
     }
 
@@ -302,7 +313,7 @@ impl<'a> Checker<'a> {
     fn constant(&mut self, name: &str, value: f64) -> f64 {
         let path = format!("constants.{name}");
         self.name(&path, name);
-        if Signal::find(name, &self.names).is_some() {
+        if Signal::find_reserved(name, &self.names).is_some() {
             self.flag(&path, format!("`{name}` is a signal, so it cannot name a constant"));
         }
         self.number(&path, value, Range::ANY)

@@ -14,6 +14,7 @@ mod released;
 pub mod rule;
 pub mod signal;
 pub mod timeline;
+pub mod units;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -23,7 +24,7 @@ use morula_base::space::Space;
 
 use self::chemistry::{Chemistry, OrganelleSpec, Rate};
 use self::fates::FateMode;
-use self::formula::Formula;
+use self::formula::{Formula, Variable};
 use self::law::Distribution;
 use self::names::Names;
 use self::parameter::{Group, Parameter};
@@ -224,13 +225,21 @@ pub enum Column {
 
 impl Column {
     pub fn parse(name: &str, names: &Names) -> Result<Column, String> {
-        Ok(match (name, Signal::find(name, names)) {
-            ("label", _) => Column::Label,
-            ("track", _) => Column::Track,
-            ("parent_track", _) => Column::ParentTrack,
-            (_, Some(Signal::Base(parameter))) => Column::Effective(parameter),
-            _ => Column::Formula(Formula::compile(name, names)?),
+        Ok(match name {
+            "label" => Column::Label,
+            "track" => Column::Track,
+            "parent_track" => Column::ParentTrack,
+            _ => Column::of_formula(name, Formula::compile(name, names)?, names),
         })
+    }
+
+    /// A parameter's bare path gives its effective value; within any formula it is the base value.
+    fn of_formula(name: &str, formula: Formula, names: &Names) -> Column {
+        let is_bare = Signal::find_reserved(name, names).is_some() || names.custom.contains(name);
+        match formula.lone_variable() {
+            Some(&Variable::Signal(Signal::Base(parameter))) if is_bare => Column::Effective(parameter),
+            _ => Column::Formula(formula),
+        }
     }
 }
 
@@ -239,6 +248,7 @@ pub enum Colouring {
     #[default]
     Kind,
     Cell,
+    Clone,
     Activity,
     Value(String, Column),
 }
@@ -249,7 +259,12 @@ impl Colouring {
             "kind" => Colouring::Kind,
             "cell" => Colouring::Cell,
             "activity" => Colouring::Activity,
-            _ => Colouring::Value(name.into(), Column::parse(name, names)?),
+            _ => match Column::parse(name, names)? {
+                Column::Formula(formula) if formula.lone_variable() == Some(&Variable::Signal(Signal::Clone)) => {
+                    Colouring::Clone
+                }
+                column => Colouring::Value(name.into(), column),
+            },
         })
     }
 }

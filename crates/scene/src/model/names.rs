@@ -4,6 +4,7 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::KindIndex;
 use super::group::Behaviours;
+use super::units::Units;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Names {
@@ -17,6 +18,10 @@ pub struct Names {
     pub organelles: IndexSet<String>,
     pub custom: IndexSet<String>,
     pub constants: IndexMap<String, f64>,
+    pub variables: IndexSet<String>,
+    /// The texts of the named formulas, which are read in the scope where each is used.
+    pub formulas: IndexMap<String, String>,
+    pub units: Option<Units>,
 }
 
 impl Names {
@@ -26,10 +31,11 @@ impl Names {
 
     /// 0 for the medium, and one more than its index for a kind.
     pub fn owner(&self, name: &str) -> Result<u32, String> {
-        match self.owners().position(|owner| owner == name) {
-            Some(owner) => Ok(owner as u32),
-            None => Err(unknown("kind", name, self.owners())),
-        }
+        self.find_owner(name).ok_or_else(|| unknown("kind", name, self.owners()))
+    }
+
+    pub fn find_owner(&self, name: &str) -> Option<u32> {
+        self.owners().position(|owner| owner == name).map(|owner| owner as u32)
     }
 
     pub fn owners(&self) -> impl Iterator<Item = &str> {

@@ -1,6 +1,6 @@
 //! Rules: how signals turn a parameter's base value into its effective one.
 
-use super::formula::{Formula, Variable};
+use super::formula::{Formula, Reader};
 use super::parameter::Parameter;
 
 /// All that acts on one parameter of a kind.
@@ -46,8 +46,8 @@ impl Rule {
         }
     }
 
-    /// The effective value for each of these base values. `read` fills in a variable's column.
-    pub fn effective(&self, bases: &[f64], read: &dyn Fn(Variable, &mut [f64])) -> Vec<f64> {
+    /// The effective value for each of these base values.
+    pub fn effective(&self, bases: &[f64], read: Reader) -> Vec<f64> {
         let hills = match &self.response {
             Response::Formula(formula) => return formula.evaluate_rows(bases.len(), read),
             Response::Hill(hills) => hills,

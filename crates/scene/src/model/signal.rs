@@ -12,6 +12,9 @@ pub enum Signal {
     Cells(Option<KindIndex>),
     /// A species and a fixed compartment, as indices into [`Names`].
     InFixed(usize, usize),
+    /// One of the scene's `variables`.
+    Variable(usize),
+    FieldTotal(usize),
     Age,
     Generation,
     Volume,
@@ -27,9 +30,22 @@ pub enum Signal {
     InCell(usize),
     InOrganelle(usize, usize),
     Base(Parameter),
+    Effective(Parameter),
+    Is(KindIndex),
+    Id,
+    /// The id of its placed ancestor.
+    Clone,
+    Velocity(usize),
+    Speed,
+    Pressure,
+    /// A field and an axis.
+    Gradient(usize, usize),
+    /// The share of the perimeter that faces the medium (0) or a kind (its index + 1).
+    Contact(u32),
 }
 
-const PLAIN: [(&str, Signal); 11] = [
+/// Names that nothing else can have.
+const RESERVED: [(&str, Signal); 11] = [
     ("time", Signal::Time),
     ("cells", Signal::Cells(None)),
     ("age", Signal::Age),
@@ -43,22 +59,33 @@ const PLAIN: [(&str, Signal); 11] = [
     ("pieces", Signal::Pieces),
 ];
 
+/// Names that give way to the scene's own.
+const YIELDING: [(&str, Signal); 4] =
+    [("id", Signal::Id), ("clone", Signal::Clone), ("speed", Signal::Speed), ("pressure", Signal::Pressure)];
+
+fn axis_named(name: &str) -> Option<usize> {
+    AXIS_NAMES.iter().position(|axis| *axis == name)
+}
+
 impl Signal {
     pub fn needs_a_cell(self) -> bool {
-        !matches!(self, Signal::Time | Signal::Cells(_) | Signal::InFixed(..))
+        !matches!(
+            self,
+            Signal::Time | Signal::Cells(_) | Signal::InFixed(..) | Signal::Variable(_) | Signal::FieldTotal(_)
+        )
     }
 
-    pub fn find(name: &str, names: &Names) -> Option<Signal> {
+    /// A parameter is found as its base value.
+    pub fn find_reserved(name: &str, names: &Names) -> Option<Signal> {
         let Some((first, rest)) = name.split_once('.') else {
-            return PLAIN.iter().find(|plain| plain.0 == name).map(|plain| plain.1);
+            return RESERVED.iter().find(|plain| plain.0 == name).map(|plain| plain.1);
         };
         let kind = || names.kinds.get_index_of(rest).map(|kind| Some(kind as KindIndex));
-        let axis = || AXIS_NAMES.iter().position(|axis| *axis == rest);
         match (first, rest.split_once('.')) {
             ("cells", _) => kind().map(Signal::Cells),
             ("neighbours", _) => kind().map(Signal::Neighbours),
-            ("centre", _) => axis().map(Signal::Centre),
-            ("axis", _) => axis().map(Signal::Axis),
+            ("centre", _) => axis_named(rest).map(Signal::Centre),
+            ("axis", _) => axis_named(rest).map(Signal::Axis),
             ("field", _) => names.fields.get_index_of(rest).map(Signal::Field),
             ("species", None) => names.species.get_index_of(rest).map(Signal::InCell),
             ("species", Some((species, place))) => {
@@ -72,11 +99,35 @@ impl Signal {
         }
     }
 
+    pub fn find_yielding(name: &str, names: &Names) -> Option<Signal> {
+        let Some((first, rest)) = name.split_once('.') else {
+            return YIELDING.iter().find(|plain| plain.0 == name).map(|plain| plain.1);
+        };
+        match first {
+            "is" => names.kinds.get_index_of(rest).map(|kind| Signal::Is(kind as KindIndex)),
+            "contact" => names.find_owner(rest).map(Signal::Contact),
+            "velocity" => axis_named(rest).map(Signal::Velocity),
+            "field_total" => names.fields.get_index_of(rest).map(Signal::FieldTotal),
+            "gradient" => {
+                let (field, axis) = rest.split_once('.')?;
+                Some(Signal::Gradient(names.fields.get_index_of(field)?, axis_named(axis)?))
+            }
+            _ => None,
+        }
+    }
+
     pub(super) fn all_names(names: &Names) -> Vec<String> {
-        let mut all: Vec<String> = PLAIN.iter().map(|plain| plain.0.into()).collect();
-        all.extend(names.kinds.iter().flat_map(|kind| [format!("cells.{kind}"), format!("neighbours.{kind}")]));
-        all.extend(AXIS_NAMES.iter().flat_map(|axis| [format!("centre.{axis}"), format!("axis.{axis}")]));
-        all.extend(names.fields.iter().map(|field| format!("field.{field}")));
+        let mut all: Vec<String> = RESERVED.iter().chain(&YIELDING).map(|plain| plain.0.into()).collect();
+        for kind in &names.kinds {
+            all.extend(["cells", "neighbours", "is", "contact"].map(|first| format!("{first}.{kind}")));
+        }
+        for axis in AXIS_NAMES {
+            all.extend(["centre", "axis", "velocity"].map(|first| format!("{first}.{axis}")));
+        }
+        for field in &names.fields {
+            all.extend(["field", "field_total"].map(|first| format!("{first}.{field}")));
+            all.extend(AXIS_NAMES.map(|axis| format!("gradient.{field}.{axis}")));
+        }
         for species in &names.species {
             all.push(format!("species.{species}"));
             all.extend(names.fixed.iter().chain(&names.organelles).map(|place| format!("species.{species}.{place}")));

@@ -1,26 +1,48 @@
 //! Formulas: trees whose names are resolved once, in the scope of the place where they stand.
 //!
-//! A formula is evaluated for many rows at a time: cells, pairs of cells or sites. Each node then runs a plain loop
-//! over a column of numbers, and walking the tree costs next to nothing.
+//! A formula is evaluated for many rows at a time: cells, pairs of cells or sites. It becomes a [`Program`], whose
+//! operations are plain loops over columns of numbers, so that interpreting it costs next to nothing.
 
-mod columns;
 mod derivative;
+mod draws;
+pub(crate) mod function;
 mod parse;
 mod print;
+mod program;
 mod scope;
 #[cfg(test)]
 mod tests;
-mod tree;
+mod tokens;
+pub(crate) mod tree;
+mod variable;
 
-pub use self::scope::{Scope, Variable};
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+pub use self::program::{Frame, Program};
+pub use self::scope::{Context, Parameters, Scope};
 use self::tree::Node;
+pub use self::variable::{Gather, Gathering, Variable};
 use super::names::Names;
 
-#[derive(Clone, Debug, PartialEq)]
+/// Fills in a variable's column.
+pub type Reader<'a> = &'a dyn Fn(&Variable, &mut [f64]);
+
+#[derive(Clone, Debug)]
 pub struct Formula {
     /// As it was written.
     pub text: String,
     root: Node,
+    /// Made when it is first needed.
+    program: OnceLock<Arc<Program>>,
+}
+
+/// Why a text is no formula.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Mistake {
+    pub message: String,
+    /// The bytes of the text that are to blame.
+    pub span: Range<usize>,
 }
 
 impl Formula {
@@ -29,45 +51,88 @@ impl Formula {
         Self::compile_in(Scope::Cell, text, names)
     }
 
+    /// For a formula that has no place in the scene: its draws are keyed by its text.
     pub fn compile_in(scope: Scope, text: &str, names: &Names) -> Result<Formula, String> {
-        Ok(Formula { text: text.into(), root: parse::parse(text, scope, names)? })
+        Self::compile_at(text, &Context::new(scope, names, text)).map_err(|mistake| mistake.message)
+    }
+
+    pub fn compile_at(text: &str, context: &Context) -> Result<Formula, Mistake> {
+        Ok(Formula::written(text, parse::parse(text, context)?))
+    }
+
+    pub fn number(value: f64) -> Formula {
+        Formula::of(Node::Number(value))
+    }
+
+    fn written(text: &str, root: Node) -> Formula {
+        Formula { text: text.into(), root, program: OnceLock::new() }
+    }
+
+    pub(crate) fn of(root: Node) -> Formula {
+        Formula::written(&root.to_string(), root)
     }
 
     /// Whether it reads anything that differs from cell to cell.
     pub fn needs_a_cell(&self) -> bool {
-        self.root.any(&|node| matches!(node, Node::Read { variable, .. } if !variable.is_of_scene()))
+        self.reads_any(&|variable| !variable.is_of_scene())
     }
 
-    pub fn reads(&self, wanted: Variable) -> bool {
-        self.root.any(&|node| matches!(node, Node::Read { variable, .. } if *variable == wanted))
+    pub fn reads(&self, wanted: &Variable) -> bool {
+        self.reads_any(&|variable| variable == wanted)
+    }
+
+    /// Whether any variable of its own rows passes the test. What it reads in other cells does not count.
+    pub fn reads_any(&self, test: &impl Fn(&Variable) -> bool) -> bool {
+        self.root.any(&|node| matches!(node, Node::Read { variable, .. } if test(variable)))
+    }
+
+    /// The same, with what it reads in neighbours and for totals.
+    pub fn reads_anywhere(&self, test: &impl Fn(&Variable) -> bool) -> bool {
+        self.root.any_anywhere(&|node| matches!(node, Node::Read { variable, .. } if test(variable)))
+    }
+
+    /// What it reads, if it is just one name.
+    pub fn lone_variable(&self) -> Option<&Variable> {
+        match &self.root {
+            Node::Read { variable, .. } => Some(variable),
+            _ => None,
+        }
     }
 
     pub fn uses_constant(&self, wanted: &str) -> bool {
-        self.root.any(&|node| matches!(node, Node::Constant { name, .. } if **name == *wanted))
+        self.root.any_anywhere(&|node| matches!(node, Node::Constant { name, .. } if **name == *wanted))
     }
 
     pub fn set_constant(&mut self, name: &str, value: f64) {
         self.root.set_constant(name, value);
+        self.program.take();
     }
 
     /// Its value for one row.
-    pub fn evaluate(&self, read: impl Fn(Variable) -> f64) -> f64 {
+    pub fn evaluate(&self, read: impl Fn(&Variable) -> f64) -> f64 {
         self.root.evaluate(&read)
     }
 
-    /// Its value for each of `rows` rows. `read` fills in a variable's column.
-    pub fn evaluate_rows(&self, rows: usize, read: &dyn Fn(Variable, &mut [f64])) -> Vec<f64> {
-        columns::evaluate(&self.root, rows, read)
+    /// Its value for each of `rows` rows. Each gets the very bits that it would get alone.
+    pub fn evaluate_rows(&self, rows: usize, read: Reader) -> Vec<f64> {
+        let mut frame = self.program.get_or_init(|| Arc::new(Program::new([self], &[]))).frame(rows);
+        frame.hold(rows, read);
+        frame.output(0).to_vec()
     }
 
     /// Its rate of change with one variable. Comparisons and logic count as constant, which they are but at a jump.
-    pub fn derivative(&self, by: Variable) -> Formula {
-        let root = derivative::derivative(&self.root, by);
-        Formula { text: root.to_string(), root }
+    pub fn derivative(&self, by: &Variable) -> Formula {
+        Formula::of(derivative::derivative(&self.root, by))
     }
 }
 
-/// With plain spacing, and only the brackets that it needs. The text reads back as the same tree.
+impl PartialEq for Formula {
+    fn eq(&self, other: &Formula) -> bool {
+        self.text == other.text && self.root == other.root
+    }
+}
+
+/// With plain spacing, only the brackets that it needs, and named formulas written out.
 impl std::fmt::Display for Formula {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         self.root.fmt(f)

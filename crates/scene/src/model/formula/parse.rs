@@ -1,68 +1,45 @@
 //! From text to a tree.
 
+use std::sync::Arc;
+
 use morula_base::limits;
+use morula_base::random::key_of;
 
-use super::Scope;
+use super::function::Function;
+use super::scope::Meaning;
+use super::tokens::Tokens;
 use super::tree::{Binary, Binding, Node, Unary};
-use crate::model::names::{Names, unknown};
+use super::{Context, Formula, Gather, Gathering, Mistake, Scope, Variable};
+use crate::model::names::unknown;
 
-pub fn parse(text: &str, scope: Scope, names: &Names) -> Result<Node, String> {
-    // A lone name needs no backticks, whatever it holds.
-    if let Some(variable) = scope.find(text.trim(), names).filter(|_| !names.constants.contains_key(text.trim())) {
-        return Ok(Node::Read { name: text.trim().into(), variable });
-    }
-    let mut parser = Parser { rest: text.trim_start(), scope, names, terms: 0 };
-    let root = parser.expression(Binding::Or, 0)?;
-    if !parser.rest.is_empty() {
-        return Err(parser.expected("an operator"));
-    }
-    Ok(root)
-}
+type Parsed = Result<Node, Mistake>;
 
-fn in_word(c: char) -> bool {
-    c.is_alphanumeric() || c == '_'
-}
-
-/// Whether a name is read as one without backticks.
-pub fn is_plain_name(name: &str) -> bool {
-    name.chars().all(|c| in_word(c) || c == '.') && !name.starts_with(starts_a_number) && name != Unary::Not.name()
-}
-
-fn starts_a_number(c: char) -> bool {
-    c.is_ascii_digit() || c == '.'
+pub fn parse(text: &str, context: &Context) -> Parsed {
+    Parser { tokens: Tokens::new(text), context: *context, within: Vec::new(), terms: 0, draws: 0 }.whole(0)
 }
 
 struct Parser<'a> {
-    rest: &'a str,
-    scope: Scope,
-    names: &'a Names,
+    tokens: Tokens<'a>,
+    context: Context<'a>,
+    /// The named formulas that are being read, outermost first.
+    within: Vec<&'a str>,
     /// The nodes made so far.
     terms: usize,
+    /// The draws met so far in this text.
+    draws: usize,
 }
 
-impl Parser<'_> {
-    fn skip(&mut self, bytes: usize) {
-        self.rest = self.rest[bytes..].trim_start();
-    }
-
-    fn sees(&self, token: &str) -> bool {
-        self.rest.strip_prefix(token).is_some_and(|after| !(token.ends_with(in_word) && after.starts_with(in_word)))
-    }
-
-    fn takes(&mut self, token: &str) -> bool {
-        let seen = self.sees(token);
-        if seen {
-            self.skip(token.len());
+impl<'a> Parser<'a> {
+    fn whole(&mut self, depth: usize) -> Parsed {
+        // A lone path needs no backticks, whatever it holds.
+        let text = self.tokens.text.trim();
+        if text.contains('.')
+            && let Some(Meaning::Node(node)) = self.context.find(text)
+        {
+            return Ok(self.counted(node));
         }
-        seen
-    }
-
-    fn expected(&self, what: &str) -> String {
-        match self.rest.chars().take(24).collect::<String>().as_str() {
-            "" => format!("the formula ends where {what} is expected"),
-            found if found.starts_with('=') => "write `==` to compare two values".into(),
-            found => format!("expected {what} at `{found}` (a name that is not a plain word goes in backticks)"),
-        }
+        let root = self.expression(Binding::Or, depth)?;
+        if self.tokens.are_spent() { Ok(root) } else { Err(self.tokens.expected("an operator")) }
     }
 
     fn counted(&mut self, node: Node) -> Node {
@@ -70,118 +47,173 @@ impl Parser<'_> {
         node
     }
 
-    /// Reads up to the first operator that binds more loosely than `loosest`.
-    fn expression(&mut self, loosest: Binding, depth: usize) -> Result<Node, String> {
+    /// Blames what was read from `start` on.
+    fn mistake(&self, start: usize, message: impl Into<String>) -> Mistake {
+        Mistake { message: message.into(), span: self.tokens.since(start) }
+    }
+
+    fn check_size(&self, depth: usize) -> Result<(), Mistake> {
         if depth > limits::NESTING || self.terms > limits::FORMULA_TOKENS {
             let limit = format!("{} terms or {} levels", limits::FORMULA_TOKENS, limits::NESTING);
-            return Err(format!("the formula is past the limit of {limit}"));
+            return Err(self.tokens.mistake(format!("the formula is past the limit of {limit}")));
         }
+        Ok(())
+    }
+
+    /// Reads up to the first operator that binds more loosely than `loosest`.
+    fn expression(&mut self, loosest: Binding, depth: usize) -> Parsed {
+        self.check_size(depth)?;
         let mut left = self.operand(depth + 1)?;
         let mut has_compared = false;
-        while let Some(operator) = self.operator(loosest) {
+        loop {
+            if loosest <= Binding::Measure
+                && let Some(unit) = self.unit(depth)?
+            {
+                left = self.counted(Binary::Multiply.of(left, unit));
+                continue;
+            }
+            let start = self.tokens.position();
+            let Some(operator) = self.operator(loosest) else { return Ok(left) };
             let compares = operator.binding() == Binding::Comparison;
             if compares && has_compared {
-                return Err("comparisons do not chain: write `a < b and b < c`".into());
+                return Err(self.mistake(start, "comparisons do not chain: write `a < b and b < c`"));
             }
             has_compared |= compares;
             let right = self.expression(operator.loosest_on_right(), depth + 1)?;
             left = self.counted(operator.of(left, right));
         }
-        Ok(left)
     }
 
     fn operator(&mut self, loosest: Binding) -> Option<Binary> {
-        Binary::OPERATORS.into_iter().find(|operator| operator.binding() >= loosest && self.takes(operator.name()))
+        let mut tight_enough = Binary::OPERATORS.into_iter().filter(|operator| operator.binding() >= loosest);
+        tight_enough.find(|operator| self.tokens.takes(operator.name()))
     }
 
-    fn operand(&mut self, depth: usize) -> Result<Node, String> {
-        if self.takes("(") {
-            let inner = self.expression(Binding::Or, depth)?;
-            return self.closed(inner);
+    /// The unit after a number, with its power.
+    fn unit(&mut self, depth: usize) -> Result<Option<Node>, Mistake> {
+        let start = self.tokens.position();
+        let Some(unit) = self.tokens.unit() else { return Ok(None) };
+        self.check_size(depth)?;
+        let node = self.context.unit(unit).map_err(|message| self.mistake(start, message))?;
+        if self.tokens.takes(Binary::Power.name()) {
+            return Ok(Some(Binary::Power.of(node, self.expression(Binding::Sign, depth + 1)?)));
         }
-        if self.takes("+") {
+        Ok(Some(node))
+    }
+
+    fn operand(&mut self, depth: usize) -> Parsed {
+        if self.tokens.takes("(") {
+            let inner = self.expression(Binding::Or, depth)?;
+            self.close()?;
+            return Ok(inner);
+        }
+        if self.tokens.takes("+") {
             return self.expression(Binding::Sign, depth);
         }
-        let prefix = [Unary::Negate, Unary::Not].into_iter().find(|prefix| self.takes(prefix.name()));
+        let prefix = [Unary::Negate, Unary::Not].into_iter().find(|prefix| self.tokens.takes(prefix.name()));
         let node = if let Some(prefix) = prefix {
             prefix.of(self.expression(prefix.binding(), depth)?)
-        } else if self.rest.starts_with(starts_a_number) {
-            Node::Number(self.number()?)
+        } else if self.tokens.sees_a_number() {
+            Node::Number(self.tokens.number()?)
         } else {
-            let name = self.name()?;
-            if self.takes("(") {
-                return self.call(&name, depth);
+            let start = self.tokens.position();
+            let name = self.tokens.name()?;
+            if self.tokens.sees("(") {
+                return self.call(&name, start, depth);
             }
-            self.resolve(&name)?
+            match self.context.find(&name) {
+                Some(Meaning::Node(node)) => node,
+                Some(Meaning::Named { name, text }) => self.named(name, text, start, depth)?,
+                None => return Err(self.mistake(start, self.context.refusal(&name))),
+            }
         };
         Ok(self.counted(node))
     }
 
-    fn resolve(&self, name: &str) -> Result<Node, String> {
-        if let Some(&value) = self.names.constants.get(name) {
-            return Ok(Node::Constant { name: name.into(), value });
-        }
-        let variable = self.scope.find(name, self.names).ok_or_else(|| self.scope.refusal(name, self.names))?;
-        Ok(Node::Read { name: name.into(), variable })
+    fn close(&mut self) -> Result<(), Mistake> {
+        if self.tokens.takes(")") { Ok(()) } else { Err(self.tokens.expected("`)`")) }
     }
 
-    fn closed(&mut self, node: Node) -> Result<Node, String> {
-        if self.takes(")") { Ok(node) } else { Err(self.expected("`)`")) }
+    /// Reads one of the scene's `formulas` as if it stood here.
+    fn named(&mut self, name: &'a str, text: &'a str, start: usize, depth: usize) -> Parsed {
+        if self.within.contains(&name) {
+            return Err(self.mistake(start, format!("`{name}` is defined by itself")));
+        }
+        let within = [&self.within[..], &[name]].concat();
+        let mut inner =
+            Parser { tokens: Tokens::new(text), context: self.context, within, terms: self.terms, draws: 0 };
+        let parsed = inner.whole(depth);
+        self.terms = inner.terms;
+        parsed.map_err(|mistake| self.mistake(start, format!("in the formula `{name}`, {}", mistake.message)))
     }
 
-    /// Reads a function's arguments, after its opening bracket.
-    fn call(&mut self, name: &str, depth: usize) -> Result<Node, String> {
-        if let Some(function) = Unary::FUNCTIONS.into_iter().find(|function| function.name() == name) {
-            let argument = self.expression(Binding::Or, depth)?;
-            let node = self.counted(function.of(argument));
-            return self.closed(node);
+    /// Reads a function's brackets. Its name begins at `start`.
+    fn call(&mut self, name: &str, start: usize, depth: usize) -> Parsed {
+        if let Some(how) = Gather::ALL.into_iter().find(|how| how.name() == name) {
+            return self.gathering(how, start, depth);
         }
-        let Some(function) = Binary::FUNCTIONS.into_iter().find(|function| function.name() == name) else {
-            let known = Binary::FUNCTIONS.map(Binary::name).into_iter().chain(Unary::FUNCTIONS.map(Unary::name));
-            return Err(unknown("function", name, known));
+        if let Some(extreme) = Binary::FUNCTIONS.into_iter().find(|function| function.name() == name) {
+            let arguments = self.arguments(depth)?;
+            self.terms += arguments.len() - 1;
+            let node =
+                Some(arguments).filter(|all| all.len() > 1).into_iter().flatten().reduce(|a, b| extreme.of(a, b));
+            return node.ok_or_else(|| self.mistake(start, format!("`{name}` takes two or more values")));
+        }
+        let Some(function) = Function::find(name) else {
+            let known = Binary::FUNCTIONS.map(Binary::name).into_iter().chain(Function::all().map(|one| one.name));
+            return Err(self.mistake(start, unknown("function", name, known.chain(Gather::ALL.map(Gather::name)))));
         };
-        let mut node = self.expression(Binding::Or, depth)?;
-        if !self.sees(",") {
-            return Err(format!("`{name}` takes two or more values"));
+        let chance = function.draws.then(|| self.chance(name, start)).transpose()?;
+        let mut arguments = self.arguments(depth)?;
+        if arguments.len() != function.written_arguments() {
+            let wanted = ["one value", "two values", "three values"][function.written_arguments() - 1];
+            return Err(self.mistake(start, format!("`{name}` takes {wanted}, not {}", arguments.len())));
         }
-        while self.takes(",") {
-            let next = self.expression(Binding::Or, depth)?;
-            node = self.counted(function.of(node, next));
-        }
-        self.closed(node)
+        arguments.extend(chance);
+        Ok(self.counted(Node::Call(function, arguments)))
     }
 
-    fn number(&mut self) -> Result<f64, String> {
-        let mut previous = ' ';
-        let ends = |c: char| {
-            let exponents_sign = matches!((std::mem::replace(&mut previous, c), c), ('e' | 'E', '+' | '-'));
-            !(in_word(c) || c == '.' || exponents_sign)
+    fn arguments(&mut self, depth: usize) -> Result<Vec<Node>, Mistake> {
+        self.tokens.takes("(");
+        let mut arguments = vec![self.expression(Binding::Or, depth)?];
+        while self.tokens.takes(",") {
+            arguments.push(self.expression(Binding::Or, depth)?);
+        }
+        self.close()?;
+        Ok(arguments)
+    }
+
+    /// A named formula is a place of its own, so it draws the same wherever it is used.
+    fn chance(&mut self, function: &str, start: usize) -> Parsed {
+        let place = self.context.place_of_draws(function).map_err(|message| self.mistake(start, message))?;
+        self.draws += 1;
+        let key = match self.within.last() {
+            Some(name) => key_of(&format!("formulas.{name}/{}", self.draws)),
+            None => key_of(&format!("{place}/{}", self.draws)),
         };
-        let text = &self.rest[..self.rest.find(ends).unwrap_or(self.rest.len())];
-        self.skip(text.len());
-        text.parse().ok().filter(|n: &f64| n.is_finite()).ok_or_else(|| format!("`{text}` is not a finite number"))
+        Ok(Node::Read { name: "chance".into(), variable: Variable::Chance(key) })
     }
 
-    /// Words and dots; any part may be in backticks.
-    fn name(&mut self) -> Result<String, String> {
-        let mut name = String::new();
-        let mut quoted = false;
-        let mut length = 0;
-        for c in self.rest.chars() {
-            match c {
-                '`' => quoted = !quoted,
-                _ if quoted || in_word(c) || c == '.' => name.push(c),
-                _ => break,
-            }
-            length += c.len_utf8();
+    fn gathering(&mut self, how: Gather, start: usize, depth: usize) -> Parsed {
+        let name = how.name();
+        let fits = match self.context.scope {
+            Scope::Cell | Scope::Site => true,
+            Scope::Scene | Scope::Pair => how.is_over_all_cells(),
+            Scope::Constants => false,
+        };
+        if !fits {
+            return Err(self.mistake(start, self.context.out_of_scope(name)));
         }
-        if quoted {
-            return Err("a backtick is not closed".into());
-        }
-        if name.is_empty() {
-            return Err(self.expected("a number or a name"));
-        }
-        self.skip(length);
-        Ok(name)
+        let outer = self.context;
+        self.context = outer.in_other_cells();
+        let mut arguments = self.arguments(depth)?.into_iter().map(Formula::of);
+        self.context = outer;
+        let among_allowed = usize::from(how.is_over_all_cells());
+        let (Some(of), true) = (arguments.next(), arguments.len() <= among_allowed) else {
+            let wanted = ["one value", "one value, and perhaps a condition"][among_allowed];
+            return Err(self.mistake(start, format!("`{name}` takes {wanted}")));
+        };
+        let variable = Variable::Gathered(Arc::new(Gathering { how, of, among: arguments.next() }));
+        Ok(self.counted(Node::Read { name: name.into(), variable }))
     }
 }

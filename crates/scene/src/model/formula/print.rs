@@ -2,7 +2,8 @@
 
 use std::fmt::{Display, Formatter, Result};
 
-use super::parse::is_plain_name;
+use super::Variable;
+use super::tokens::is_plain_name;
 use super::tree::{Binary, Binding, Node, Unary};
 use crate::model::parameter::Digits;
 
@@ -31,11 +32,19 @@ impl Display for Node {
     fn fmt(&self, f: &mut Formatter<'_>) -> Result {
         match self {
             Node::Number(value) => Digits(*value).fmt(f),
+            Node::Unit { unit, .. } => f.write_str(unit.name),
+            Node::Read { name, variable: Variable::Gathered(gathering) } => match &gathering.among {
+                Some(among) => write!(f, "{name}({}, {among})", gathering.of),
+                None => write!(f, "{name}({})", gathering.of),
+            },
             Node::Constant { name, .. } | Node::Read { name, .. } if is_plain_name(name) => f.write_str(name),
             Node::Constant { name, .. } | Node::Read { name, .. } => write!(f, "`{name}`"),
             Node::Unary(Unary::Negate, operand) => write!(f, "-{}", Operand(operand, Binding::Sign)),
             Node::Unary(Unary::Not, operand) => write!(f, "not {}", Operand(operand, Binding::Not)),
-            Node::Unary(function, operand) => write!(f, "{}({operand})", function.name()),
+            Node::Call(function, arguments) => {
+                let written: Vec<_> = arguments[..function.written_arguments()].iter().map(Node::to_string).collect();
+                write!(f, "{}({})", function.name, written.join(", "))
+            }
             Node::Binary(function @ (Binary::Min | Binary::Max), left, right) => {
                 write!(f, "{}({left}, {right})", function.name())
             }

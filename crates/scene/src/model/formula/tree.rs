@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use super::Variable;
+use super::function::Function;
+use super::{Gathering, Variable};
+use crate::model::units::Unit;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Node {
@@ -12,22 +14,24 @@ pub enum Node {
         name: Arc<str>,
         value: f64,
     },
+    /// Its value is in sites or steps.
+    Unit {
+        unit: &'static Unit,
+        value: f64,
+    },
     Read {
         name: Arc<str>,
         variable: Variable,
     },
     Unary(Unary, Box<Node>),
     Binary(Binary, Box<Node>, Box<Node>),
+    Call(&'static Function, Vec<Node>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Unary {
     Negate,
     Not,
-    Abs,
-    Sqrt,
-    Exp,
-    Ln,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -58,6 +62,8 @@ pub enum Binding {
     Comparison,
     Sum,
     Product,
+    /// A number and its unit.
+    Measure,
     Sign,
     Power,
     /// A number, a name, or a function with its brackets.
@@ -74,16 +80,10 @@ fn truth(holds: bool, a: f64, b: f64) -> f64 {
 }
 
 impl Unary {
-    pub const FUNCTIONS: [Unary; 4] = [Unary::Abs, Unary::Sqrt, Unary::Exp, Unary::Ln];
-
     pub fn name(self) -> &'static str {
         match self {
             Unary::Negate => "-",
             Unary::Not => "not",
-            Unary::Abs => "abs",
-            Unary::Sqrt => "sqrt",
-            Unary::Exp => "exp",
-            Unary::Ln => "ln",
         }
     }
 
@@ -91,7 +91,6 @@ impl Unary {
         match self {
             Unary::Negate => Binding::Sign,
             Unary::Not => Binding::Not,
-            _ => Binding::Whole,
         }
     }
 
@@ -100,10 +99,6 @@ impl Unary {
         match self {
             Unary::Negate => -a,
             Unary::Not => truth(a == 0.0, a, a),
-            Unary::Abs => a.abs(),
-            Unary::Sqrt => a.sqrt(),
-            Unary::Exp => libm::exp(a),
-            Unary::Ln => libm::log(a),
         }
     }
 
@@ -160,6 +155,7 @@ impl Binary {
             Binding::And => Binding::Not,
             Binding::Comparison => Binding::Sum,
             Binding::Sum => Binding::Product,
+            Binding::Product => Binding::Measure,
             _ => Binding::Sign,
         }
     }
@@ -193,34 +189,59 @@ impl Binary {
 }
 
 impl Node {
-    pub fn evaluate(&self, read: &impl Fn(Variable) -> f64) -> f64 {
+    pub fn evaluate(&self, read: &impl Fn(&Variable) -> f64) -> f64 {
         match self {
-            Node::Number(value) | Node::Constant { value, .. } => *value,
-            Node::Read { variable, .. } => read(*variable),
+            Node::Number(value) | Node::Constant { value, .. } | Node::Unit { value, .. } => *value,
+            Node::Read { variable, .. } => read(variable),
             Node::Unary(operator, operand) => operator.apply(operand.evaluate(read)),
             Node::Binary(operator, left, right) => operator.apply(left.evaluate(read), right.evaluate(read)),
+            Node::Call(function, arguments) => function.of_values(|index| arguments[index].evaluate(read)),
         }
     }
 
     /// Whether this node, or any below it, passes the test.
-    pub fn any(&self, test: &impl Fn(&Node) -> bool) -> bool {
+    pub fn any(&self, test: &dyn Fn(&Node) -> bool) -> bool {
         test(self)
             || match self {
                 Node::Unary(_, operand) => operand.any(test),
                 Node::Binary(_, left, right) => left.any(test) || right.any(test),
+                Node::Call(_, arguments) => arguments.iter().any(|argument| argument.any(test)),
                 _ => false,
             }
     }
 
-    pub fn set_constant(&mut self, wanted: &str, to: f64) {
+    /// The same, with the formulas that it gathers from other cells.
+    pub fn any_anywhere(&self, test: &dyn Fn(&Node) -> bool) -> bool {
+        self.any(&|node| match node {
+            Node::Read { variable: Variable::Gathered(gathering), .. } => {
+                let mut inner = gathering.among.iter().chain([&gathering.of]);
+                test(node) || inner.any(|formula| formula.root.any_anywhere(test))
+            }
+            _ => test(node),
+        })
+    }
+
+    /// Calls `change` on each number and name.
+    pub fn change_leaves(&mut self, change: &mut dyn FnMut(&mut Node)) {
         match self {
-            Node::Constant { name, value } if **name == *wanted => *value = to,
-            Node::Unary(_, operand) => operand.set_constant(wanted, to),
+            Node::Unary(_, operand) => operand.change_leaves(change),
             Node::Binary(_, left, right) => {
-                left.set_constant(wanted, to);
-                right.set_constant(wanted, to);
+                left.change_leaves(change);
+                right.change_leaves(change);
+            }
+            Node::Call(_, arguments) => arguments.iter_mut().for_each(|argument| argument.change_leaves(change)),
+            leaf => change(leaf),
+        }
+    }
+
+    pub fn set_constant(&mut self, wanted: &str, to: f64) {
+        self.change_leaves(&mut |leaf| match leaf {
+            Node::Constant { name, value } if **name == *wanted => *value = to,
+            Node::Read { variable: Variable::Gathered(gathering), .. } => {
+                let Gathering { of, among, .. } = Arc::make_mut(gathering);
+                among.iter_mut().chain([of]).for_each(|formula| formula.set_constant(wanted, to));
             }
             _ => {}
-        }
+        });
     }
 }

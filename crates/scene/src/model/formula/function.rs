@@ -1,0 +1,126 @@
+//! The functions of formulas, each with its value and its slopes. What is not a number stays so.
+
+use super::draws;
+
+#[derive(Debug)]
+pub struct Function {
+    pub name: &'static str,
+    pub apply: Apply,
+    /// How the result changes with each argument, as formulas of the arguments `a`, `b` and `c`. None means 0.
+    pub slopes: &'static [&'static str],
+    /// Whether its last argument is a chance, which is not written.
+    pub draws: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Apply {
+    One(fn(f64) -> f64),
+    Two(fn(f64, f64) -> f64),
+    Three(fn(f64, f64, f64) -> f64),
+}
+
+const fn pure(name: &'static str, apply: Apply, slopes: &'static [&'static str]) -> Function {
+    Function { name, apply, slopes, draws: false }
+}
+
+const fn random(name: &'static str, apply: Apply) -> Function {
+    Function { name, apply, slopes: &[], draws: true }
+}
+
+static FUNCTIONS: &[Function] = &[
+    pure("abs", Apply::One(f64::abs), &["sign(a)"]),
+    pure("sqrt", Apply::One(f64::sqrt), &["0.5 / sqrt(a)"]),
+    pure("exp", Apply::One(libm::exp), &["exp(a)"]),
+    pure("ln", Apply::One(libm::log), &["1 / a"]),
+    pure("log10", Apply::One(libm::log10), &["1 / (a * ln(10))"]),
+    pure("floor", Apply::One(f64::floor), &[]),
+    pure("round", Apply::One(f64::round), &[]),
+    pure("sign", Apply::One(sign), &[]),
+    pure("sin", Apply::One(libm::sin), &["cos(a)"]),
+    pure("cos", Apply::One(libm::cos), &["-sin(a)"]),
+    pure("tan", Apply::One(libm::tan), &["1 + tan(a)^2"]),
+    pure("tanh", Apply::One(libm::tanh), &["1 - tanh(a)^2"]),
+    pure("atan2", Apply::Two(libm::atan2), &["b / (a^2 + b^2)", "-a / (a^2 + b^2)"]),
+    pure("mod", Apply::Two(modulo), &["1", "-floor(a / b)"]),
+    pure("clamp", Apply::Three(clamp), &["a >= b and a <= c", "a < b", "a > c"]),
+    pure(
+        "hill",
+        Apply::Three(hill),
+        &[
+            "if(a < 0, 0, c * (a / b)^(c - 1) / (b * (1 + (a / b)^c)^2))",
+            "-c / b * hill(a, b, c) * (1 - hill(a, b, c))",
+            "if(a > 0, ln(a / b), 0) * hill(a, b, c) * (1 - hill(a, b, c))",
+        ],
+    ),
+    // Its derivative is taken branch by branch.
+    pure("if", Apply::Three(choose), &[]),
+    random("uniform", Apply::Three(draws::uniform)),
+    random("normal", Apply::Three(draws::normal)),
+    random("poisson", Apply::Two(draws::poisson)),
+];
+
+impl Function {
+    pub fn find(name: &str) -> Option<&'static Function> {
+        FUNCTIONS.iter().find(|function| function.name == name)
+    }
+
+    /// One that is known to be in the table.
+    pub fn named(name: &str) -> &'static Function {
+        Function::find(name).expect("the function is in the table")
+    }
+
+    pub fn all() -> impl Iterator<Item = &'static Function> {
+        FUNCTIONS.iter()
+    }
+
+    pub fn written_arguments(&self) -> usize {
+        let all = match self.apply {
+            Apply::One(_) => 1,
+            Apply::Two(_) => 2,
+            Apply::Three(_) => 3,
+        };
+        all - usize::from(self.draws)
+    }
+
+    pub fn of_values(&self, argument: impl Fn(usize) -> f64) -> f64 {
+        match self.apply {
+            Apply::One(apply) => apply(argument(0)),
+            Apply::Two(apply) => apply(argument(0), argument(1)),
+            Apply::Three(apply) => apply(argument(0), argument(1), argument(2)),
+        }
+    }
+}
+
+impl PartialEq for Function {
+    fn eq(&self, other: &Function) -> bool {
+        self.name == other.name
+    }
+}
+
+fn sign(a: f64) -> f64 {
+    if a == 0.0 { 0.0 } else { a.signum() }
+}
+
+/// With the sign of the divisor, so that a cycle goes on evenly through 0.
+fn modulo(a: f64, divisor: f64) -> f64 {
+    let rest = libm::fmod(a, divisor);
+    if rest != 0.0 && (rest < 0.0) != (divisor < 0.0) { rest + divisor } else { rest + 0.0 }
+}
+
+fn clamp(a: f64, low: f64, high: f64) -> f64 {
+    if low <= high { a.clamp(low, high) } else { f64::NAN }
+}
+
+/// A negative signal counts as 0, as in a `Hill` rule.
+fn hill(signal: f64, half_max: f64, power: f64) -> f64 {
+    let drive = libm::pow(signal.clamp(0.0, f64::INFINITY) / half_max, power);
+    if drive == f64::INFINITY { 1.0 } else { drive / (1.0 + drive) }
+}
+
+fn choose(condition: f64, then: f64, otherwise: f64) -> f64 {
+    match condition {
+        0.0 => otherwise,
+        _ if condition.is_nan() => f64::NAN,
+        _ => then,
+    }
+}

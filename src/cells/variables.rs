@@ -1,0 +1,7 @@
+//! The scene's own state.
+
+use bevy_ecs::prelude::*;
+
+/// The values of the scene's `variables`, in their order.
+#[derive(Resource, Default)]
+pub struct Variables(pub Vec<f64>);
