@@ -2,8 +2,8 @@
 
 use bevy_ecs::prelude::*;
 use morula_base::random::Purpose;
-use morula_scene::model::Column;
 use morula_scene::model::formula::{Formula, Variable};
+use morula_scene::model::{Column, Kind};
 
 use super::gather::{self, Memo};
 use super::signals::{Senses, Surroundings};
@@ -77,6 +77,23 @@ pub fn survey<T: Send>(
         Some(Fault { cell, cause }) => Err(format!("cell {cell}: {cause}")),
         None => Ok(by_column.into_iter().flat_map(|(found, _)| found).collect()),
     }
+}
+
+/// The same, with the cells of each column sorted into their kinds.
+pub fn survey_kinds<T: Send>(
+    around: Surroundings,
+    workers: &Workers,
+    cells: &[Entity],
+    examine: impl Fn(&Kind, &[Senses], &mut Vec<T>, &mut Vec<Fault>) + Sync,
+) -> Result<Vec<T>, String> {
+    survey(around, workers, cells, |mut cells, found| {
+        cells.sort_by_cached_key(|senses| senses.cell.kind_index());
+        let mut faults = Vec::new();
+        for alike in cells.chunk_by(|a, b| a.cell.kind_index() == b.cell.kind_index()) {
+            examine(&around.model.kinds[alike[0].cell.kind_index()], alike, found, &mut faults);
+        }
+        faults
+    })
 }
 
 /// Hands the cells to `visit` a column at a time, on this thread.

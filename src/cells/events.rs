@@ -12,7 +12,7 @@ use crate::schedule::Clock;
 pub enum EventKind {
     /// It divided.
     Division,
-    /// It died by its `death.rate`.
+    /// It died, by its `death.rate` or by a trigger.
     Death,
     /// Its last site was taken.
     Lost,
@@ -62,6 +62,8 @@ pub struct CellEvent {
     pub age: u32,
     /// Its unwrapped centroid just before.
     pub position: [f64; 3],
+    /// The cause that a trigger's `Die` names.
+    pub cause: Option<Arc<str>>,
 }
 
 impl CellEvent {
@@ -79,6 +81,7 @@ impl CellEvent {
             former_kind: None,
             age: cell.age(step),
             position: cell.centre(world.resource()),
+            cause: None,
         }
     }
 

@@ -1,4 +1,4 @@
-//! The Lifecycle stage: growth, then death and changes of kind.
+//! The Lifecycle stage, after the triggers: growth, then death and changes of kind.
 
 use bevy_app::App;
 use bevy_ecs::prelude::*;
@@ -7,7 +7,7 @@ use morula_scene::model::parameter::{PERIMETER_TARGET, Parameter, VOLUME_TARGET}
 use morula_scene::model::{KindIndex, Model};
 
 use super::behaviours::{Death, Growth, Perimeter, Transitions, Volume};
-use super::events::EventKind;
+use super::triggers::FireTriggers;
 use super::value::Value;
 use super::{Cell, Roster, population};
 use crate::error::Result;
@@ -16,7 +16,7 @@ use crate::schedule::{Stage, Step, ThisStep};
 pub fn plugin(app: &mut App) {
     let systems = (Stage::Lifecycle.runs(grow), Stage::Lifecycle.runs(die_or_change_kind)).chain();
     let is_needed = any_match_filter::<Or<(With<Growth>, With<Death>, With<Transitions>)>>;
-    app.add_systems(Step, systems.run_if(is_needed));
+    app.add_systems(Step, systems.after(FireTriggers).run_if(is_needed));
 }
 
 fn grow(now: ThisStep, mut cells: Query<(&Cell, &Growth, &mut Volume, Option<&mut Perimeter>)>) -> Result<()> {
@@ -88,7 +88,7 @@ fn die_or_change_kind(
     commands.queue(Stage::Lifecycle.command(move |world: &mut World| {
         for (_, entity, outcome) in chosen {
             match outcome {
-                Outcome::Dies => population::remove(world, entity, EventKind::Death),
+                Outcome::Dies => population::kill(world, entity, None),
                 Outcome::Becomes(kind) => population::change_kind(world, entity, kind),
             }
         }

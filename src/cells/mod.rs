@@ -1,5 +1,6 @@
 //! Cells as entities: who they are, their parameters, and how they are placed.
 
+mod assign;
 pub mod behaviours;
 pub mod columns;
 mod cut;
@@ -16,6 +17,7 @@ mod round;
 pub mod rules;
 pub mod sample;
 pub mod signals;
+pub mod triggers;
 pub mod value;
 pub mod variables;
 
@@ -257,6 +259,7 @@ pub fn recast(world: &mut World, entity: Entity, kind: KindIndex) {
     let mut entity = world.entity_mut(entity);
     parameters.keep_custom_of(entity.as_readonly());
     parameters.give_to(&mut entity, &model.names);
+    triggers::rearm_all(&mut entity);
     if let Some(mut cell) = entity.get_mut::<Cell>() {
         cell.identity.kind = kind;
         cell.kind_name = kind_name;

@@ -1,17 +1,18 @@
 //! Carrying out placements, and rehearsing them so that one which does not fit is refused before it changes anything.
 
 use bevy_ecs::prelude::*;
-use morula_base::random::{Purpose, Streams, weighted};
+use morula_base::random::{Purpose, weighted};
 use morula_base::space::{Point, Space, points};
 use morula_potts::lattice::label::Slot;
-use morula_scene::model::Model;
-use morula_scene::model::parameter::VOLUME_TARGET;
+use morula_scene::model::parameter::{Range, VOLUME_TARGET};
 use morula_scene::model::placement::{Form, ListedCell, Placement, Region};
+use morula_scene::model::timeline;
 
 use super::round::Rounds;
 use super::sample::{self, Draws};
-use super::{Identity, Roster, behaviours};
-use crate::error::Result;
+use super::signals::Surroundings;
+use super::{Identity, Roster};
+use crate::error::{Error, Result};
 use crate::pixels::Lattice;
 use crate::schedule::failure;
 use crate::schedule::setup::{self, Setup};
@@ -20,76 +21,87 @@ use crate::schedule::setup::{self, Setup};
 trait Canvas {
     fn world(&self) -> &World;
     fn last_id(&self) -> u32;
-    fn new_cell(&mut self, listed: &ListedCell) -> Result<NewCell>;
+    fn new_cell(&mut self, listed: &ListedCell) -> Result<Slot>;
     fn paint(&mut self, slot: Slot, sites: impl IntoIterator<Item = Point>);
     /// Says whether a position is medium.
     fn is_free(&self) -> impl Fn(Point) -> bool;
 }
 
-pub struct NewCell {
-    pub slot: Slot,
-    volume_target: f64,
+/// How many cells each placement asks for. Formulas are all read before any cell is placed.
+pub fn counts(world: &World, placements: &[Placement]) -> Result<Vec<usize>> {
+    let count_of = |(index, placement): (usize, &Placement)| {
+        let Some(text) = placement.count_formula() else { return Ok(placement.count()) };
+        let around = Surroundings::of(world);
+        // A host's placements have no path to key their draws.
+        let path = format!("{}.count/{index}", placement.path);
+        let count = timeline::of_scene(text, &path, &around.model.names)
+            .and_then(|formula| Range::NOT_NEGATIVE.check("count", around.evaluate(&formula).round()));
+        count.map(|count| count as usize).map_err(|cause| refusal(world, placement, &cause))
+    };
+    placements.iter().enumerate().map(count_of).collect()
 }
 
-impl NewCell {
-    fn sites(&self) -> usize {
-        (self.volume_target.round() as usize).max(1)
-    }
+fn refusal(world: &World, placement: &Placement, cause: &str) -> Error {
+    world.resource::<Setup>().scene.0.refusal(&placement.path, cause).into()
 }
 
 /// Spawns, samples and paints the cells, and adds them to `placed`. The lattice is left unsettled.
-pub fn carry_out(world: &mut World, placements: &[Placement], placed: &mut Vec<Entity>) -> Result<()> {
+pub fn carry_out(
+    world: &mut World,
+    placements: &[Placement],
+    counts: &[usize],
+    placed: &mut Vec<Entity>,
+) -> Result<()> {
     let mut canvas = Real { world, placed };
-    placements.iter().try_for_each(|placement| place(&mut canvas, placement))
+    placements.iter().zip(counts).try_for_each(|(placement, &count)| place(&mut canvas, placement, count))
 }
 
 /// Fails where [`carry_out`] would.
-pub fn rehearse(world: &World, placements: &[Placement]) -> Result<()> {
+pub fn rehearse(world: &World, placements: &[Placement], counts: &[usize]) -> Result<()> {
     let lattice = world.resource::<Lattice>();
     let mut canvas = Rehearsal {
         world,
-        model: &world.resource::<Setup>().model,
-        streams: setup::streams(world),
         new_cells: 0,
         covered: SiteSet::new(*lattice.packed.space()),
         cleared: SiteSet::new(*lattice.packed.space()),
     };
-    placements.iter().try_for_each(|placement| place(&mut canvas, placement))
+    placements.iter().zip(counts).try_for_each(|(placement, &count)| place(&mut canvas, placement, count))
 }
 
-fn place(canvas: &mut impl Canvas, placement: &Placement) -> Result<()> {
+fn place(canvas: &mut impl Canvas, placement: &Placement, count: usize) -> Result<()> {
     // The next id tells this placement from the others of its step.
     let mut stream = setup::streams(canvas.world()).open(Purpose::Placement, canvas.last_id(), 0);
     let mut rounds = Rounds::new(*canvas.world().resource::<Lattice>().packed.space());
     let no_room = |world: &World, done: usize| {
-        let message = format!("these cells do not fit: there is room for {done} of {}", placement.count());
-        Err(world.resource::<Setup>().scene.0.refusal(&placement.path, &message).into())
+        Err(refusal(world, placement, &format!("these cells do not fit: there is room for {done} of {count}")))
     };
     match &placement.form {
         Form::Boxes { kinds, side, corners } => {
             for &from in corners {
                 let kind = weighted(kinds, &mut stream).expect("a weight is positive");
-                let cell = canvas.new_cell(&ListedCell { kind, ..ListedCell::default() })?;
-                canvas.paint(cell.slot, points(from, *side));
+                let slot = canvas.new_cell(&ListedCell { kind, ..ListedCell::default() })?;
+                canvas.paint(slot, points(from, *side));
             }
         }
-        &Form::Scatter { kind, count, region } => {
+        &Form::Scatter { kind, region, or_fewer, .. } => {
+            let listed = ListedCell { kind, ..ListedCell::default() };
             for done in 0..count {
-                let cell = canvas.new_cell(&ListedCell { kind, ..ListedCell::default() })?;
-                let found = rounds.at_random(&canvas.is_free(), region, cell.sites(), &mut stream);
-                let Some(sites) = found else { return no_room(canvas.world(), done) };
-                canvas.paint(cell.slot, sites);
+                let found = rounds.at_random(&canvas.is_free(), region, size_of_next(canvas, &listed), &mut stream);
+                let Some(sites) = found else { return if or_fewer { Ok(()) } else { no_room(canvas.world(), done) } };
+                let slot = canvas.new_cell(&listed)?;
+                canvas.paint(slot, sites);
             }
         }
         Form::Listed(listing) => {
             let mut slots = Vec::with_capacity(listing.cells.len());
             for (done, listed) in listing.cells.iter().enumerate() {
-                let cell = canvas.new_cell(listed)?;
-                slots.push(cell.slot);
-                if let Some(centre) = listed.centre {
-                    let found = rounds.nearest_free(&canvas.is_free(), centre, cell.sites());
+                let round = listed.centre.map(|centre| (centre, size_of_next(canvas, listed)));
+                let slot = canvas.new_cell(listed)?;
+                slots.push(slot);
+                if let Some((centre, size)) = round {
+                    let found = rounds.nearest_free(&canvas.is_free(), centre, size);
                     let Some(sites) = found else { return no_room(canvas.world(), done) };
-                    canvas.paint(cell.slot, sites);
+                    canvas.paint(slot, sites);
                 }
             }
             for &(cell, Region { from, size }) in &listing.boxes {
@@ -100,15 +112,24 @@ fn place(canvas: &mut impl Canvas, placement: &Placement) -> Result<()> {
     Ok(())
 }
 
+/// The sites of the cell that gets the next id, if it is painted as a round one: the volume target that it will have.
+fn size_of_next(canvas: &impl Canvas, listed: &ListedCell) -> usize {
+    let world = canvas.world();
+    let kind = &world.resource::<Setup>().model.kinds[usize::from(listed.kind)];
+    let own = sample::values(kind, canvas.last_id() + 1, setup::streams(world), Draws::All, &listed.values);
+    let own_target = own.filter(|&(parameter, _)| parameter == VOLUME_TARGET).last().map(|(_, value)| value);
+    let target = own_target.or(kind.values.get(&VOLUME_TARGET).copied()).unwrap_or(VOLUME_TARGET.default());
+    (target.round() as usize).max(1)
+}
+
 /// Spawns and samples a cell that has no sites yet.
-pub fn new_cell(world: &mut World, listed: &ListedCell, placed: &mut Vec<Entity>) -> Result<NewCell> {
+pub fn new_cell(world: &mut World, listed: &ListedCell, placed: &mut Vec<Entity>) -> Result<Slot> {
     let identity = Identity { label: listed.label, ..super::newborn(world, listed.kind)? };
     let parameters = world.resource::<Roster>().template(listed.kind).clone();
     let entity = super::spawn(world, identity, &parameters);
     sample::draw(world, entity, Draws::All, &listed.values);
     placed.push(entity);
-    let volume_target = behaviours::read_or_default(world.entity(entity), VOLUME_TARGET).base;
-    Ok(NewCell { slot: super::cell(world, entity).slot(), volume_target })
+    Ok(super::cell(world, entity).slot())
 }
 
 /// Paints what lies on the lattice, wrapping over periodic edges.
@@ -138,7 +159,7 @@ impl Canvas for Real<'_> {
         self.world.resource::<Roster>().last_id
     }
 
-    fn new_cell(&mut self, listed: &ListedCell) -> Result<NewCell> {
+    fn new_cell(&mut self, listed: &ListedCell) -> Result<Slot> {
         new_cell(self.world, listed, self.placed)
     }
 
@@ -155,8 +176,6 @@ impl Canvas for Real<'_> {
 /// Notes what would be painted, and leaves the world as it is.
 struct Rehearsal<'a> {
     world: &'a World,
-    model: &'a Model,
-    streams: Streams,
     new_cells: u32,
     covered: SiteSet,
     /// Given to the medium, as a PIF file can.
@@ -172,14 +191,10 @@ impl Canvas for Rehearsal<'_> {
         self.world.resource::<Roster>().last_id + self.new_cells
     }
 
-    fn new_cell(&mut self, listed: &ListedCell) -> Result<NewCell> {
+    fn new_cell(&mut self, _: &ListedCell) -> Result<Slot> {
         self.new_cells += 1;
         self.world.resource::<Roster>().check_room(self.new_cells).map_err(|cause| failure(self.world, cause))?;
-        let kind = &self.model.kinds[usize::from(listed.kind)];
-        let own = sample::values(kind, self.last_id(), self.streams, Draws::All, &listed.values);
-        let own_target = own.filter(|&(parameter, _)| parameter == VOLUME_TARGET).last().map(|(_, value)| value);
-        let volume_target = own_target.or(kind.values.get(&VOLUME_TARGET).copied()).unwrap_or(VOLUME_TARGET.default());
-        Ok(NewCell { slot: self.new_cells as Slot, volume_target })
+        Ok(self.new_cells as Slot)
     }
 
     fn paint(&mut self, slot: Slot, sites: impl IntoIterator<Item = Point>) {

@@ -1,5 +1,7 @@
 //! Placing, removing and recasting cells. Each is one function, for the stages, the timeline and hosts alike.
 
+use std::sync::Arc;
+
 use bevy_ecs::prelude::*;
 use bevy_ecs::world::DeferredWorld;
 use morula_potts::lattice::Emptied;
@@ -64,6 +66,14 @@ pub fn remove(world: &mut World, entity: Entity, event: EventKind) {
     despawn(world, entity, Some(event), None);
 }
 
+/// A death, with the cause that a trigger names.
+pub fn kill(world: &mut World, entity: Entity, cause: Option<Arc<str>>) {
+    let mut departure = Departure::begin(&mut world.into(), entity, Some(EventKind::Death), None);
+    departure.event = departure.event.map(|event| CellEvent { cause, ..event });
+    departure.finish(world);
+    world.despawn(entity);
+}
+
 /// Removes the cells that have no site left. One that never had any goes without an event.
 pub fn bury_emptied(world: &mut World, event: Option<EventKind>) {
     if world.resource::<Lattice>().packed.emptied().is_empty() {
@@ -107,13 +117,20 @@ pub fn repaint(world: &mut World, paint: impl FnOnce(&mut World, &mut Vec<Entity
 
 /// Carries out placements. If they do not fit, nothing changes.
 pub fn place(world: &mut World, placements: &[Placement]) -> Result<Vec<u32>> {
-    placement::rehearse(world, placements)?;
-    place_first(world, placements)
+    let counts = placement::counts(world, placements)?;
+    // Cells that enter at a rate are due in every step, and in most there are none.
+    if placements.iter().all(|placement| placement.count_formula().is_some()) && counts.iter().all(|&count| count == 0)
+    {
+        return Ok(Vec::new());
+    }
+    placement::rehearse(world, placements, &counts)?;
+    repaint(world, |world, placed| placement::carry_out(world, placements, &counts, placed))
 }
 
 /// The same without a rehearsal, on an empty lattice: there is nothing that a failure could spoil.
 pub fn place_first(world: &mut World, placements: &[Placement]) -> Result<Vec<u32>> {
-    repaint(world, |world, placed| placement::carry_out(world, placements, placed))
+    let counts = placement::counts(world, placements)?;
+    repaint(world, |world, placed| placement::carry_out(world, placements, &counts, placed))
 }
 
 /// Makes a cell one of another kind, without an event. It draws its values in the Sample stage.

@@ -62,17 +62,10 @@ fn write(world: &mut World, changes: Vec<Change>) {
 }
 
 fn evaluate(around: Surroundings, workers: &Workers, cells: &[Entity]) -> Result<Vec<Change>, String> {
-    let rules_of = |senses: &Senses| &around.model.kinds[senses.cell.kind_index()].rules;
-    columns::survey(around, workers, cells, |mut cells, changes| {
-        cells.retain(|senses| !rules_of(senses).is_empty());
-        cells.sort_by_cached_key(|senses| senses.cell.kind_index());
-        let mut faults = Vec::new();
-        for alike in cells.chunk_by(|a, b| a.cell.kind_index() == b.cell.kind_index()) {
-            for rule in rules_of(&alike[0]) {
-                evaluate_rule(rule, alike, around.model, changes, &mut faults);
-            }
+    columns::survey_kinds(around, workers, cells, |kind, cells, changes, faults| {
+        for rule in &kind.rules {
+            evaluate_rule(rule, cells, around.model, changes, faults);
         }
-        faults
     })
 }
 

@@ -105,8 +105,8 @@ pub fn spawn_cell(world: &mut World, kind: &str, sites: impl IntoIterator<Item =
         return Err(Error::Input("a cell needs at least one site".into()));
     }
     let place = |world: &mut World, placed: &mut Vec<Entity>| {
-        let cell = placement::new_cell(world, &ListedCell { kind, ..ListedCell::default() }, placed)?;
-        placement::paint(world, cell.slot, sites);
+        let slot = placement::new_cell(world, &ListedCell { kind, ..ListedCell::default() }, placed)?;
+        placement::paint(world, slot, sites);
         Ok(())
     };
     edited(world, |world| Ok(population::repaint(world, place)?[0]))

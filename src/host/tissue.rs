@@ -125,7 +125,7 @@ pub trait Tissue: BorrowMut<World> + sealed::Sealed {
         &self.borrow().resource::<EventLog>().recent
     }
 
-    /// The present rows of `cells`, `populations`, `contacts`, `touching`, `compartments` or `events`.
+    /// The present rows of `cells`, `populations`, `contacts`, `touching`, `compartments`, `measures` or `events`.
     fn table(&self, name: &str) -> Result<Table> {
         if name == "events" {
             return Ok(Table::of_events(self.events()));
@@ -229,7 +229,9 @@ pub trait Tissue: BorrowMut<World> + sealed::Sealed {
     fn set(&mut self, path: &str, value: impl std::fmt::Display) -> Result<()> {
         check_lattice(self.borrow())?;
         let setting = Setting::new(path, value, Wording::Call);
-        if setting.section() == "outputs" && self.borrow().contains_resource::<recorder::Recorder>() {
+        if matches!(setting.section(), "outputs" | "measures")
+            && self.borrow().contains_resource::<recorder::Recorder>()
+        {
             return Err(Error::Input("the outputs cannot change while they are being recorded".into()));
         }
         edited(self.borrow_mut(), |world| settings::set_and_try(world, setting))

@@ -20,6 +20,7 @@ pub const CHECKPOINT: &str = "checkpoint.bin";
 pub const EVENTS: &str = "events.csv";
 pub const MOVIE: &str = "movie.gif";
 pub const PLOT: &str = "populations.svg";
+pub const MEASURES_PLOT: &str = "measures.svg";
 pub const LINEAGE: &str = "lineage.nwk";
 pub const COLLECTION: &str = "run.pvd";
 
@@ -78,6 +79,7 @@ pub fn files(model: &Model, inputs: &[Named]) -> Vec<String> {
     for (name, is_on) in [
         (MOVIE, outputs.is_on(Product::Frames)),
         (PLOT, outputs.is_on(Product::Populations)),
+        (MEASURES_PLOT, outputs.is_on(Product::Measures)),
         (COLLECTION, outputs.is_on(Product::Vtk)),
         (LINEAGE, outputs.lineage),
     ] {

@@ -1,9 +1,10 @@
-//! `populations.svg`, drawn from `populations.csv` so that it also covers what came before a resume.
+//! `populations.svg` and `measures.svg`, drawn from their tables so that they also cover what came before a resume.
 
 use std::error::Error;
 use std::path::Path;
 
 use morula_scene::model::Model;
+use morula_scene::model::parameter::Digits;
 use plotters::prelude::*;
 
 use super::arrays::fit_for_xml;
@@ -53,4 +54,61 @@ pub fn populations(table: &Path, model: &Model) -> Result<String, Box<dyn Error>
         area.present()?;
     }
     Ok(svg)
+}
+
+/// A panel for each measure, since they have no scale in common.
+pub fn measures(table: &Path, model: &Model) -> Result<String, Box<dyn Error>> {
+    let mut curves = vec![Vec::<(u32, f64)>::new(); model.measures.len()];
+    for row in csv::Reader::from_path(table)?.deserialize::<(u32, Vec<Option<f64>>)>() {
+        let (step, values) = row?;
+        for (curve, value) in curves.iter_mut().zip(values) {
+            curve.extend(value.map(|value| (step, value.clamp(-1e300, 1e300))));
+        }
+    }
+    let steps = || curves.iter().flatten().map(|&(step, _)| step);
+    let first = steps().min().unwrap_or(0);
+    let last = steps().max().unwrap_or(0).max(first + 1);
+    let columns = curves.len().min(2);
+    let rows = curves.len().div_ceil(columns);
+    let mut svg = String::new();
+    {
+        let area = SVGBackend::with_string(&mut svg, (480 * columns as u32, 280 * rows as u32)).into_drawing_area();
+        area.fill(&WHITE)?;
+        for ((panel, curve), (name, _)) in area.split_evenly((rows, columns)).iter().zip(&curves).zip(&model.measures) {
+            let font = ("sans-serif", 16);
+            let mut layout = ChartBuilder::on(panel);
+            layout
+                .margin(16)
+                .x_label_area_size(44)
+                .y_label_area_size(72)
+                .caption(fit_for_xml(name), ("sans-serif", 20));
+            let mut chart = layout.build_cartesian_2d(first..last, range_around(curve))?;
+            chart
+                .configure_mesh()
+                .x_desc("step")
+                .x_labels(6)
+                .y_labels(6)
+                .y_label_formatter(&tick)
+                .label_style(font)
+                .light_line_style(TRANSPARENT)
+                .bold_line_style(BLACK.mix(0.08))
+                .draw()?;
+            let thinned = curve.iter().step_by(curve.len() / MOST_POINTS + 1).chain(curve.last()).copied();
+            chart.draw_series(LineSeries::new(thinned, RGBColor(0x3f, 0x88, 0xc5).stroke_width(2)))?;
+        }
+        area.present()?;
+    }
+    Ok(svg)
+}
+
+/// It takes in 0, and is never so narrow that its ticks could not be told apart.
+fn range_around(curve: &[(u32, f64)]) -> std::ops::Range<f64> {
+    let lowest = curve.iter().map(|point| point.1).fold(0.0, f64::min);
+    let highest = curve.iter().map(|point| point.1).fold(0.0, f64::max);
+    if highest - lowest < 1e-100 { 0.0..1.0 } else { 1.05 * lowest..1.05 * highest }
+}
+
+/// To four digits, which drops the rounding errors of the ticks.
+fn tick(value: &f64) -> String {
+    Digits(format!("{value:.3e}").parse().unwrap_or(*value)).to_string()
 }

@@ -10,12 +10,12 @@ use morula_scene::model::Product;
 use super::checkpoint::{Checkpoint, audit};
 use super::disk::{self, Durability};
 use super::folder::{Destinations, Folder};
-use super::layout::{self, CHECKPOINT, COLLECTION, EVENTS, IMAGES, LINEAGE, PLOT, REPORT, SCENE};
+use super::layout::{self, CHECKPOINT, COLLECTION, EVENTS, IMAGES, LINEAGE, MEASURES_PLOT, PLOT, REPORT, SCENE};
 use super::lock::LockedFolder;
 use super::memory::{self, MemoryWatch, Share};
 use super::report::{self, Status};
 use super::writer::Writer;
-use super::{arrays, lineage, plot};
+use super::{arrays, lineage, plot, tables};
 use crate::Tissue;
 use crate::cells::Roster;
 use crate::cells::events::EventLog;
@@ -40,6 +40,8 @@ pub struct Recorder {
     /// A folder that has a `checkpoint.bin` keeps it up to date, whatever the scene asks for.
     has_checkpoint: bool,
     has_threads: bool,
+    /// A folder of the first release has no column `cause`.
+    pub(super) event_width: usize,
     memory: Share,
 }
 
@@ -156,6 +158,7 @@ impl Recorder {
             first_step: folder.first_step(),
             has_checkpoint: folder.path().join(CHECKPOINT).exists(),
             has_threads: world.resource::<Workers>().threads().count() > 1,
+            event_width: tables::EVENT_WIDTH,
             memory: Share::new(world),
             writer: Writer::new(folder),
         }
@@ -224,6 +227,10 @@ fn summarise(folder: &Folder, around: Surroundings) -> Result<()> {
     if outputs.is_on(Product::Populations) {
         let svg = plot::populations(&path.join("populations.csv"), around.model).writing(&path.join(PLOT))?;
         folder.put(PLOT, svg.as_bytes())?;
+    }
+    if outputs.is_on(Product::Measures) {
+        let svg = plot::measures(&path.join("measures.csv"), around.model).writing(&path.join(MEASURES_PLOT))?;
+        folder.put(MEASURES_PLOT, svg.as_bytes())?;
     }
     if outputs.lineage {
         let tree = lineage::newick(&path.join(EVENTS), around).writing(&path.join(LINEAGE))?;

@@ -4,10 +4,12 @@ use std::io::{Seek, SeekFrom, Write};
 use std::path::{Component, Path};
 
 use bevy_ecs::prelude::*;
+use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::layout::REPORT;
+use super::tables;
 use crate::Tissue;
 use crate::cells::Roster;
 use crate::cells::signals::Surroundings;
@@ -46,6 +48,7 @@ pub struct Report {
     pub cells: u64,
     pub state_hash: Option<String>,
     pub files: Vec<String>,
+    pub measures: IndexMap<String, Option<f64>>,
 }
 
 impl Report {
@@ -81,7 +84,7 @@ pub fn text(world: &World, status: Status, error: Option<&Error>, files: &[Strin
     });
     let periodic = (0..space.axes).filter(|&axis| space.periodic[axis]).map(|axis| ["X", "Y", "Z"][axis]);
     let seconds = Stage::ALL.iter().map(|&stage| (format!("{stage:?}"), json!(clock.seconds(stage))));
-    let report = json!({
+    let mut report = json!({
         "program": "morula",
         "version": env!("CARGO_PKG_VERSION"),
         "status": status,
@@ -96,6 +99,10 @@ pub fn text(world: &World, status: Status, error: Option<&Error>, files: &[Strin
         "seconds": Map::from_iter(seconds),
         "files": files,
     });
+    if !model.measures.is_empty() && status.is_orderly() && check_state(world).is_ok() {
+        let values = model.measures.iter().zip(tables::measured(Surroundings::of(world)));
+        report["measures"] = values.map(|((name, _), value)| (name.clone(), json!(value))).collect();
+    }
     format!("{report:#}\n")
 }
 

@@ -22,7 +22,9 @@ const VALUES_FOR_A_THREAD: usize = 2_000;
 impl Recorder {
     pub(super) fn events(&mut self, events: &[CellEvent]) -> Result<()> {
         for events in events.chunks(VALUES_A_JOB / EVENT_WIDTH) {
-            self.rows(EVENTS.into(), events.iter().flat_map(tables::event_row).collect(), EVENT_WIDTH)?;
+            let width = self.event_width;
+            let values = events.iter().flat_map(|event| tables::event_row(event).into_iter().take(width));
+            self.rows(EVENTS.into(), values.collect(), width)?;
         }
         Ok(())
     }

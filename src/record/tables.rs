@@ -11,6 +11,7 @@ use morula_scene::model::{Column, Model, Product};
 
 use crate::cells::columns;
 use crate::cells::events::CellEvent;
+use crate::cells::gather::Memo;
 use crate::cells::signals::{Senses, Surroundings};
 use crate::compartments;
 
@@ -57,9 +58,9 @@ fn maybe<T>(value: Option<T>, datum: impl Fn(T) -> Datum) -> Datum {
     value.map_or(Datum::Empty, datum)
 }
 
-pub const EVENT_COLUMNS: &str = "step,event,cell,kind,other,other_kind,former_kind,age,x,y,z";
+pub const EVENT_COLUMNS: &str = "step,event,cell,kind,other,other_kind,former_kind,age,x,y,z,cause";
 
-pub const EVENT_WIDTH: usize = 11;
+pub const EVENT_WIDTH: usize = 12;
 
 pub fn event_row(event: &CellEvent) -> [Datum; EVENT_WIDTH] {
     let [x, y, z] = event.position.map(Datum::Number);
@@ -75,6 +76,7 @@ pub fn event_row(event: &CellEvent) -> [Datum; EVENT_WIDTH] {
         x,
         y,
         z,
+        maybe(event.cause.clone(), Datum::Text),
     ]
 }
 
@@ -125,7 +127,7 @@ pub struct Sampled {
     pub rows: fn(Surroundings, Emit),
 }
 
-pub const SAMPLED: [Sampled; 5] = [
+pub const SAMPLED: [Sampled; 6] = [
     Sampled {
         product: Product::Cells,
         name: "cells",
@@ -146,6 +148,7 @@ pub const SAMPLED: [Sampled; 5] = [
         fixed_columns: "step,compartment,parent,name,cell,volume",
         rows: amounts,
     },
+    Sampled { product: Product::Measures, name: "measures", fixed_columns: "step", rows: measures },
 ];
 
 impl Sampled {
@@ -158,6 +161,7 @@ impl Sampled {
         let species = model.names.species.iter();
         match self.product {
             Product::Cells => columns.extend(model.outputs.columns.iter().map(|column| column.0.clone())),
+            Product::Measures => columns.extend(model.measures.iter().map(|measure| measure.0.clone())),
             Product::Compartments => {
                 columns.extend(species.clone().cloned().chain(species.map(|name| format!("{name}.concentration"))))
             }
@@ -250,4 +254,17 @@ fn amounts(around: Surroundings, emit: Emit) {
         row.extend(amounts.iter().map(|amount| Datum::Number(amount / volume)));
         emit(&row);
     }
+}
+
+/// The value of each of the scene's measures; `None` for one that is not finite, such as a share of no cells.
+pub fn measured(around: Surroundings) -> Vec<Option<f64>> {
+    let memo = Memo::default();
+    let around = around.remembering(&memo);
+    let values = around.model.measures.iter().map(|(_, formula)| around.evaluate(formula));
+    values.map(|value| value.is_finite().then_some(value)).collect()
+}
+
+fn measures(around: Surroundings, emit: Emit) {
+    let values = measured(around).into_iter().map(|value| maybe(value, Datum::Number));
+    emit(&Vec::from_iter([whole(around.step)].into_iter().chain(values)));
 }

@@ -39,7 +39,7 @@ pub enum Stage {
     Fields,
     /// Reactions and membrane flows.
     Chemistry,
-    /// Growth, death and changes of kind.
+    /// Triggers, growth, death and changes of kind.
     Lifecycle,
     /// Cuts and fates.
     Division,
@@ -85,6 +85,7 @@ pub(crate) fn plugin(app: &mut App) {
         potts::plugin,            // Sweep, ActivityDecay
         fields::plugin,           // Fields
         compartments::plugin,     // Chemistry, and its formulas in Rules
+        cells::triggers::plugin,  // Lifecycle
         cells::lifecycle::plugin, // Lifecycle
         cells::division::plugin,  // Division
         timeline::plugin,         // Timeline

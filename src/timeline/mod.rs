@@ -1,6 +1,7 @@
 //! The Timeline stage.
 
 pub mod settings;
+pub mod watches;
 
 use bevy_app::App;
 use bevy_ecs::prelude::*;
@@ -29,7 +30,9 @@ struct Turns(Agenda);
 pub fn act(world: &mut World) -> Result<()> {
     let step = world.resource::<Clock>().step;
     let model = setup::model(world);
-    let due = world.get_resource_or_init::<Turns>().0.due(&model.timeline, step);
+    let mut due = world.get_resource_or_init::<Turns>().0.due(&model.timeline, step);
+    due.extend(watches::due(world)?);
+    due.sort_unstable();
     let entries = model.timeline.shared();
     // A `Set` edits the model in place only if nothing else holds it.
     drop(model);

@@ -11,7 +11,7 @@ use morula_scene::model::{KindIndex, Model};
 use crate::cells::parameter_set::FormerParameters;
 use crate::cells::sample::{Draws, Pending, sample_pending, test_stop};
 use crate::cells::value::Value;
-use crate::cells::{Roster, behaviours, rules};
+use crate::cells::{Roster, behaviours, rules, triggers};
 use crate::compartments;
 use crate::error::Result;
 use crate::pixels::Lattice;
@@ -94,6 +94,7 @@ fn follow_kind(world: &mut World, model: &Model, index: usize, changes: &KindCha
         lattice.packed.relabel(slot, index as KindIndex, kind.frozen);
         let entity = lattice.entities[slot];
         let mut cell = world.entity_mut(entity);
+        triggers::rearm(&mut cell, changes.untested.iter().copied());
         for &parameter in &changes.unruled {
             let base = behaviours::read_or_default(cell.as_readonly(), parameter).base;
             behaviours::write(&mut cell, parameter, Value::new(base));

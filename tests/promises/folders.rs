@@ -195,7 +195,10 @@ fn a_folder_with_each_version_of_the_inventory_resumes_in_place() {
         assert_eq!(steps, ["0", "5", "10", "15", "20"]);
         assert!(desk.read("out/cells.csv").starts_with(&table[..table.find("\n13,").unwrap()]));
         assert!(!desk.path("out/superseded").exists() && !desk.path("out/lattice/000013.npy").exists());
-        desk.expect(0, "resume out --steps 30");
+        let dying = r#"--set kinds.a.triggers=[(rate:9,actions:[Die(cause:"age")])]"#;
+        assert_refused(&desk, &format!("resume out --steps 30 {dying}"), "events.csv");
+        desk.expect(0, "resume out --steps 30 --set kinds.a.death.rate=9");
+        assert!(rows(&desk.read("out/events.csv")).iter().any(|row| row["event"] == "death" && row.len() == 11));
     }
 }
 

@@ -13,6 +13,8 @@ pub const ACTIVITY: f64 = 65_535.0;
 /// Sums of this many 2^-17ths over 80 neighbours fit an `i64`.
 pub const ADHESION: f64 = 1e11;
 pub const FIELDS: usize = 64;
+/// Of one kind. A cell has a bit for each.
+pub const TRIGGERS: usize = 64;
 pub const SPECIES: usize = 256;
 pub const TREE_DEPTH: usize = 32;
 pub const NAME_BYTES: usize = 80;

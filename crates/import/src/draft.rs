@@ -52,7 +52,13 @@ impl Draft {
     }
 
     pub fn scatter(&mut self, kind: String, count: f64) {
-        self.scene.cells.push(Placement::Scatter { kind, count, from: None, size: None });
+        self.scene.cells.push(Placement::Scatter {
+            kind,
+            count: morula_scene::syntax::Quantity::Number(count),
+            from: None,
+            size: None,
+            or_fewer: false,
+        });
     }
 }
 

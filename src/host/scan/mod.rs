@@ -14,6 +14,7 @@ use morula_base::threads::lock;
 pub use morula_scene::MAP_FIELDS;
 use morula_scene::files::table::as_text;
 use morula_scene::memory::{self, Estimate};
+use morula_scene::model::parameter::Digits;
 
 pub use self::run::{clear, run_one, store};
 pub use self::settings::{Setting, grid, read_table};
@@ -42,6 +43,8 @@ pub struct Scan {
     settings: Vec<Setting>,
     runs: Vec<Run>,
     bytes_a_run: u64,
+    /// The names of the measures of all settings.
+    measures: IndexSet<String>,
     /// The folder of the whole scan.
     pub out: PathBuf,
 }
@@ -51,7 +54,14 @@ impl Scan {
     pub fn new(scene: &Scene, settings: Vec<Setting>, replicates: u32, out: &Path) -> Result<Scan> {
         settings::check_count(settings.len() as f64 * f64::from(replicates))?;
         let base: u64 = scene.0.written_seed().and_then(|seed| ron::from_str(seed).ok()).unwrap_or(0);
-        let mut scan = Scan { scene: scene.clone(), settings, runs: Vec::new(), bytes_a_run: 0, out: out.into() };
+        let mut scan = Scan {
+            scene: scene.clone(),
+            settings,
+            runs: Vec::new(),
+            bytes_a_run: 0,
+            measures: IndexSet::new(),
+            out: out.into(),
+        };
         let mut seen = HashSet::new();
         for (index, setting) in scan.settings.iter().enumerate() {
             let text = settings::canonical(setting);
@@ -69,6 +79,7 @@ impl Scan {
             }
             let model = scan.scene_of(&scan.runs[scan.runs.len() - 1])?.0.compile()?;
             scan.bytes_a_run = scan.bytes_a_run.max(Estimate::of(&model).total());
+            scan.measures.extend(model.measures.into_iter().map(|(name, _)| name));
         }
         Ok(scan)
     }
@@ -176,7 +187,11 @@ impl Scan {
     pub fn write_table(&self) -> Result<Vec<(String, String)>> {
         let paths: IndexSet<&str> = self.settings.iter().flatten().map(|(path, _)| path.as_str()).collect();
         let column = |path: &&str| if COLUMNS.contains(path) { format!("set.{path}") } else { path.to_string() };
-        let mut rows = vec![Vec::from_iter(COLUMNS.map(String::from).into_iter().chain(paths.iter().map(column)))];
+        let mut header = Vec::from_iter(COLUMNS.map(String::from).into_iter().chain(paths.iter().map(column)));
+        for name in &self.measures {
+            header.push(if header.contains(name) { format!("measures.{name}") } else { as_text(name).into_owned() });
+        }
+        let mut rows = vec![header];
         let mut failures = Vec::new();
         for (number, run) in self.runs.iter().enumerate() {
             let folder = self.out.join(&run.folder);
@@ -198,6 +213,12 @@ impl Scan {
                 report.as_ref().map_or(String::new(), |report| report.cells.to_string()),
             ];
             row.extend(paths.iter().map(|path| self.value_for_table(run, path)));
+            let measured = |name| report.as_ref()?.measures.get(name).copied()?;
+            row.extend(
+                self.measures
+                    .iter()
+                    .map(|name| measured(name).map_or(String::new(), |value| Digits(value).to_string())),
+            );
             rows.push(row);
         }
         disk::replace(&self.out.join(TABLE), Durability::Cached, |out| {

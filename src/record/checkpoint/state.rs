@@ -6,7 +6,7 @@ use morula_scene::model::Model;
 use serde::Serialize;
 
 use super::audit::{are_concentrations, is_possible_cell, is_possible_value};
-use super::{Sink, decode, history};
+use super::{Sink, conditions, decode, history};
 use crate::cells::parameter_set::{ParameterSet, SavedParameters};
 use crate::cells::{self, Identity, Roster};
 use crate::compartments::saved;
@@ -23,6 +23,7 @@ pub const SECTIONS: &[Section] = &[
     Section { name: "fields", is_needed: has_fields, save: save_fields, readers: &[read_fields] },
     Section { name: "chemistry", is_needed: |_| true, save: save_chemistry, readers: &[read_chemistry] },
     Section { name: "flows", is_needed: |_| false, save: save_flows, readers: &[read_flows] },
+    Section { name: "conditions", is_needed: |_| false, save: conditions::save, readers: &[conditions::read] },
 ];
 
 /// What follows from the states that went before. It is not hashed, so that a state has the hash that it always had.

@@ -10,18 +10,20 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use bevy_ecs::prelude::*;
+use morula_scene::model::trigger::Trigger;
 
 pub use self::verify::{Claim, verify};
 use super::checkpoint::Checkpoint;
 use super::disk::{self, Durability};
 use super::folder::Folder;
 use super::inventory::{Digest, Inventory};
-use super::layout::{self, CHECKPOINT, COLLECTION, KEPT_CHECKPOINTS, LINEAGE, PLOT};
+use super::layout::{self, CHECKPOINT, COLLECTION, EVENTS, KEPT_CHECKPOINTS, LINEAGE, MEASURES_PLOT, PLOT};
 use super::lock::LockedFolder;
 use super::memory;
 use super::recorder::{Opening, Recorder};
 use super::report::Report;
 use super::superseded::Superseded;
+use super::tables::{EVENT_COLUMNS, EVENT_WIDTH};
 use crate::error::{Error, Result};
 use crate::schedule::{Clock, setup};
 
@@ -66,7 +68,7 @@ impl Resumption {
         let path = self.lock.path().to_path_buf();
         let written = &self.report.files;
         let mut opening = Opening::of(world)?;
-        self.check_columns(world)?;
+        let event_width = self.check_columns(world)?;
         layout::spare_others(&path, &opening.files, written)?;
         memory::check_outputs(world)?;
         let former: Vec<String> = written.iter().filter(|name| !opening.files.contains(name)).cloned().collect();
@@ -96,7 +98,7 @@ impl Resumption {
                 disk::remove(&path, name)?;
             }
             // They tell of the later results, and are made again at the end.
-            for name in [PLOT, LINEAGE, COLLECTION] {
+            for name in [PLOT, MEASURES_PLOT, LINEAGE, COLLECTION] {
                 if has_results && written.iter().any(|written| written == name) {
                     disk::remove(&path, name)?;
                 }
@@ -111,20 +113,29 @@ impl Resumption {
         let set_aside = superseded.as_ref().map(|moved| SetAside { path: moved.path.clone(), is_provisional });
         folder.newest = self.inventory.newest;
         folder.to_reproduce = superseded.filter(|_| is_provisional);
-        Recorder::new(world, folder, opening).install(world);
+        let mut recorder = Recorder::new(world, folder, opening);
+        recorder.event_width = event_width;
+        recorder.install(world);
         Ok(set_aside)
     }
 
-    fn check_columns(&self, world: &World) -> Result<()> {
-        for header in layout::headers(&setup::model(world)) {
+    /// Returns how many columns `events.csv` has. The first release wrote it without its last, `cause`.
+    fn check_columns(&self, world: &World) -> Result<usize> {
+        let model = setup::model(world);
+        let names_causes = model.kinds.iter().flat_map(|kind| &kind.triggers).any(Trigger::names_a_cause);
+        let mut event_width = EVENT_WIDTH;
+        for header in layout::headers(&model).into_iter().filter(|header| self.digests.contains_key(&header.name)) {
             let path = self.lock.path().join(&header.name);
-            let mut found = vec![0; header.line.len()];
-            let read = std::fs::File::open(&path).and_then(|mut file| file.read_exact(&mut found));
-            if self.digests.contains_key(&header.name) && (read.is_err() || found != header.line) {
+            if begins_with(&path, &header.line) {
+                continue;
+            }
+            let without_cause = EVENT_COLUMNS.replace(",cause", "\n");
+            if header.name != EVENTS || names_causes || !begins_with(&path, without_cause.as_bytes()) {
                 return Err(refusal(&path, "has other columns than this run writes"));
             }
+            event_width -= 1;
         }
-        Ok(())
+        Ok(event_width)
     }
 
     fn later(&self, step: u32) -> Later {
@@ -158,6 +169,11 @@ fn renew_checkpoint(world: &World, folder: &Path, inventory: &Inventory) -> Resu
     let mut checkpoint = Checkpoint::of(world);
     checkpoint.set_inventory(inventory);
     disk::replace(&path, Durability::Synced, |out| out.write_all(&checkpoint.to_bytes()))
+}
+
+fn begins_with(path: &Path, line: &[u8]) -> bool {
+    let mut found = vec![0; line.len()];
+    std::fs::File::open(path).and_then(|mut file| file.read_exact(&mut found)).is_ok() && found == line
 }
 
 fn refusal(path: &Path, cause: &str) -> Error {

@@ -1,7 +1,7 @@
 //! What a random scene can hold. A new feature of Morula gets one function here, and one line in [`FEATURES`].
 
-use super::chemistry;
 use super::draft::Draft;
+use super::{chemistry, triggers};
 
 struct Feature {
     name: &'static str,
@@ -50,6 +50,10 @@ const FEATURES: &[Feature] = &[
     feature("relabel", 0.4, &[], relabel),
     feature("remove", 0.4, &[], remove),
     feature("place", 0.4, &[], place),
+    feature("triggers", 0.6, &[], triggers::triggers),
+    feature("at division", 0.6, &["division"], triggers::at_division),
+    feature("measures", 0.4, &[], triggers::measures),
+    feature("entry at a rate", 0.3, &[], triggers::entry_at_a_rate),
     feature("outputs", 1.0, &[], outputs),
 ];
 

@@ -3,6 +3,7 @@
 mod chemistry;
 mod draft;
 mod features;
+mod triggers;
 
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -140,7 +140,13 @@ impl Converter<'_> {
             let to = [(self.owner(halves, halves.named(attribute)?)?, 1.0)].into();
             let when = Some(format!("centre.{} {side} {middle}", AXIS_NAMES[axis]));
             let actions = vec![Action::Relabel { kind: None, to, when }];
-            self.draft.scene.timeline.push(Appointment { at: 0.0, every: None, until: None, actions });
+            self.draft.scene.timeline.push(Appointment {
+                at: Some(0.0),
+                when: None,
+                every: None,
+                until: None,
+                actions,
+            });
         }
         Ok(())
     }

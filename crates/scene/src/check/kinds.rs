@@ -148,6 +148,8 @@ impl Checker<'_> {
         let mut organelles = IndexMap::new();
         self.organelles(path, &written.organelles, None, 1, &mut organelles);
         kind.organelles = organelles.into_values().collect();
+        kind.triggers = self.triggers(path, &written.triggers);
+        kind.at_division = self.at_division(path, &written.at_division);
         kind
     }
 

@@ -5,6 +5,7 @@ mod chemistry;
 mod edit;
 mod fields;
 mod kinds;
+mod named;
 mod outputs;
 mod placements;
 mod process;
@@ -13,6 +14,7 @@ mod rules;
 mod running;
 mod summary;
 mod timeline;
+mod triggers;
 
 use std::sync::Arc;
 
@@ -289,6 +291,7 @@ impl<'a> Checker<'a> {
             self.name(&format!("kinds.{name}"), name);
             self.declare_customs(name, kind);
         }
+        self.declare_formulas(&scene.formulas);
         for (name, &value) in &scene.constants {
             let value = self.constant(name, value);
             self.names.constants.insert(name.clone(), value);
@@ -316,6 +319,9 @@ impl<'a> Checker<'a> {
         if Signal::find_reserved(name, &self.names).is_some() {
             self.flag(&path, format!("`{name}` is a signal, so it cannot name a constant"));
         }
+        if self.names.formulas.contains_key(name) {
+            self.flag(&path, format!("`{name}` is one of the `formulas`, so it cannot name a constant"));
+        }
         self.number(&path, value, Range::ANY)
     }
 
@@ -341,6 +347,7 @@ impl<'a> Checker<'a> {
             Some(running) => running.model.first_cells,
             None => cells.iter().map(|placement| placement.count() as u64).sum(),
         };
+        self.named_formulas();
         let fate_mode = self.fate_mode(&scene.fate_mode, scene.fate_tolerance);
         let kinds = self.kinds(scene, in_files, fate_mode);
         let steps = self.step("steps", scene.steps, 0);
@@ -362,7 +369,8 @@ impl<'a> Checker<'a> {
             fields: fields.collect(),
             chemistry: self.chemistry(scene, &space),
             timeline,
-            outputs: self.outputs(scene.outputs.as_ref(), steps),
+            measures: self.measures(&scene.measures),
+            outputs: self.outputs(scene.outputs.as_ref(), steps, !scene.measures.is_empty()),
             names: self.names.clone(),
         }
     }

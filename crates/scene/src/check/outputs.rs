@@ -6,12 +6,19 @@ use super::Checker;
 use crate::model::{Colouring, Column, Outputs, Product};
 use crate::syntax;
 
+/// That of the populations, or else of the cells. Without either, only the first and the last step are left.
+fn usual_interval_of_measures(outputs: &Outputs) -> u32 {
+    let interval = |product| outputs.intervals.iter().find(|on| on.0 == product).map(|on| on.1);
+    interval(Product::Populations).or(interval(Product::Cells)).unwrap_or(u32::MAX)
+}
+
 impl Checker<'_> {
-    pub(super) fn outputs(&mut self, written: Option<&syntax::Outputs>, steps: u32) -> Outputs {
+    pub(super) fn outputs(&mut self, written: Option<&syntax::Outputs>, steps: u32, has_measures: bool) -> Outputs {
         let first_field = (!self.names.fields.is_empty()).then_some(0);
         let Some(written) = written else {
             let every = steps.div_ceil(100).max(1);
-            let intervals = vec![(Product::Cells, every), (Product::Frames, every)];
+            let mut intervals = vec![(Product::Cells, every), (Product::Frames, every)];
+            intervals.extend(has_measures.then_some((Product::Measures, every)));
             return Outputs { intervals, background: first_field, ..Outputs::default() };
         };
         let mut outputs = Outputs { lineage: written.lineage, ..Outputs::default() };
@@ -32,6 +39,11 @@ impl Checker<'_> {
                 outputs.intervals.push((product, every));
             }
         }
+        let every = match written.measures {
+            Some(interval) => self.step("outputs.measures", interval, 0),
+            None => usual_interval_of_measures(&outputs),
+        };
+        outputs.intervals.extend((has_measures && every > 0).then_some((Product::Measures, every)));
         outputs.at = written
             .at
             .iter()

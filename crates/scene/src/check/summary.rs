@@ -18,7 +18,8 @@ pub fn summary(model: &Model) -> String {
     ];
     for (index, (name, kind)) in names.kinds.iter().zip(&model.kinds).enumerate() {
         let has = |group: &Group| kind.values_of(*group).next().is_some();
-        let flags = [("frozen", kind.frozen), ("connected", kind.connected)].into_iter().filter(|flag| flag.1);
+        let flags = [("frozen", kind.frozen), ("connected", kind.connected), ("triggers", !kind.triggers.is_empty())];
+        let flags = flags.into_iter().filter(|flag| flag.1);
         let behaviours: Vec<_> =
             names.behaviours.all().filter(has).map(Group::name).chain(flags.map(|flag| flag.0)).collect();
         lines.push(format!(

@@ -2,8 +2,9 @@
 
 use morula_base::space::Space;
 
-use super::Checker;
 use super::chemistry::AMOUNT;
+use super::{Checker, Reading};
+use crate::model::formula::Scope;
 use crate::model::timeline::Choice;
 use crate::model::{Action, Appointment, Model, Timeline};
 use crate::setting::{Setting, Wording};
@@ -29,16 +30,22 @@ impl Checker<'_> {
     }
 
     pub(super) fn appointment(&mut self, path: &str, written: &syntax::Appointment, space: &Space) -> Appointment {
-        let at = self.step(&format!("{path}.at"), written.at, 0);
+        if written.at.is_some() == written.when.is_some() {
+            self.flag(path, "an entry of the timeline needs either `at`, a step, or `when`, a condition");
+        }
+        let at = written.at.map_or(0, |at| self.step(&format!("{path}.at"), at, 0));
+        if let Some(when) = &written.when {
+            self.formula_at(&format!("{path}.when"), when, Reading::effective(Scope::Scene, &[]));
+        }
         let every = written.every.map(|every| self.step(&format!("{path}.every"), every, 1));
         let until = written.until.map_or(u32::MAX, |until| self.step(&format!("{path}.until"), until, at.into()));
-        if written.until.is_some() && every.is_none() {
+        if written.until.is_some() && every.is_none() && written.when.is_none() {
             self.flag(&format!("{path}.until"), "`until` ends a repetition, so it needs `every`");
         }
         let actions = written.actions.iter().enumerate();
         let actions =
             actions.filter_map(|(index, action)| self.action(&format!("{path}.actions.{index}"), action, space));
-        Appointment { at, every, until, actions: actions.collect() }
+        Appointment { at, when: written.when.clone(), every, until, actions: actions.collect() }
     }
 
     fn selection(&mut self, path: &str, kind: Option<&String>, when: Option<&String>) -> Choice {
@@ -50,8 +57,11 @@ impl Checker<'_> {
         Some(match written {
             syntax::Action::Set { path: target, value } => {
                 let setting = Setting::new(target, value.get_ron(), Wording::Action);
-                if matches!(setting.section(), "timeline" | "outputs") {
-                    self.flag(&format!("{path}.path"), "the timeline cannot change itself or the outputs");
+                if matches!(setting.section(), "timeline" | "outputs" | "measures") {
+                    self.flag(
+                        &format!("{path}.path"),
+                        "the timeline cannot change itself or the outputs, measures included",
+                    );
                 }
                 Action::Set(setting)
             }

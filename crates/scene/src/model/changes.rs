@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::chemistry::{FixedSpec, Process};
 use super::parameter::{Group, Parameter};
+use super::trigger::Trigger;
 use super::{Kind, Model};
 use crate::setting::Setting;
 
@@ -28,6 +29,8 @@ pub struct KindChanges {
     pub parameters: BTreeSet<Parameter>,
     /// Those on which no rule acts any more.
     pub unruled: Vec<Parameter>,
+    /// The places in the list of triggers that have another condition, which starts untested.
+    pub untested: Vec<usize>,
 }
 
 impl Changes {
@@ -54,6 +57,12 @@ impl Changes {
         }
         for rule in was.rules.iter().filter(|rule| !is.is_ruled(rule.parameter)) {
             self.kinds.entry(index).or_default().unruled.push(rule.parameter);
+        }
+        for (place, trigger) in was.triggers.iter().enumerate() {
+            let edge = is.triggers.get(place).and_then(Trigger::edge);
+            if trigger.edge().is_some_and(|before| edge.is_none_or(|edge| edge.text != before.text)) {
+                self.kinds.entry(index).or_default().untested.push(place);
+            }
         }
         if was.frozen != is.frozen {
             self.kinds.entry(index).or_default();

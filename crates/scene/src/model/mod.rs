@@ -14,6 +14,7 @@ mod released;
 pub mod rule;
 pub mod signal;
 pub mod timeline;
+pub mod trigger;
 pub mod units;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -32,6 +33,7 @@ use self::placement::Placement;
 use self::rule::{Response, Rule};
 use self::signal::Signal;
 pub use self::timeline::{Action, Appointment, Timeline};
+use self::trigger::{Assignment, Trigger};
 use crate::syntax::Numbers;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -52,6 +54,8 @@ pub struct Model {
     pub fields: Vec<FieldSpec>,
     pub chemistry: Chemistry,
     pub timeline: Timeline,
+    /// Formulas of the whole scene, each after its name.
+    pub measures: Vec<(String, Formula)>,
     pub outputs: Outputs,
 }
 
@@ -64,6 +68,11 @@ impl Model {
                 Response::Hill(hills) => hills.iter_mut().for_each(|hill| visit(&mut hill.signal)),
             }
         }
+        for kind in &mut self.kinds {
+            kind.triggers.iter_mut().for_each(|trigger| trigger.for_each_formula(&mut visit));
+            kind.at_division.iter_mut().for_each(|assignment| visit(&mut assignment.value));
+        }
+        self.measures.iter_mut().for_each(|(_, formula)| visit(formula));
         for process in &mut self.chemistry.processes {
             if let Rate::Formula(formula) = &mut process.rate {
                 visit(formula);
@@ -100,6 +109,8 @@ pub struct Kind {
     pub cut: Cut,
     pub distributions: Vec<Distribution>,
     pub rules: Vec<Rule>,
+    pub triggers: Vec<Trigger>,
+    pub at_division: Vec<Assignment>,
     /// Concentrations in a placed cell, by species.
     pub contents: Vec<f64>,
     pub organelles: Vec<OrganelleSpec>,
@@ -176,6 +187,7 @@ pub enum Product {
     Contacts,
     Touching,
     Compartments,
+    Measures,
     Lattice,
     Fields,
     Vtk,

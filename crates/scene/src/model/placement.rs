@@ -22,10 +22,19 @@ pub enum Form {
     },
     Scatter {
         kind: KindIndex,
-        count: usize,
+        count: Count,
         region: Region,
+        /// Whether it ends, and does not fail, when there is no more room.
+        or_fewer: bool,
     },
     Listed(Listing),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Count {
+    Fixed(usize),
+    /// Of the whole scene. It stays text until it is due, so that it follows the constants.
+    Formula(String),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -52,11 +61,20 @@ pub struct ListedCell {
 }
 
 impl Placement {
+    /// How many cells it is known to place: none if a formula decides.
     pub fn count(&self) -> usize {
         match &self.form {
             Form::Boxes { corners, .. } => corners.len(),
-            Form::Scatter { count, .. } => *count,
+            Form::Scatter { count: Count::Fixed(count), .. } => *count,
+            Form::Scatter { .. } => 0,
             Form::Listed(listing) => listing.cells.len(),
+        }
+    }
+
+    pub fn count_formula(&self) -> Option<&String> {
+        match &self.form {
+            Form::Scatter { count: Count::Formula(text), .. } => Some(text),
+            _ => None,
         }
     }
 

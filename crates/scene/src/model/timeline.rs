@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeSet, BinaryHeap};
 use std::sync::{Arc, Weak};
 
-use super::formula::Formula;
+use super::formula::{Context, Formula, Parameters, Scope};
 use super::names::Names;
 use super::placement::Placement;
 use super::{KindIndex, Selection};
@@ -16,8 +16,10 @@ pub struct Timeline {
     entries: Arc<[Appointment]>,
     /// For each first step of an entry that places cells, in order, the most that such an entry places up to there.
     most_placed: Arc<[(u32, u64)]>,
-    /// Every `when` that an entry has, or has had.
-    conditions: Arc<BTreeSet<String>>,
+    /// Every formula that an entry has, or has had.
+    formulas: Arc<BTreeSet<String>>,
+    /// The places of the entries that wait for a condition.
+    watching: Arc<BTreeSet<usize>>,
 }
 
 impl Timeline {
@@ -30,13 +32,20 @@ impl Timeline {
             most = most.max(*cells);
             *cells = most;
         }
-        let conditions = Arc::new(entries.iter().flat_map(Appointment::conditions).cloned().collect());
-        Timeline { entries: entries.into(), most_placed: most_placed.into(), conditions }
+        let formulas = Arc::new(entries.iter().flat_map(Appointment::formulas).cloned().collect());
+        let watching = Arc::new((0..entries.len()).filter(|&index| entries[index].when.is_some()).collect());
+        Timeline { entries: entries.into(), most_placed: most_placed.into(), formulas, watching }
     }
 
     /// Whether its formulas are sure to be valid with these names.
     pub(crate) fn reads_only(&self, names: &Names) -> bool {
-        self.conditions.iter().all(|when| Formula::compile(when, names).is_ok())
+        self.formulas.iter().all(|text| Formula::compile(text, names).is_ok())
+    }
+
+    /// The condition of each entry that has one, after its place, with the constants as they are now.
+    pub fn conditions(&self, names: &Names) -> Result<Vec<(usize, Formula)>, String> {
+        let texts = self.watching.iter().filter_map(|&index| Some((index, self[index].when.as_ref()?)));
+        texts.map(|(index, text)| Ok((index, of_scene(text, &format!("timeline.{index}.when"), names)?))).collect()
     }
 
     /// The entries, to keep while the model changes.
@@ -52,9 +61,16 @@ impl Timeline {
 
     /// Neither the old nor the new entry may have placements.
     pub(crate) fn replace(&mut self, index: usize, entry: Appointment) {
-        Arc::make_mut(&mut self.conditions).extend(entry.conditions().cloned());
+        Arc::make_mut(&mut self.formulas).extend(entry.formulas().cloned());
+        Arc::make_mut(&mut self.watching).extend(entry.when.is_some().then_some(index));
         Arc::make_mut(&mut self.entries)[index] = entry;
     }
+}
+
+/// A formula of the whole scene that has been kept as text.
+pub fn of_scene(text: &str, path: &str, names: &Names) -> Result<Formula, String> {
+    let context = Context { parameters: Parameters::EffectiveBut(&[]), ..Context::new(Scope::Scene, names, path) };
+    Formula::compile_at(text, &context).map_err(|mistake| mistake.message)
 }
 
 impl PartialEq for Timeline {
@@ -74,7 +90,10 @@ impl std::ops::Deref for Timeline {
 /// One entry of the timeline.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Appointment {
+    /// 0 for one that has a `when`.
     pub at: u32,
+    /// A condition of the whole scene, whose turning true stands in for `at`.
+    pub when: Option<String>,
     pub every: Option<u32>,
     pub until: u32,
     pub actions: Vec<Action>,
@@ -85,8 +104,16 @@ impl Appointment {
         self.next_turn(step) == Some(step)
     }
 
-    /// The first step from `step` on at which it is due.
+    /// Whether it is due at `step` if its condition has held from `since` on.
+    pub fn is_due_since(&self, since: u32, step: u32) -> bool {
+        step <= self.until && self.every.map_or(step == since, |every| (step - since).is_multiple_of(every))
+    }
+
+    /// The first step from `step` on at which it is due, if that is known beforehand.
     fn next_turn(&self, step: u32) -> Option<u32> {
+        if self.when.is_some() {
+            return None;
+        }
         if step <= self.at {
             return Some(self.at);
         }
@@ -106,11 +133,12 @@ impl Appointment {
         self.placements().map(|placement| placement.count() as u64).sum()
     }
 
-    fn conditions(&self) -> impl Iterator<Item = &String> {
-        self.actions.iter().filter_map(|action| match action {
+    fn formulas(&self) -> impl Iterator<Item = &String> {
+        let choices = self.actions.iter().filter_map(|action| match action {
             Action::Relabel { chosen, .. } | Action::Remove { chosen } => chosen.when.as_ref(),
             _ => None,
-        })
+        });
+        choices.chain(&self.when).chain(self.placements().filter_map(Placement::count_formula))
     }
 }
 
@@ -182,7 +210,7 @@ mod tests {
             entries in prop::collection::vec((0..30_u32, prop::option::of(1..9_u32), 0..40_u32), 0..12),
             strides in prop::collection::vec(prop_oneof![8 => Just(1), 1 => -9..9_i32], 60),
         ) {
-            let entry = |&(at, every, span)| Appointment { at, every, until: at + span, actions: Vec::new() };
+            let entry = |&(at, every, span)| Appointment { at, when: None, every, until: at + span, actions: Vec::new() };
             let timeline = Timeline::new(entries.iter().map(entry).collect());
             let mut agenda = Agenda::default();
             let mut step = 0;

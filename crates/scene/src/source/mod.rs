@@ -151,7 +151,7 @@ impl Source {
     }
 
     fn write_at(&mut self, path: &str, value: &str, creates: bool, setting: &Setting) -> Result<Undo, String> {
-        let keys: Vec<&str> = path.split('.').collect();
+        let keys = keys_in_text(path);
         let mut view = self.root()?;
         let mut route = Vec::new();
         while let Some(position) = keys.get(route.len()).and_then(|key| view.position(key)) {
@@ -186,6 +186,19 @@ impl Source {
 
 /// Ample for the comma and the indentation of an added entry.
 const LAYOUT_BYTES: usize = 200;
+
+/// A path's keys. Some maps have a parameter's path as their key, dots and all.
+fn keys_in_text(path: &str) -> Vec<&str> {
+    let keys: Vec<&str> = path.split('.').collect();
+    let before_parameter = match keys[..] {
+        ["kinds", _, "equations" | "noise" | "at_division", ..] => 3,
+        ["kinds", _, "triggers", _, "actions", ..] => {
+            5 + keys[5..].iter().take_while(|key| key.parse::<usize>().is_ok()).count()
+        }
+        _ => keys.len(),
+    };
+    path.splitn(before_parameter + 1, '.').collect()
+}
 
 /// The paths to write, each with its value. A parameter has one path, but may be written in the text in other ways.
 fn plan(root: View, setting: &Setting, value: &str, creates: bool) -> Result<Vec<(String, String)>, String> {

@@ -8,7 +8,7 @@ use serde::ser::{SerializeStruct, Serializer};
 use serde::{Deserialize, Serialize};
 
 use super::fields::FieldNames;
-use super::{Chemotaxis, Cut, Distribution, Numbers, Organelle, Rule, is_default};
+use super::{Chemotaxis, Cut, Distribution, Formulas, Numbers, Organelle, Rule, Trigger, is_default};
 use crate::model::behaviour::{Keys, Member};
 use crate::model::group::{Behaviours, Group};
 
@@ -27,12 +27,14 @@ pub struct Kind {
     pub organelles: Vec<Organelle>,
     pub distributions: Vec<Distribution>,
     pub rules: Vec<Rule>,
+    pub triggers: Vec<Trigger>,
+    pub at_division: Formulas,
 }
 
 impl Kind {
     pub(crate) fn fields(behaviours: &Behaviours) -> impl Iterator<Item = &'static str> + Clone {
         let before = ["colour", "frozen", "connected"];
-        let after = ["contents", "organelles", "distributions", "rules"];
+        let after = ["contents", "organelles", "distributions", "rules", "triggers", "at_division"];
         before.into_iter().chain(behaviours.all().map(Group::name)).chain(after)
     }
 
@@ -127,6 +129,8 @@ impl<'de> Visitor<'de> for KindReader<'_> {
                 "organelles" => kind.organelles = map.next_value()?,
                 "distributions" => kind.distributions = map.next_value()?,
                 "rules" => kind.rules = map.next_value()?,
+                "triggers" => kind.triggers = map.next_value()?,
+                "at_division" => kind.at_division = map.next_value()?,
                 _ => kind.read_behaviour(self.0.find(name).expect("the other fields are behaviours"), &mut map)?,
             }
         }
@@ -206,6 +210,8 @@ impl Serialize for Kind {
         write_unless_default(&mut fields, "organelles", &self.organelles)?;
         write_unless_default(&mut fields, "distributions", &self.distributions)?;
         write_unless_default(&mut fields, "rules", &self.rules)?;
+        write_unless_default(&mut fields, "triggers", &self.triggers)?;
+        write_unless_default(&mut fields, "at_division", &self.at_division)?;
         fields.end()
     }
 }

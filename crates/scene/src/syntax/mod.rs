@@ -4,6 +4,7 @@
 mod fields;
 mod kind;
 mod numbers;
+mod triggers;
 
 use indexmap::IndexMap;
 use ron::extensions::Extensions;
@@ -18,6 +19,7 @@ pub use self::kind::Kind;
 pub(crate) use self::kind::KindReader;
 use self::kind::KindsReader;
 pub use self::numbers::{PerAxis, Quantity};
+pub use self::triggers::{CellAction, Formulas, Trigger};
 pub use crate::model::ActMean;
 use crate::model::group::Behaviours;
 pub use crate::model::law::{Bell, Interval, Law};
@@ -50,7 +52,9 @@ macro_rules! map_fields {
         /// The fields that hold a map and not a struct, for an override that has to create one.
         pub const MAP_FIELDS: &[&str] = &[
             "kinds", "constants", "fields", "gaining", "losing", "contents", "moves", "converts", "reactants",
-            "products", "to", $($behaviour),*
+            "products", "to",
+            "formulas", "measures", "at_division",
+            $($behaviour),*
         ];
     };
 }
@@ -95,6 +99,7 @@ scene! {
     #[serde(skip_serializing_if = "is_default")] seed: Option<u64>,
     #[serde(skip_serializing_if = "is_default")] sweep: Sweep,
     #[serde(skip_serializing_if = "is_default")] constants: Numbers,
+    #[serde(skip_serializing_if = "is_default")] formulas: Formulas,
     #[serde(skip_serializing_if = "is_default")] act_mean: ActMean,
     #[serde(skip_serializing_if = "is_default")] fate_mode: FateMode,
     #[serde(skip_serializing_if = "is_default")] fate_tolerance: Option<f64>,
@@ -103,6 +108,7 @@ scene! {
     #[serde(skip_serializing_if = "is_default")] fields: IndexMap<String, Field>,
     #[serde(skip_serializing_if = "is_default")] chemistry: Option<Chemistry>,
     #[serde(skip_serializing_if = "is_default")] timeline: Vec<Appointment>,
+    #[serde(skip_serializing_if = "is_default")] measures: Formulas,
     #[serde(skip_serializing_if = "is_default")] outputs: Option<Outputs>,
 }
 
@@ -216,9 +222,10 @@ strict! {
         },
         Scatter {
             kind: String,
-            count: f64,
+            count: Quantity,
             #[serde(default, skip_serializing_if = "is_default")] from: Option<Vec<f64>>,
             #[serde(default, skip_serializing_if = "is_default")] size: Option<Vec<f64>>,
+            #[serde(default, skip_serializing_if = "is_default")] or_fewer: bool,
         },
         Csv {
             path: String,
@@ -273,7 +280,8 @@ strict! {
     }
 
     pub struct Appointment {
-        pub at: f64,
+        #[serde(default, skip_serializing_if = "is_default")] pub at: Option<f64>,
+        #[serde(default, skip_serializing_if = "is_default")] pub when: Option<String>,
         #[serde(default, skip_serializing_if = "is_default")] pub every: Option<f64>,
         #[serde(default, skip_serializing_if = "is_default")] pub until: Option<f64>,
         pub actions: Vec<Action>,
@@ -343,6 +351,7 @@ optional! {
         pub colour_by: Option<String>,
         pub background: Option<String>,
         pub lineage: bool,
+        pub measures: Option<f64>,
     }
 }
 

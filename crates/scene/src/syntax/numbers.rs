@@ -11,6 +11,16 @@ pub enum Quantity {
     Formula(String),
 }
 
+impl Quantity {
+    /// A number is a formula too.
+    pub(crate) fn text(&self) -> String {
+        match self {
+            Quantity::Number(number) => crate::model::parameter::Digits(*number).to_string(),
+            Quantity::Formula(text) => text.clone(),
+        }
+    }
+}
+
 /// One number for every axis, or a list.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(untagged)]

@@ -127,6 +127,8 @@ impl Editor<'_> {
             "organelles" => kind.organelles = part.organelles,
             "distributions" => kind.distributions = part.distributions,
             "rules" => kind.rules = part.rules,
+            "triggers" => kind.triggers = part.triggers,
+            "at_division" => kind.at_division = part.at_division,
             "adhesion" => kind.written.adhesion = part.written.adhesion,
             _ => {
                 let group = self.checker.names.behaviours.find(field)?;

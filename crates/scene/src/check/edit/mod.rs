@@ -54,7 +54,8 @@ fn edit_section(text: Text, files: &mut Files, model: &mut Model, keys: &[&str])
 /// Checks the scene without its first placements and its timeline, which may be long and are as they were.
 fn edit_all_but_lists(text: Text, files: &mut Files, model: &mut Model, setting: &Setting) -> Option<Changes> {
     let is_list = |field: &str| field == "cells" || field == "timeline";
-    if is_list(setting.section()) {
+    // The timeline may use a named formula.
+    if is_list(setting.section()) || setting.section() == "formulas" {
         return None;
     }
     let behaviours = &model.names.behaviours;
@@ -143,7 +144,9 @@ impl Editor<'_> {
             ["steps"] => self.steps()?,
             ["outputs", ..] => {
                 let written: Option<syntax::Outputs> = text.read(&["outputs"])?;
-                self.model.outputs = self.checked(|checker, model| checker.outputs(written.as_ref(), model.steps))?;
+                self.model.outputs = self.checked(|checker, model| {
+                    checker.outputs(written.as_ref(), model.steps, !model.measures.is_empty())
+                })?;
             }
             ["fate_mode" | "fate_tolerance"] => self.fate_mode()?,
             ["constants", name] => self.constants(Numbers::from([(name.into(), text.read(keys)?)]))?,
@@ -188,7 +191,7 @@ impl Editor<'_> {
             return None;
         }
         if self.text.root.get(&["outputs"]).is_none_or(|outputs| outputs.bracket().is_none()) {
-            self.model.outputs = self.checker.outputs(None, steps);
+            self.model.outputs = self.checker.outputs(None, steps, !self.model.measures.is_empty());
         }
         Some(())
     }

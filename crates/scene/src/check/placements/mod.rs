@@ -7,13 +7,14 @@ use morula_base::limits;
 use morula_base::space::{AXIS_NAMES, Point, Space};
 
 use self::image::Image;
-use super::Checker;
+use super::{Checker, Reading};
 use crate::files::cells::CellTable;
 use crate::files::{self, Named, pif};
 use crate::model::KindIndex;
+use crate::model::formula::Scope;
 use crate::model::parameter::Range;
-use crate::model::placement::{Form, Listing, Placement, Region};
-use crate::syntax::{self, Numbers, PerAxis};
+use crate::model::placement::{Count, Form, Listing, Placement, Region};
+use crate::syntax::{self, Numbers, PerAxis, Quantity};
 
 fn too_many() -> String {
     format!("this makes more cells than the limit of {} alive at once", limits::LIVING_CELLS)
@@ -139,16 +140,20 @@ impl Checker<'_> {
                 let corners = self.ok(path, tiling.blob(centre, radius, count, space))?;
                 Some(Form::Boxes { kinds, side: tiling.side, corners })
             }
-            syntax::Placement::Scatter { kind, count, from, size } => {
-                let count = self.cell_count(path, *count, 0);
+            syntax::Placement::Scatter { kind, count, from, size, or_fewer } => {
+                let count = self.scattered_count(path, count);
                 let kind = self.kind_at(path, kind);
                 let region = self.region(path, from.as_ref(), size.as_ref(), space)?;
                 let sites: usize = region.size.iter().map(|&n| n as usize).product();
-                if count > sites {
-                    self.flag(path, format!("{count} cells do not fit in {sites} sites"));
-                    return None;
-                }
-                Some(Form::Scatter { kind: kind?, count, region })
+                let count = match count? {
+                    Count::Fixed(count) if *or_fewer => Count::Fixed(count.min(sites)),
+                    Count::Fixed(count) if count > sites => {
+                        self.flag(path, format!("{count} cells do not fit in {sites} sites"));
+                        return None;
+                    }
+                    count => count,
+                };
+                Some(Form::Scatter { kind: kind?, count, region, or_fewer: *or_fewer })
             }
             syntax::Placement::Csv { path: name, kind, scale, offset, ignore } => {
                 let scale = scale.as_ref().map_or([1.0; 3], |scale| self.per_axis(&format!("{path}.scale"), scale));
@@ -168,6 +173,16 @@ impl Checker<'_> {
                 let kind = self.optional_kind(path, kind.as_ref())?;
                 let image = Image { name, kind, table: table.as_deref(), ignore, from: from.as_ref() };
                 self.image(path, &image, space).map(Form::Listed)
+            }
+        }
+    }
+
+    fn scattered_count(&mut self, path: &str, written: &Quantity) -> Option<Count> {
+        match written {
+            Quantity::Number(count) => Some(Count::Fixed(self.cell_count(path, *count, 0))),
+            Quantity::Formula(text) => {
+                let formula = self.formula_at(&format!("{path}.count"), text, Reading::effective(Scope::Scene, &[]))?;
+                Some(Count::Formula(formula.text))
             }
         }
     }

@@ -91,6 +91,16 @@ impl Formula {
         self.root.any_anywhere(&|node| matches!(node, Node::Read { variable, .. } if test(variable)))
     }
 
+    /// What its own rows read, once for each place where that is written.
+    pub fn variables(&self) -> Vec<Variable> {
+        let found = std::cell::RefCell::new(Vec::new());
+        self.reads_any(&|variable| {
+            found.borrow_mut().push(variable.clone());
+            false
+        });
+        found.into_inner()
+    }
+
     /// What it reads, if it is just one name.
     pub fn lone_variable(&self) -> Option<&Variable> {
         match &self.root {

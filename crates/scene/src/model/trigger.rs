@@ -1,0 +1,91 @@
+//! What a cell does when a condition turns true, at a rate, or as it divides.
+
+use std::sync::Arc;
+
+use super::KindIndex;
+use super::formula::Formula;
+use super::parameter::Parameter;
+
+/// It has a `when`, a `rate`, or both.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Trigger {
+    pub when: Option<Formula>,
+    pub rate: Option<Formula>,
+    /// The kind of the touching cell that it needs.
+    pub with: Option<KindIndex>,
+    pub actions: Vec<CellAction>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum CellAction {
+    Assign(Vec<Assignment>),
+    Divide,
+    Become(KindIndex),
+    Die {
+        cause: Option<Arc<str>>,
+    },
+    /// For the touching cell. It holds no further `Other`.
+    Other(Vec<CellAction>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Assignment {
+    pub target: Target,
+    pub value: Formula,
+    /// Its path in the scene.
+    pub path: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Target {
+    /// Its base value.
+    Parameter(Parameter),
+    /// One of the scene's `variables`.
+    Variable(usize),
+}
+
+impl Trigger {
+    /// The condition whose turning true fires it. One with a rate has none, since it fires for as long as that holds.
+    pub fn edge(&self) -> Option<&Formula> {
+        self.when.as_ref().filter(|_| self.rate.is_none())
+    }
+
+    /// Those of the other cell too.
+    pub fn assignments(&self) -> impl Iterator<Item = &Assignment> {
+        let of_both = self.actions.iter().flat_map(|action| match action {
+            CellAction::Other(actions) => actions,
+            own => std::slice::from_ref(own),
+        });
+        of_both.flat_map(|action| match action {
+            CellAction::Assign(assignments) => assignments.as_slice(),
+            _ => &[],
+        })
+    }
+
+    pub fn names_a_cause(&self) -> bool {
+        self.actions.iter().any(CellAction::names_a_cause)
+    }
+
+    pub(crate) fn for_each_formula(&mut self, visit: &mut dyn FnMut(&mut Formula)) {
+        self.when.iter_mut().chain(&mut self.rate).for_each(&mut *visit);
+        self.actions.iter_mut().for_each(|action| action.for_each_formula(visit));
+    }
+}
+
+impl CellAction {
+    fn names_a_cause(&self) -> bool {
+        match self {
+            CellAction::Die { cause } => cause.is_some(),
+            CellAction::Other(actions) => actions.iter().any(CellAction::names_a_cause),
+            _ => false,
+        }
+    }
+
+    fn for_each_formula(&mut self, visit: &mut dyn FnMut(&mut Formula)) {
+        match self {
+            CellAction::Assign(assignments) => assignments.iter_mut().for_each(|one| visit(&mut one.value)),
+            CellAction::Other(actions) => actions.iter_mut().for_each(|action| action.for_each_formula(visit)),
+            _ => {}
+        }
+    }
+}

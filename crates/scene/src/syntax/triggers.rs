@@ -1,0 +1,34 @@
+//! A kind's `triggers` and `at_division`.
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+use super::{Quantity, is_default};
+
+/// A formula for each of some names or paths.
+pub type Formulas = IndexMap<String, Quantity>;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Trigger {
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub when: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub rate: Option<Quantity>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub with: Option<String>,
+    pub actions: Vec<CellAction>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub enum CellAction {
+    Assign(Formulas),
+    Divide,
+    Become(String),
+    Die {
+        #[serde(default, skip_serializing_if = "is_default")]
+        cause: Option<String>,
+    },
+    Other(Vec<CellAction>),
+}
