@@ -24,7 +24,7 @@ fn a_run_writes_its_files_and_columns() {
     assert!(desk.expect(0, "run s.ron").contains("finished at step 4"));
     for (table, columns) in [
         ("cells", "step,cell,kind,parent,x,y,z,volume,perimeter,age"),
-        ("events", "step,event,cell,kind,other,other_kind,former_kind,age,x,y,z"),
+        ("events", "step,event,cell,kind,other,other_kind,former_kind,age,x,y,z,cause"),
         ("populations", "step,kind,cells,sites"),
         ("contacts", "step,kind_a,kind_b,pairs"),
         ("touching", "step,cell_a,cell_b,pairs"),
