@@ -60,7 +60,7 @@ fn mistakes_in_names_are_explained() {
         ("formulas.large", r#""twice""#, "defined by itself"),
         ("formulas.unused", r#""volum""#, "did you mean `volume`"),
         ("formulas.age", "1", "is a signal"),
-        ("formulas.k", "1", "cannot name a constant"),
+        ("formulas.k", "1", "cannot name a formula"),
         ("measures.step", "1", "first column"),
         ("measures.size", r#""large""#, "belongs to no cell"),
         ("timeline", r#"[(at: 1, when: "1", actions: [])]"#, "either `at`"),

@@ -108,8 +108,8 @@ pub fn convert_alone(source: &Source, draft: &mut Draft) -> Result<(), String> {
         return Err(source.refusal(0, &format!("there are {} types; the limit is {}", kinds.len(), limits::KINDS)));
     }
     draft.set_lattice(&size[..if size[2] > 1.0 { 3 } else { 2 }], &[]);
-    draft.scene.temperature = 10.0;
-    draft.scene.steps = 100.0;
+    draft.scene.temperature = 10.0.into();
+    draft.scene.steps = 100.0.into();
     for (name, Population { ids, sites }) in kinds {
         let kind = draft.scene.kinds.entry(name).or_default();
         constrain(kind, Group::Volume, (sites / ids.len() as f64).round(), 2.0);

@@ -1,7 +1,7 @@
 //! A scene being put together, with its files and notes.
 
 use morula_scene::model::parameter::Group;
-use morula_scene::syntax::{Axis, Edges, Field, Kind, Lattice, Placement, Scene};
+use morula_scene::syntax::{Axis, Edges, Field, Kind, Lattice, Number, Placement, Scene, Seed};
 
 use crate::layout::rounded;
 use crate::notes::{Note, Notes};
@@ -26,7 +26,11 @@ impl Draft {
     pub fn set_lattice(&mut self, size: &[f64], periodic: &[bool]) {
         let axes = [Axis::X, Axis::Y, Axis::Z].into_iter().zip(periodic).take(size.len());
         let periodic = axes.filter(|(_, periodic)| **periodic).map(|(axis, _)| axis).collect();
-        self.scene.lattice = Lattice { size: size.to_vec(), periodic };
+        self.scene.lattice = Lattice { size: Number::list(size), periodic };
+    }
+
+    pub fn size(&self) -> Vec<f64> {
+        self.scene.lattice.size.iter().filter_map(Number::literal).collect()
     }
 
     pub fn set_seed(&mut self, seed: f64) -> Result<(), &'static str> {
@@ -34,7 +38,7 @@ impl Draft {
         if seed.fract() != 0.0 || !(0.0..u64::MAX as f64).contains(&seed) {
             return Err("a seed must be a whole number from 0 to 1e19");
         }
-        self.scene.seed = Some(seed as u64);
+        self.scene.seed = Some(Seed::Literal(seed as u64));
         Ok(())
     }
 
@@ -78,10 +82,10 @@ pub fn hold_edges(field: &mut Field, axes: &[Option<HeldSides>]) -> Result<(), &
         return Ok(());
     }
     let was_held = if closed.iter().all(|&value| value == closed[0]) {
-        std::mem::replace(&mut field.edge, closed[0]).is_some()
+        std::mem::replace(&mut field.edge, closed[0].map(Number::from)).is_some()
     } else {
-        let [[x_min, x_max], [y_min, y_max], [z_min, z_max]] =
-            [0, 1, 2].map(|axis| axes.get(axis).copied().flatten().unwrap_or_default());
+        let [[x_min, x_max], [y_min, y_max], [z_min, z_max]] = [0, 1, 2]
+            .map(|axis| axes.get(axis).copied().flatten().unwrap_or_default().map(|held| held.map(Number::from)));
         std::mem::replace(&mut field.edges, Edges { x_min, x_max, y_min, y_max, z_min, z_max }) != Edges::default()
     };
     if was_held { Err("this field's edges are given twice") } else { Ok(()) }

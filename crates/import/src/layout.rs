@@ -54,7 +54,7 @@ fn laid_out(node: &Node, ron: &str, depth: usize) -> String {
 #[cfg(test)]
 mod tests {
     use morula_scene::model::parameter::Group;
-    use morula_scene::syntax::{Kind, Lattice};
+    use morula_scene::syntax::{Kind, Lattice, Number, Seed};
 
     use super::*;
 
@@ -65,8 +65,8 @@ mod tests {
         kind.set(Group::Death, "rate", 1e-9);
         kind.set(Group::Custom, &"1.0), \"".repeat(7), 2.0);
         let scene = Scene {
-            lattice: Lattice { size: vec![40.0, 30.0], periodic: Vec::new() },
-            seed: Some(u64::MAX),
+            lattice: Lattice { size: Number::list(&[40.0, 30.0]), periodic: Vec::new() },
+            seed: Some(Seed::Literal(u64::MAX)),
             kinds: [("a".into(), kind), ("b".into(), Kind::default())].into(),
             ..Scene::default()
         };

@@ -1,5 +1,6 @@
 //! A value for a path into a scene, and how its author said it.
 
+use crate::model::uses::section;
 use crate::outline::Node;
 use crate::report;
 use crate::syntax::quoted;
@@ -58,18 +59,33 @@ impl Setting {
 
     /// The field of the scene in which it changes something.
     pub fn section(&self) -> &str {
-        self.path.split_once('.').map_or(&self.path, |parts| parts.0)
+        section(&self.path)
+    }
+
+    /// Why the author of this setting cannot change `path` during a run, whatever the value.
+    pub(crate) fn refusal_in_a_run(&self, path: &str) -> Option<&'static str> {
+        match section(path) {
+            "cells" => Some("the first placements cannot change during a run; use `Place`"),
+            "timeline" | "outputs" | "measures" if self.wording == Wording::Action => {
+                Some("the timeline cannot change itself or the outputs")
+            }
+            _ => None,
+        }
+    }
+
+    fn said(&self) -> String {
+        let Setting { path, value, wording } = self;
+        match wording {
+            Wording::Flag | Wording::Plain => format!("{path}={value}"),
+            Wording::Call => format!("set({}, {})", quoted(path), value.trim()),
+            Wording::Action => format!("Set(path: {}, value: {})", quoted(path), value.trim()),
+        }
     }
 
     /// Shows a mistake in it.
     pub(crate) fn report(&self, message: &str) -> String {
-        let Setting { path, value, wording } = self;
-        let said = match wording {
-            Wording::Flag | Wording::Plain => format!("{path}={value}"),
-            Wording::Call => format!("set({}, {})", quoted(path), value.trim()),
-            Wording::Action => format!("Set(path: {}, value: {})", quoted(path), value.trim()),
-        };
-        match wording {
+        let said = self.said();
+        match self.wording {
             Wording::Flag => report::at("--set", &said, 0..said.len(), message),
             _ => report::in_words(&said, message),
         }

@@ -16,7 +16,7 @@ const DENSE: f64 = 0.3;
 /// `counts` begins with the first kind, and `volumes` with the medium.
 pub fn place(reader: &Reader, counts: &[f64], volumes: &[f64], draft: &mut Draft) -> Result<(), String> {
     let total: f64 = counts.iter().sum();
-    let sites: f64 = draft.scene.lattice.size.iter().product();
+    let sites: f64 = draft.size().iter().product();
     if counts.iter().any(|count| count.fract() != 0.0 || *count < 0.0) || total > sites.min(limits::LIVING_CELLS as f64)
     {
         return Err(reader.refusal("NRCELLS", "whole numbers of cells that fit on the lattice"));
@@ -38,7 +38,7 @@ pub fn place(reader: &Reader, counts: &[f64], volumes: &[f64], draft: &mut Draft
             }
         }
     } else {
-        draft.place_pif(shuffled_boxes(counts, covered / total, &draft.scene.lattice.size));
+        draft.place_pif(shuffled_boxes(counts, covered / total, &draft.size()));
     }
     Ok(())
 }

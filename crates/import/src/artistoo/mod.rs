@@ -89,9 +89,10 @@ fn lattice(reader: &Reader, config: &mut Object, conf: &mut Object, draft: &mut 
 }
 
 fn temperature(reader: &Reader, conf: &mut Object, draft: &mut Draft) -> Result<(), String> {
-    draft.scene.temperature =
+    let temperature =
         reader.number(conf, "T")?.ok_or_else(|| reader.refusal("conf", "an object with the temperature `T`"))?;
-    if draft.scene.temperature == 0.0 {
+    draft.scene.temperature = temperature.into();
+    if temperature == 0.0 {
         draft.note(Note::Differs, reader.place("T"), "at temperature 0, half of the ties are accepted, not none");
     }
     Ok(())
@@ -104,7 +105,7 @@ fn steps(reader: &Reader, settings: &mut Object, draft: &mut Draft) -> Result<()
     }
     let burn_in = reader.number(settings, "BURNIN")?.unwrap_or(0.0);
     let run_time = reader.number(settings, "RUNTIME")?;
-    draft.scene.steps = burn_in + run_time.unwrap_or(1000.0);
+    draft.scene.steps = (burn_in + run_time.unwrap_or(1000.0)).into();
     if burn_in > 0.0 {
         let why = format!("the burn-in is the first {burn_in} steps, and is in the outputs");
         draft.note(Note::Differs, reader.place("BURNIN"), why);
@@ -129,5 +130,5 @@ fn outputs(reader: &Reader, settings: &mut Object) -> Result<Outputs, String> {
         settings.insert("IMGFRAMERATE".into(), 0.into());
     }
     let mut interval = |key: &str| reader.number(settings, key).map(|every| every.unwrap_or(10.0).max(0.0).round());
-    Ok(Outputs { cells: interval("LOGRATE")?, frames: interval("IMGFRAMERATE")?, ..Outputs::default() })
+    Ok(Outputs { cells: interval("LOGRATE")?.into(), frames: interval("IMGFRAMERATE")?.into(), ..Outputs::default() })
 }

@@ -52,13 +52,12 @@ impl Converter<'_> {
     /// The losing cell responds too, unless the gaining one is of an `overruling` kind; never if that is `None`.
     fn response(&self, element: Element, overruling: Option<&[String]>) -> Result<Chemotaxis, String> {
         let lambda = element.number_of("Lambda")?.unwrap_or(0.0);
-        let mut response = match element.number_of("SaturationCoef")?.filter(|&half| half > 0.0) {
-            Some(half) => Chemotaxis { strength: lambda / half, saturation: 1.0 / half, ..Chemotaxis::default() },
-            None => {
-                let saturation = element.number_of("SaturationLinearCoef")?.unwrap_or(0.0);
-                Chemotaxis { strength: lambda, saturation, ..Chemotaxis::default() }
-            }
+        let [strength, saturation] = match element.number_of("SaturationCoef")?.filter(|&half| half > 0.0) {
+            Some(half) => [lambda / half, 1.0 / half],
+            None => [lambda, element.number_of("SaturationLinearCoef")?.unwrap_or(0.0)],
         };
+        let mut response =
+            Chemotaxis { strength: strength.into(), saturation: saturation.into(), ..Chemotaxis::default() };
         let towards = element
             .attribute("ChemotactTowards")
             .or(element.attribute("ChemotactAtInterfaceWith"))
@@ -70,12 +69,12 @@ impl Converter<'_> {
         let faced: Vec<String> =
             owners.filter(|owner| towards.as_ref().is_none_or(|towards| towards.contains(owner))).collect();
         if towards.is_some() {
-            response.gaining = faced.iter().map(|owner| (owner.clone(), 1.0)).collect();
-            response.gaining.insert("*".into(), 0.0);
+            response.gaining = faced.iter().map(|owner| (owner.clone(), 1.0.into())).collect();
+            response.gaining.insert("*".into(), 0.0.into());
         }
         if let Some(overruling) = overruling {
             let passive = faced.into_iter().filter(|owner| !overruling.contains(owner));
-            response.losing = passive.map(|owner| (owner, 1.0)).collect();
+            response.losing = passive.map(|owner| (owner, 1.0.into())).collect();
         }
         Ok(response)
     }

@@ -2,6 +2,7 @@
 
 use indexmap::IndexMap;
 use morula_scene::model::parameter::Group;
+use morula_scene::syntax::Number;
 
 use super::Converter;
 use crate::draft::constrain;
@@ -25,7 +26,7 @@ impl Converter<'_> {
         let strength_name = format!("Lambda{word}");
         let scale = plugin.number_in(&["ScaleSurface"])?.unwrap_or(1.0);
         if group == Group::Perimeter {
-            self.draft.scene.neighbour_order.perimeter = Some(self.order(plugin, &["MaxNeighborDistance"])?);
+            self.draft.scene.neighbour_order.perimeter = Some(self.order(plugin, &["MaxNeighborDistance"])?.into());
         }
         let by_type = plugin.all(&format!("{word}EnergyParameters"));
         if let Some(target) = plugin.number_in(&[&target_name])? {
@@ -54,7 +55,7 @@ impl Converter<'_> {
         }
         let mut energies = IndexMap::new();
         for plugin in plugins {
-            self.draft.scene.neighbour_order.contact = Some(self.order(plugin, &["Depth"])?);
+            self.draft.scene.neighbour_order.contact = Some(self.order(plugin, &["Depth"])?.into());
             for energy in plugin.all("Energy") {
                 let mut pair =
                     [self.owner(energy, energy.named("Type1")?)?, self.owner(energy, energy.named("Type2")?)?];
@@ -105,8 +106,8 @@ impl Converter<'_> {
         Ok(())
     }
 
-    fn drive(&self, lambda: Element) -> Result<Vec<f64>, String> {
-        Ok(self.vector(lambda, 0.0)?[..self.dimensions].iter().map(|part| -part).collect())
+    fn drive(&self, lambda: Element) -> Result<Vec<Number>, String> {
+        Ok(self.vector(lambda, 0.0)?[..self.dimensions].iter().map(|part| Number::from(-part)).collect())
     }
 
     pub(super) fn connectivity(&mut self) -> Result<(), String> {

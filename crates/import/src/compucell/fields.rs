@@ -31,9 +31,10 @@ struct Field {
     name: String,
     /// The steps of the solver in one of the model.
     pace: f64,
-    /// With the medium's rates.
+    /// Without its decay, to which the medium's uptake adds.
     written: syntax::Field,
-    decay_by_kind: IndexMap<String, f64>,
+    diffusion: f64,
+    decay: Coefficients,
 }
 
 /// A rate of diffusion or decay.
@@ -61,9 +62,9 @@ impl Converter<'_> {
                 self.secretion(&mut fields[&name], element, pace)?;
             }
         }
-        for Field { name, written, decay_by_kind, .. } in fields.into_values() {
-            self.set_differing(Group::Decay, &name, &Coefficients { medium: written.decay, by_kind: decay_by_kind });
-            self.draft.scene.fields[&name] = written;
+        for Field { name, written, decay, .. } in fields.into_values() {
+            self.set_differing(Group::Decay, &name, &decay);
+            self.draft.scene.fields[&name] = syntax::Field { decay: decay.medium.into(), ..written };
         }
         Ok(())
     }
@@ -105,12 +106,11 @@ impl Converter<'_> {
         let diffusion = self.coefficients(data, "Diffusion", "DoNotDiffuseTo", span / (spacing * spacing))?;
         self.set_differing(Group::Diffusion, &name, &diffusion);
         let decay = self.coefficients(data, "Decay", "DoNotDecayIn", span)?;
-        let mut written =
-            syntax::Field { diffusion: diffusion.medium, decay: decay.medium, ..self.first_values(data, source)? };
+        let mut written = syntax::Field { diffusion: diffusion.medium.into(), ..self.first_values(data, source)? };
         for conditions in element.all("BoundaryConditions") {
             hold_edges(&mut written, &self.edges(conditions)?).map_err(|cause| conditions.refusal(cause))?;
         }
-        let mut field = Field { name, pace, written, decay_by_kind: decay.by_kind };
+        let mut field = Field { name, pace, written, diffusion: diffusion.medium, decay };
         for data in element.all("SecretionData") {
             self.secretion(&mut field, data, pace)?;
         }
@@ -185,12 +185,12 @@ impl Converter<'_> {
             let rate = element.number_of("RelativeUptakeRate")?.unwrap_or(0.0) * pace;
             match self.kind(element, "Type")? {
                 Some(kind) => kind.set(Group::Uptake, &field.name, rate),
-                None => field.written.decay += rate,
+                None => field.decay.medium += rate,
             }
         }
         for element in data.all("ConstantConcentration") {
             let value = element.number()?;
-            let rate = HOLDING * field.written.diffusion.max(field.pace);
+            let rate = HOLDING * field.diffusion.max(field.pace);
             let Some(kind) = self.kind(element, "Type")?.filter(|_| value >= 0.0) else {
                 element.leave_out(self.draft, "only cells hold a concentration, and not below 0");
                 continue;

@@ -1,5 +1,6 @@
 //! CompuCell3D's blob, uniform and PIF initialisers.
 
+use indexmap::IndexMap;
 use morula_base::space::{AXIS_NAMES, points};
 use morula_base::{limits, vector};
 use morula_scene::syntax::{Action, Appointment, Numbers, PerAxis, Placement};
@@ -66,7 +67,7 @@ impl Converter<'_> {
         if width < 1.0 || gap < 0.0 || (width + gap).fract() != 0.0 {
             return Err(region.refusal("<Width> must be a whole number from 1, and <Gap> one from 0"));
         }
-        let mut weights = Numbers::new();
+        let mut weights = IndexMap::<String, f64>::new();
         match region.child("Types") {
             Some(types) => {
                 for name in types.text().split(',').filter(|name| !name.trim().is_empty()) {
@@ -86,7 +87,8 @@ impl Converter<'_> {
                 "boxes of the medium: only the cell types of this region are placed",
             );
         }
-        Ok((!weights.is_empty()).then_some(Boxes { kinds: weights, width, pitch: width + gap }))
+        let kinds: Numbers = weights.into_iter().map(|(name, weight)| (name, weight.into())).collect();
+        Ok((!kinds.is_empty()).then_some(Boxes { kinds, width, pitch: width + gap }))
     }
 
     /// Adds `count` boxes from a corner. The lattice clips the last along each axis, so those are grids of their own.
@@ -102,11 +104,11 @@ impl Converter<'_> {
         for index in points([0; 3], rows_by_axis.each_ref().map(|rows| rows.len() as i32)) {
             let rows = [0, 1, 2].map(|axis| rows_by_axis[axis][index[axis] as usize]);
             if rows.iter().all(|row| row.count > 0.0) {
-                let each = |pick: fn(&Row) -> f64| rows[..self.dimensions].iter().map(pick).collect();
+                let each = |pick: fn(&Row) -> f64| rows[..self.dimensions].iter().map(|row| pick(row).into()).collect();
                 self.draft.scene.cells.push(Placement::Grid {
                     kinds: boxes.kinds.clone(),
                     side: PerAxis::Each(each(|row| row.side)),
-                    pitch: Some(PerAxis::All(boxes.pitch)),
+                    pitch: Some(PerAxis::All(boxes.pitch.into())),
                     from: Some(each(|row| row.from)),
                     count: Some(PerAxis::Each(each(|row| row.count))),
                 });
@@ -137,11 +139,11 @@ impl Converter<'_> {
         let axis = self.axis_named(&letter).ok_or_else(|| halves.refusal("the coordinate must be x, y or z"))?;
         let middle = number(halves.number_of("EngulfmentCutoff")?.unwrap_or(0.0) - (boxes.width - 1.0) / 2.0);
         for (attribute, side) in [("BottomType", "<"), ("TopType", ">=")] {
-            let to = [(self.owner(halves, halves.named(attribute)?)?, 1.0)].into();
+            let to = [(self.owner(halves, halves.named(attribute)?)?, 1.0.into())].into();
             let when = Some(format!("centre.{} {side} {middle}", AXIS_NAMES[axis]));
             let actions = vec![Action::Relabel { kind: None, to, when }];
             self.draft.scene.timeline.push(Appointment {
-                at: Some(0.0),
+                at: Some(0.0.into()),
                 when: None,
                 every: None,
                 until: None,
@@ -163,11 +165,13 @@ impl Converter<'_> {
             // `Blob` goes by the boxes' centres, and includes its radius.
             self.draft.scene.cells.push(Placement::Blob {
                 kinds: boxes.kinds.clone(),
-                side: PerAxis::All(boxes.width),
-                pitch: Some(PerAxis::All(boxes.pitch)),
+                side: PerAxis::All(boxes.width.into()),
+                pitch: Some(PerAxis::All(boxes.pitch.into())),
                 from: None,
-                centre: Some(centre[..self.dimensions].iter().map(|c| c + (boxes.width - 1.0) / 2.0).collect()),
-                radius: Some(radius - 1e-6),
+                centre: Some(
+                    centre[..self.dimensions].iter().map(|c| (c + (boxes.width - 1.0) / 2.0).into()).collect(),
+                ),
+                radius: Some((radius - 1e-6).into()),
                 count: None,
             });
             return Ok(());

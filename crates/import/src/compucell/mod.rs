@@ -68,7 +68,8 @@ fn leave_out_python(root: Element, draft: &mut Draft) {
 }
 
 pub fn convert(xml: &Xml, draft: &mut Draft) -> Result<(), String> {
-    draft.scene.neighbour_order = NeighbourOrder { copy: Some(1.0), contact: Some(1.0), perimeter: Some(1.0) };
+    let first = Some(1.0.into());
+    draft.scene.neighbour_order = NeighbourOrder { copy: first.clone(), contact: first.clone(), perimeter: first };
     let mut converter = Converter {
         root: xml.root(),
         draft,

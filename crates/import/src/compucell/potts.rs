@@ -8,12 +8,14 @@ impl Converter<'_> {
     pub(super) fn potts(&mut self) -> Result<(), String> {
         let potts = self.root.required("Potts")?;
         self.lattice(potts)?;
-        self.draft.scene.neighbour_order.copy = Some(self.order(potts, &["FlipNeighborMaxDistance"])?);
-        self.draft.scene.temperature = self.temperature(potts)? * potts.number_in(&["KBoltzman"])?.unwrap_or(1.0);
-        self.draft.scene.steps = potts.number_in(&["Steps"])?.unwrap_or_else(|| {
+        self.draft.scene.neighbour_order.copy = Some(self.order(potts, &["FlipNeighborMaxDistance"])?.into());
+        self.draft.scene.temperature =
+            (self.temperature(potts)? * potts.number_in(&["KBoltzman"])?.unwrap_or(1.0)).into();
+        let steps = potts.number_in(&["Steps"])?.unwrap_or_else(|| {
             self.draft.note(Note::Chosen, potts.place(), "1000 steps");
             1000.0
         });
+        self.draft.scene.steps = steps.into();
         if let Some(seed) = potts.child("RandomSeed") {
             self.draft.set_seed(seed.number()?).map_err(|cause| seed.refusal(cause))?;
         }

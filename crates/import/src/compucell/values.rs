@@ -8,7 +8,7 @@ use morula_scene::files::pif;
 use morula_scene::model::formula::{Formula, Variable};
 use morula_scene::model::names::Names;
 use morula_scene::model::signal::Signal;
-use morula_scene::syntax::Field;
+use morula_scene::syntax::{Field, Number};
 
 use super::Converter;
 use crate::notes::Note;
@@ -94,7 +94,8 @@ impl Converter<'_> {
             })
         };
         if points([0; 3], probes).map(probe).all(is_linear) {
-            return Some(Field { initial, gradient: Some(gradient[..self.dimensions].to_vec()), ..Field::default() });
+            let gradient = Some(Number::list(&gradient[..self.dimensions]));
+            return Some(Field { initial: initial.into(), gradient, ..Field::default() });
         }
         if self.size.iter().any(|&n| n < 1.0) || self.size.iter().product::<f64>() > MOST_SITES {
             return None;

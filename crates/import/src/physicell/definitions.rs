@@ -210,7 +210,8 @@ impl Converter<'_> {
             && let Some(substrate) = substrate
         {
             let strength = 100.0 * value("options/chemotaxis/direction", 1.0)?.signum();
-            kind.chemotaxis.insert(allowed(&substrate), Chemotaxis { strength, ..Chemotaxis::default() });
+            kind.chemotaxis
+                .insert(allowed(&substrate), Chemotaxis { strength: strength.into(), ..Chemotaxis::default() });
         }
         let why = "speed and bias do not carry over to a lattice: persistence has strength 10 and chemotaxis 100, to be calibrated";
         self.draft.note(Note::Differs, motility.place(), why);

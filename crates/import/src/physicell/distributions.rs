@@ -33,6 +33,7 @@ impl Converter<'_> {
             let why = format!("the law keeps its form in the units of `{}`, which is only approximate", target.path);
             self.draft.note(Note::Differs, element.place(), why);
         }
+        let law = law.map(|_, &value| value.into());
         let distribution = Distribution { parameter: target.path, law, enabled: None, overwrite: true, redraw: false };
         self.draft.scene.kinds[index].distributions.push(distribution);
         Ok(())

@@ -125,11 +125,12 @@ fn units(root: Element, scale: Scale, draft: &mut Draft) -> Result<Units, String
     }
     draft.set_lattice(&size[..dimensions], &[]);
     let steps = (root.required("overall/max_time")?.number()? / step).round();
-    draft.scene.temperature = 10.0;
-    draft.scene.steps = steps;
+    draft.scene.temperature = 10.0.into();
+    draft.scene.steps = steps.into();
     let every =
         root.number_in(&["save/full_data/interval"])?.map_or(steps / 100.0, |minutes| minutes / step).round().max(1.0);
-    draft.scene.outputs = Some(Outputs { cells: every, populations: every, frames: every, ..Outputs::default() });
+    draft.scene.outputs =
+        Some(Outputs { cells: every.into(), populations: every.into(), frames: every.into(), ..Outputs::default() });
     Ok(Units { dimensions, site, step, depth, origin: ends.map(|ends| ends[0]), size })
 }
 
@@ -161,7 +162,7 @@ impl Converter<'_> {
             if self.draft.scene.fate_mode == FateMode::Weights {
                 return Err(tolerance.refusal("a tolerance has no meaning beside the mode `weights`"));
             }
-            self.draft.scene.fate_tolerance = Some(tolerance.number()?);
+            self.draft.scene.fate_tolerance = Some(tolerance.number()?.into());
         }
         Ok(())
     }
@@ -170,9 +171,9 @@ impl Converter<'_> {
         let Units { site, step, dimensions, .. } = self.units;
         let value = |path: &str| variable.number_in(&[path]).map(|value| value.unwrap_or(0.0));
         let mut field = Field {
-            diffusion: value("physical_parameter_set/diffusion_coefficient")? * step / (site * site),
-            decay: value("physical_parameter_set/decay_rate")? * step,
-            initial: value("initial_condition")?,
+            diffusion: (value("physical_parameter_set/diffusion_coefficient")? * step / (site * site)).into(),
+            decay: (value("physical_parameter_set/decay_rate")? * step).into(),
+            initial: value("initial_condition")?.into(),
             ..Field::default()
         };
         let all = variable.enabled_child("Dirichlet_boundary_condition", false)?.map(Element::number).transpose()?;

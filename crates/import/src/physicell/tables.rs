@@ -85,9 +85,9 @@ impl Converter<'_> {
         }
         self.draft.scene.kinds[index].rules.push(Rule::Hill {
             effect,
-            saturation: target.convert(saturation),
-            half_max: signal.convert(half_max),
-            power: power / signal.power,
+            saturation: target.convert(saturation).into(),
+            half_max: signal.convert(half_max).into(),
+            power: (power / signal.power).into(),
             parameter: target.path,
             signal: signal.path,
         });

@@ -1,10 +1,20 @@
 //! From each kind's `adhesion` map to one symmetric table.
 
+use indexmap::IndexMap;
+
 use super::Checker;
 use crate::model::Kind;
 use crate::model::parameter::Group;
+use crate::syntax::Numbers;
 
 impl Checker<'_> {
+    /// The values of one kind's `adhesion`.
+    pub(super) fn energies(&mut self, path: &str, written: &Numbers) -> IndexMap<String, f64> {
+        let dimension = Group::Adhesion.key(0).dimension();
+        let mut energy = |other, number| self.evaluate(&format!("{path}.adhesion.{other}"), number, dimension);
+        written.iter().map(|(other, number)| (other.clone(), energy(other, number).unwrap_or(0.0))).collect()
+    }
+
     pub(super) fn adhesion(&mut self, kinds: &mut [Kind]) {
         let before = self.problems.in_scene.len();
         for (index, kind) in kinds.iter().enumerate() {

@@ -5,13 +5,16 @@ use morula_base::limits;
 use morula_base::space::Space;
 
 use super::Checker;
+use crate::model::behaviour::Dimension;
 use crate::model::chemistry::{Chemistry, FixedSpec, Kinetics, OrganelleSpec, Participant, Process, Rate};
+use crate::model::formula::Measure;
 use crate::model::parameter::Range;
 use crate::syntax::{self, Flow, Numbers, Quantity};
 
 /// Volumes, concentrations and doses stay far from overflow when multiplied.
 const VOLUME: Range = Range(1e-100, 1e100);
 pub(super) const AMOUNT: Range = Range(0.0, 1e100);
+const SHARE: Range = Range(1e-9, f64::INFINITY);
 const COUNT: Range = Range(-1e6, 1e6);
 
 pub(super) struct Declared<'a> {
@@ -90,19 +93,19 @@ impl Checker<'_> {
     }
 
     /// Numbers by species, with 0 for those not named.
-    fn by_species(&mut self, path: &str, written: &Numbers, range: Range) -> Vec<f64> {
+    fn by_species(&mut self, path: &str, written: &Numbers, dimension: Dimension, range: Range) -> Vec<f64> {
         let mut values = vec![0.0; self.names.species.len()];
-        for (name, &value) in written {
+        for (name, value) in written {
             let path = format!("{path}.{name}");
             if let Some(species) = self.look_up(&path, |names| names.one_species(name)) {
-                values[species] = self.number(&path, value, range);
+                values[species] = self.quantity(&path, value, dimension, range);
             }
         }
         values
     }
 
     pub(super) fn contents(&mut self, path: &str, written: &Numbers) -> Vec<f64> {
-        self.by_species(&format!("{path}.contents"), written, AMOUNT)
+        self.by_species(&format!("{path}.contents"), written, Dimension::ANY, AMOUNT)
     }
 
     pub(super) fn organelles(
@@ -113,13 +116,7 @@ impl Checker<'_> {
         depth: usize,
         all: &mut IndexMap<String, OrganelleSpec>,
     ) {
-        let shares: f64 = written.iter().map(|organelle| organelle.share).sum();
-        if shares >= 1.0 - 1e-12 {
-            self.flag(
-                &format!("{path}.organelles"),
-                format!("the organelles' shares add up to {shares}; they must stay below 1"),
-            );
-        }
+        let mut shares = 0.0;
         for (index, organelle) in written.iter().enumerate() {
             let path = format!("{path}.organelles.{index}");
             let name = organelle.name.clone();
@@ -129,10 +126,18 @@ impl Checker<'_> {
             if all.contains_key(&name) {
                 self.flag(&path, format!("this kind has two organelles named `{name}`"));
             }
-            let share = self.number(&format!("{path}.share"), organelle.share, Range(1e-9, f64::INFINITY));
+            let before = self.problems.in_scene.len();
+            let share = self.quantity(&format!("{path}.share"), &organelle.share, Dimension::NONE, SHARE);
+            shares += if self.problems.in_scene.len() == before { share } else { 0.0 };
             let contents = self.contents(&path, &organelle.contents);
             all.insert(name.clone(), OrganelleSpec { name, parent, share, contents });
             self.organelles(&path, &organelle.organelles, Some(all.len() - 1), depth + 1, all);
+        }
+        if shares >= 1.0 - 1e-12 {
+            self.flag(
+                &format!("{path}.organelles"),
+                format!("the organelles' shares add up to {shares}; they must stay below 1"),
+            );
         }
     }
 
@@ -155,16 +160,17 @@ impl Checker<'_> {
             if written.lattice && holder.replace(chemistry.fixed.len()).is_some() {
                 self.flag(&format!("{path}.lattice"), "only one compartment can have `lattice: true`");
             }
+            let contents = self.contents(&path, &written.contents);
             let in_field =
                 |(name, value): &(&String, &f64)| written.lattice && **value > 0.0 && self.names.fields.contains(*name);
-            if let Some((name, _)) = written.contents.iter().find(in_field) {
+            if let Some((name, _)) = self.names.species.iter().zip(&contents).find(in_field) {
                 self.flag(
                     &format!("{path}.contents.{name}"),
                     format!("here `{name}` is the field: set `fields.{name}.initial`"),
                 );
             }
-            let volume = self.number(&format!("{path}.volume"), written.volume, VOLUME);
-            chemistry.fixed.push(FixedSpec { parent, volume, contents: self.contents(&path, &written.contents) });
+            let volume = self.quantity(&format!("{path}.volume"), &written.volume, Dimension::VOLUME, VOLUME);
+            chemistry.fixed.push(FixedSpec { parent, volume, contents });
         }
         if chemistry.fixed.is_empty() {
             chemistry.fixed.push(FixedSpec {
@@ -190,7 +196,7 @@ impl Checker<'_> {
         processes
     }
 
-    fn rate(&mut self, path: &str, written: &Quantity, in_fixed: bool) -> Rate {
+    fn rate(&mut self, path: &str, written: &Quantity, dimension: Dimension, in_fixed: bool) -> Rate {
         match written {
             Quantity::Number(number) => Rate::Constant(self.number(path, *number, Range::NOT_NEGATIVE)),
             Quantity::Formula(text) => {
@@ -199,6 +205,8 @@ impl Checker<'_> {
                 } else {
                     self.formula(path, text)
                 };
+                let wanted = Measure::of_place(dimension, self.names.axes);
+                let formula = formula.filter(|formula| self.fit(path, formula, wanted).is_some());
                 formula.map_or(Rate::Constant(0.0), Rate::Formula)
             }
         }
@@ -232,18 +240,24 @@ impl Checker<'_> {
                     takes_part(species, true, -1.0);
                     takes_part(species, false, 1.0);
                 }
-                (Kinetics::Passive, self.rate(&format!("{path}.permeability"), permeability, fixed.is_some()))
+                let dimension = Dimension::VOLUME.per(Dimension::TIME);
+                (
+                    Kinetics::Passive,
+                    self.rate(&format!("{path}.permeability"), permeability, dimension, fixed.is_some()),
+                )
             }
             Flow::Transport { moves, converts, rate, half_max, .. } => {
-                let moves = self.by_species(&format!("{path}.moves"), moves, COUNT);
-                let converts = self.by_species(&format!("{path}.converts"), converts, COUNT);
+                let moves = self.by_species(&format!("{path}.moves"), moves, Dimension::NONE, COUNT);
+                let converts = self.by_species(&format!("{path}.converts"), converts, Dimension::NONE, COUNT);
                 for (species, (moved, converted)) in moves.into_iter().zip(converts).enumerate() {
                     takes_part(species, true, -moved);
                     takes_part(species, false, moved + converted);
                 }
-                let half_max = half_max.map(|half| self.number(&format!("{path}.half_max"), half, Range::NOT_NEGATIVE));
+                let half_max = half_max
+                    .as_ref()
+                    .map(|half| self.quantity(&format!("{path}.half_max"), half, Dimension::ANY, Range::NOT_NEGATIVE));
                 let kinetics = Kinetics::Transport { half_max: half_max.filter(|&half| half > 0.0) };
-                (kinetics, self.rate(&format!("{path}.rate"), rate, fixed.is_some()))
+                (kinetics, self.rate(&format!("{path}.rate"), rate, Dimension::ANY, fixed.is_some()))
             }
         };
         let at = at.as_ref().and_then(|kind| self.ok(&format!("{path}.at"), self.names.kind(kind)));
@@ -268,8 +282,12 @@ impl Checker<'_> {
         if written.reactants.is_empty() && written.products.is_empty() {
             self.flag(path, "a reaction needs `reactants` or `products`");
         }
-        let reactants = self.by_species(&format!("{path}.reactants"), &written.reactants, Range(0.0, 100.0));
-        let products = self.by_species(&format!("{path}.products"), &written.products, Range(0.0, COUNT.1));
+        let reactants =
+            self.by_species(&format!("{path}.reactants"), &written.reactants, Dimension::NONE, Range(0.0, 100.0));
+        let products =
+            self.by_species(&format!("{path}.products"), &written.products, Dimension::NONE, Range(0.0, COUNT.1));
+        // At any other order the rate has a concentration in it.
+        let dimension = if reactants.iter().sum::<f64>() == 1.0 { Dimension::RATE } else { Dimension::ANY };
         let involved = reactants.into_iter().zip(products).enumerate().filter(|(_, counts)| *counts != (0.0, 0.0));
         let participants = involved.map(|(species, (used, made))| Participant {
             species,
@@ -288,7 +306,7 @@ impl Checker<'_> {
             places: written.inside.clone(),
             kinetics: Kinetics::MassAction,
             participants: participants.collect(),
-            rate: self.rate(&format!("{path}.rate"), &written.rate, in_fixed),
+            rate: self.rate(&format!("{path}.rate"), &written.rate, dimension, in_fixed),
             per_area: false,
             at: None,
         }

@@ -6,16 +6,20 @@ use morula_base::space::{AXIS_NAMES, Space};
 use morula_base::vector;
 
 use super::Checker;
+use crate::files;
 use crate::model::FieldSpec;
+use crate::model::behaviour::Dimension;
 use crate::model::parameter::Range;
-use crate::{files, syntax};
+use crate::syntax::{self, Number};
 
 impl Checker<'_> {
     pub(super) fn field(&mut self, path: &str, field: &syntax::Field, space: &Space) -> FieldSpec {
-        let mut setting = |name: &str, value: f64| self.number(&format!("{path}.{name}"), value, Range::NOT_NEGATIVE);
-        let diffusion = setting("diffusion", field.diffusion);
-        let decay = setting("decay", field.decay);
-        let initial = setting("initial", field.initial);
+        let mut setting = |name: &str, value: &Number, dimension| {
+            self.quantity(&format!("{path}.{name}"), value, dimension, Range::NOT_NEGATIVE)
+        };
+        let diffusion = setting("diffusion", &field.diffusion, Dimension::DIFFUSIVITY);
+        let decay = setting("decay", &field.decay, Dimension::RATE);
+        let initial = setting("initial", &field.initial, Dimension::ANY);
         let gradient = self.gradient(&format!("{path}.gradient"), field.gradient.as_deref(), initial, space);
         let middle = initial + vector::dot(gradient, space.size.map(|length| f64::from(length - 1) / 2.0));
         if middle * space.sites() as f64 > FieldSpec::HIGHEST_TOTAL {
@@ -43,8 +47,8 @@ impl Checker<'_> {
         }
     }
 
-    fn gradient(&mut self, path: &str, written: Option<&[f64]>, initial: f64, space: &Space) -> [f64; 3] {
-        let gradient = written.map_or([0.0; 3], |gradient| self.vector(path, gradient));
+    fn gradient(&mut self, path: &str, written: Option<&[Number]>, initial: f64, space: &Space) -> [f64; 3] {
+        let gradient = written.map_or([0.0; 3], |gradient| self.vector(path, gradient, Dimension::ANY));
         let rises = [0, 1, 2].map(|axis| gradient[axis] * f64::from(space.size[axis] - 1));
         let least = initial + rises.iter().map(|rise| rise.min(0.0)).sum::<f64>();
         if least < -1e-12 * initial || !rises.iter().all(|rise| rise.is_finite()) {
@@ -54,8 +58,11 @@ impl Checker<'_> {
     }
 
     fn edges(&mut self, path: &str, field: &syntax::Field, space: &Space) -> [[Option<f64>; 2]; 3] {
-        let usual = field.edge.map(|edge| self.number(&format!("{path}.edge"), edge, Range::NOT_NEGATIVE));
-        let syntax::Edges { x_min, x_max, y_min, y_max, z_min, z_max } = field.edges;
+        let usual = field
+            .edge
+            .as_ref()
+            .map(|edge| self.quantity(&format!("{path}.edge"), edge, Dimension::ANY, Range::NOT_NEGATIVE));
+        let syntax::Edges { x_min, x_max, y_min, y_max, z_min, z_max } = &field.edges;
         let own = [[x_min, x_max], [y_min, y_max], [z_min, z_max]];
         [0, 1, 2].map(|axis| {
             let is_closed = axis < space.axes && !space.periodic[axis];
@@ -65,7 +72,7 @@ impl Checker<'_> {
                 if !is_closed {
                     self.flag(&path, format!("the lattice has no closed edges along {}", AXIS_NAMES[axis]));
                 }
-                Some(self.number(&path, value, Range::NOT_NEGATIVE))
+                Some(self.quantity(&path, value, Dimension::ANY, Range::NOT_NEGATIVE))
             })
         })
     }

@@ -6,13 +6,13 @@ use indexmap::IndexMap;
 use morula_base::vector;
 
 use super::Checker;
-use crate::model::behaviour::Keys;
+use crate::model::behaviour::{Dimension, Keys};
 use crate::model::fates::FateMode;
 use crate::model::names::Names;
 use crate::model::parameter::{Group, Parameter, VOLUME_TARGET};
 use crate::model::placement::Placement;
 use crate::model::{Cut, Kind, KindIndex};
-use crate::syntax;
+use crate::syntax::{self, Number};
 
 const PALETTE: [u32; 10] =
     [0x3f88c5, 0xf2a541, 0xd1495b, 0x5fad56, 0x9b6bcc, 0x2ec4b6, 0xe883b5, 0xa9825a, 0xb5c334, 0x8d99ae];
@@ -106,7 +106,7 @@ impl Checker<'_> {
     }
 
     /// Sets one of the kind's numbers. `name` is its path within the kind.
-    fn value(&mut self, kind: &mut Kind, path: &str, name: &str, value: f64) {
+    fn value(&mut self, kind: &mut Kind, path: &str, name: &str, written: &Number) {
         let place = format!("{path}.{name}");
         let Some(parameter) = self.look_up(&place, |names| parameter_of_kind(name, names)) else { return };
         let repeated = parameter.group == Group::Fates && kind.written.values.contains_key(&parameter);
@@ -117,7 +117,9 @@ impl Checker<'_> {
             );
         }
         adopt(&mut kind.written.values, parameter);
-        if let Some(value) = self.ok(&place, parameter.range().check(name, value)) {
+        if let Some(value) = self.evaluate(&place, written, parameter.dimension())
+            && let Some(value) = self.ok(&place, parameter.range().check(name, value))
+        {
             kind.written.values.insert(parameter, value);
         }
     }
@@ -127,17 +129,17 @@ impl Checker<'_> {
         let mut kind = Kind { frozen: written.frozen, connected: written.connected, ..Kind::default() };
         kind.colour = self.colour(path, written, index);
         // Adhesion is one table for all kinds.
-        kind.written.adhesion = written.adhesion().cloned();
+        kind.written.adhesion = written.adhesion().map(|energies| self.energies(path, energies));
         for (&group, numbers) in written.behaviours.iter().filter(|entry| *entry.0 != Group::Adhesion) {
             if !group.fixed_members().is_empty() {
                 adopt(&mut kind.written.values, group.key(0));
             }
-            for (key, &value) in numbers {
+            for (key, value) in numbers {
                 self.value(&mut kind, path, &format!("{}.{key}", group.name()), value);
             }
         }
         if let Some(drive) = &written.drive {
-            let drive = self.vector(&format!("{path}.drive"), drive);
+            let drive = self.vector(&format!("{path}.drive"), drive, Dimension::NONE);
             kind.written.values.extend((0..).map(|key| Group::Drive.key(key)).zip(drive));
         }
         for (field, chemotaxis) in &written.chemotaxis {
@@ -158,14 +160,14 @@ impl Checker<'_> {
         if self.ok(&format!("{path}.{name}"), self.names.field(field)).is_none() {
             return;
         }
-        self.value(kind, path, &format!("{name}.strength"), written.strength);
-        self.value(kind, path, &format!("{name}.saturation"), written.saturation);
+        self.value(kind, path, &format!("{name}.strength"), &written.strength);
+        self.value(kind, path, &format!("{name}.saturation"), &written.saturation);
         for (side, weights) in [("gaining", &written.gaining), ("losing", &written.losing)] {
             for other in weights.keys().filter(|other| *other != "*") {
                 self.ok(&format!("{path}.{name}.{side}.{other}"), self.names.owner(other));
             }
             for other in self.names.owners().map(String::from).collect::<Vec<_>>() {
-                if let Some(&weight) = weights.get(&other).or(weights.get("*")) {
+                if let Some(weight) = weights.get(&other).or(weights.get("*")) {
                     self.value(kind, path, &format!("{name}.{side}.{other}"), weight);
                 }
             }
@@ -178,8 +180,8 @@ impl Checker<'_> {
             syntax::Cut::AlongLongAxis => Cut::AlongLongAxis,
             syntax::Cut::Random => Cut::Random,
             syntax::Cut::Normal(normal) => {
-                let normal =
-                    vector::unit(self.vector(path, normal)).ok_or_else(|| "a cut's normal cannot be zero".into());
+                let normal = vector::unit(self.vector(path, normal, Dimension::ANY))
+                    .ok_or_else(|| "a cut's normal cannot be zero".into());
                 self.ok(path, normal).map_or(Cut::Random, Cut::Normal)
             }
         }

@@ -2,12 +2,15 @@
 
 mod adhesion;
 mod chemistry;
+mod constants;
 mod edit;
 mod fields;
 mod kinds;
 mod named;
+mod numbers;
 mod outputs;
 mod placements;
+mod problems;
 mod process;
 mod reading;
 mod rules;
@@ -19,49 +22,34 @@ mod triggers;
 use std::sync::Arc;
 
 use morula_base::limits;
-use morula_base::space::{AXIS_NAMES, Point, Space};
+use morula_base::space::{AXIS_NAMES, Space};
 
 pub use self::edit::edit;
+pub use self::problems::{Problem, Problems, Remarks};
 pub use self::process::{check_flow, check_reaction};
 use self::reading::Reading;
 pub use self::running::Running;
 pub use self::summary::summary;
 use super::files::Files;
-use super::syntax::{self, PerAxis};
+use super::syntax::{self, Number, PerAxis};
 use crate::memory::{self, Estimate};
+use crate::model::behaviour::Dimension;
 use crate::model::fates::FateMode;
-use crate::model::formula::{Context, Formula, Scope};
+use crate::model::formula::Formula;
 use crate::model::group::Behaviours;
 use crate::model::names::Names;
-use crate::model::parameter::{Digits, Range};
+use crate::model::parameter::Range;
 use crate::model::placement::Placement;
-use crate::model::signal::Signal;
+use crate::model::uses::Uses;
 use crate::model::{Model, Timeline};
-use crate::report::MOST_SHOWN;
-
-#[derive(Default)]
-pub struct Problems {
-    pub in_scene: Vec<(String, String)>,
-    /// Ready to show.
-    pub in_files: Vec<String>,
-}
-
-impl Problems {
-    /// Whether there are more than will be shown.
-    fn are_enough(&self) -> bool {
-        self.in_scene.len() + self.in_files.len() > MOST_SHOWN
-    }
-
-    fn is_empty(&self) -> bool {
-        self.in_scene.is_empty() && self.in_files.is_empty()
-    }
-}
 
 /// After a problem, a check goes on with a harmless value, so that later problems are found too.
 struct Checker<'a> {
     names: Names,
     files: &'a mut Files,
     problems: Problems,
+    remarks: Remarks,
+    uses: Uses,
 }
 
 pub fn check(
@@ -69,9 +57,14 @@ pub fn check(
     behaviours: &Behaviours,
     files: &mut Files,
     running: Option<Running>,
-) -> Result<Model, Problems> {
-    let names = Names { behaviours: behaviours.clone(), ..Names::default() };
-    let mut checker = Checker::new(names, files);
+) -> Result<(Model, Remarks), Problems> {
+    let axes = scene.lattice.size.len().clamp(2, 3);
+    let mut checker = Checker::new(Names { axes, behaviours: behaviours.clone(), ..Names::default() }, files);
+    checker.units_and_constants(scene);
+    // Other numbers would be computed from stand-ins, and raise false alarms.
+    if !checker.problems.is_empty() && (scene.units.is_some() || !checker.names.dimensions.is_empty()) {
+        return Err(checker.problems);
+    }
     let space = checker.space(scene);
     checker.declare(scene, &space);
     let within_limits = scene.kinds.len() <= limits::KINDS && scene.fields.len() <= limits::FIELDS;
@@ -85,7 +78,7 @@ pub fn check(
     if space.sites() <= limits::SITES {
         checker.memory("lattice.size", Estimate::of(&model));
     }
-    if checker.problems.is_empty() { Ok(model) } else { Err(checker.problems) }
+    if checker.problems.is_empty() { Ok((model, checker.remarks)) } else { Err(checker.problems) }
 }
 
 /// Placements that are given during a run. Their problems have paths as if they were the scene's `cells`.
@@ -110,11 +103,16 @@ fn last_name(path: &str) -> &str {
 
 impl<'a> Checker<'a> {
     fn new(names: Names, files: &'a mut Files) -> Self {
-        Checker { names, files, problems: Problems::default() }
+        Checker { names, files, problems: Problems::default(), remarks: Remarks::default(), uses: Uses::default() }
     }
 
     fn flag(&mut self, path: &str, message: impl Into<String>) {
-        self.problems.in_scene.push((path.into(), message.into()));
+        self.problems.in_scene.push(Problem { path: path.into(), message: message.into(), within: None });
+    }
+
+    /// For what is valid, but almost surely not meant.
+    fn warn(&mut self, path: &str, message: impl Into<String>) {
+        self.remarks.warnings.push(Problem { path: path.into(), message: message.into(), within: None });
     }
 
     /// The outputs count only once a run is recorded, which a script may never do.
@@ -141,82 +139,15 @@ impl<'a> Checker<'a> {
         self.ok(path, find(&self.names))
     }
 
-    fn number(&mut self, path: &str, value: f64, range: Range) -> f64 {
-        self.ok(path, range.check(last_name(path), value)).unwrap_or(1.0)
-    }
-
-    fn whole(&mut self, path: &str, value: f64, least: i64, most: i64) -> i64 {
-        if value.fract() == 0.0 && (least as f64..=most as f64).contains(&value) {
-            return value as i64;
-        }
-        self.flag(
-            path,
-            format!("`{}` must be a whole number from {least} to {most}, not {}", last_name(path), Digits(value)),
-        );
-        1.clamp(least, most.max(least))
-    }
-
-    fn step(&mut self, path: &str, value: f64, least: i64) -> u32 {
-        self.whole(path, value, least, limits::STEPS.into()) as u32
-    }
-
-    fn vector(&mut self, path: &str, values: &[f64]) -> [f64; 3] {
-        let axes = self.names.axes;
-        if values.len() != axes {
-            self.flag(
-                path,
-                format!("`{}` needs {axes} numbers, one for each axis, not {}", last_name(path), values.len()),
-            );
-            return [1.0, 1.0, (axes - 2) as f64];
-        }
-        [0, 1, 2].map(|axis| values.get(axis).map_or(0.0, |&value| self.number(path, value, Range::ANY)))
-    }
-
-    fn per_axis(&mut self, path: &str, values: &PerAxis) -> [f64; 3] {
-        match values {
-            PerAxis::All(value) => self.vector(path, &vec![*value; self.names.axes]),
-            PerAxis::Each(values) => self.vector(path, values),
-        }
-    }
-
-    /// Whole numbers from `least`; in two dimensions the third is `flat`.
-    fn point(&mut self, path: &str, values: [f64; 3], least: i64, flat: i32) -> Point {
-        let axes = self.names.axes;
-        [0, 1, 2].map(|axis| {
-            if axis < axes { self.whole(path, values[axis], least, limits::AXIS as i64) as i32 } else { flat }
-        })
-    }
-
-    fn formula(&mut self, path: &str, text: &str) -> Option<Formula> {
-        self.formula_at(path, text, Reading::new(Scope::Cell))
-    }
-
-    fn formula_at(&mut self, path: &str, text: &str, reading: Reading) -> Option<Formula> {
-        self.look_up(path, |names| {
-            let Reading { scope, parameters, draws, is_at_division } = reading;
-            let context = Context { scope, names, parameters, place: draws.then_some(path), is_at_division };
-            Formula::compile_at(text, &context).map_err(|mistake| mistake.message)
-        })
-    }
-
-    /// A formula of the whole scene. `place` says why it is about no cell.
-    fn scene_formula(&mut self, path: &str, text: &str, place: &str) -> Option<Formula> {
-        self.look_up(path, |names| {
-            Formula::compile_at(text, &Context::new(Scope::Scene, names, path))
-                .map_err(|mistake| format!("in {place}, {}", mistake.message))
-        })
-    }
-
     fn space(&mut self, scene: &syntax::Scene) -> Space {
         let written = &scene.lattice.size;
         if !(2..=3).contains(&written.len()) {
             self.flag("lattice.size", format!("`size` needs 2 or 3 numbers, not {}", written.len()));
         }
-        let axes = written.len().clamp(2, 3);
-        self.names.axes = axes;
+        let axes = self.names.axes;
         let before = self.problems.in_scene.len();
-        let mut size =
-            self.point("lattice.size", [0, 1, 2].map(|axis| written.get(axis).copied().unwrap_or(1.0)), 1, 1);
+        let lengths = (0..axes).map(|axis| written.get(axis).cloned().unwrap_or(Number::Literal(1.0)));
+        let mut size = self.point("lattice.size", &PerAxis::Each(lengths.collect()), Dimension::LENGTH, 1, 1);
         let sites: f64 = size.iter().map(|&n| f64::from(n)).product();
         // The halo counts too, which matters on a very thin lattice.
         let padded: f64 = size[..axes].iter().map(|&n| f64::from(n + 8)).product();
@@ -237,9 +168,10 @@ impl<'a> Checker<'a> {
         }
         let orders = &scene.neighbour_order;
         let [copy_order, contact_order, perimeter_order] =
-            [("copy", orders.copy), ("contact", orders.contact), ("perimeter", orders.perimeter)].map(
+            [("copy", &orders.copy), ("contact", &orders.contact), ("perimeter", &orders.perimeter)].map(
                 |(name, order)| {
-                    order.map_or(axes, |order| self.whole(&format!("neighbour_order.{name}"), order, 1, 6) as usize)
+                    let path = format!("neighbour_order.{name}");
+                    order.as_ref().map_or(axes, |order| self.whole(&path, order, Dimension::NONE, 1, 6) as usize)
                 },
             );
         let space = Space { axes, size, periodic, copy_order, contact_order, perimeter_order };
@@ -292,10 +224,6 @@ impl<'a> Checker<'a> {
             self.declare_customs(name, kind);
         }
         self.declare_formulas(&scene.formulas);
-        for (name, &value) in &scene.constants {
-            let value = self.constant(name, value);
-            self.names.constants.insert(name.clone(), value);
-        }
         self.declare_chemistry(scene);
     }
 
@@ -313,23 +241,12 @@ impl<'a> Checker<'a> {
         self.names.custom.extend(targets.filter_map(|path| path.strip_prefix("custom.")).map(String::from));
     }
 
-    fn constant(&mut self, name: &str, value: f64) -> f64 {
-        let path = format!("constants.{name}");
-        self.name(&path, name);
-        if Signal::find_reserved(name, &self.names).is_some() {
-            self.flag(&path, format!("`{name}` is a signal, so it cannot name a constant"));
-        }
-        if self.names.formulas.contains_key(name) {
-            self.flag(&path, format!("`{name}` is one of the `formulas`, so it cannot name a constant"));
-        }
-        self.number(&path, value, Range::ANY)
-    }
-
     fn model(&mut self, scene: &syntax::Scene, space: Space, running: Option<Running>) -> Model {
         // Files come first: their columns can bring custom values.
         let cells: Arc<[Placement]> = match running {
             Some(Running { model, .. }) => {
                 self.names.custom.extend(model.names.custom.iter().cloned());
+                self.uses.keep(&model.uses, "cells");
                 Arc::clone(&model.cells)
             }
             None => self.placements("cells", &scene.cells, &space).into(),
@@ -348,18 +265,19 @@ impl<'a> Checker<'a> {
             None => cells.iter().map(|placement| placement.count() as u64).sum(),
         };
         self.named_formulas();
-        let fate_mode = self.fate_mode(&scene.fate_mode, scene.fate_tolerance);
+        let fate_mode = self.fate_mode(&scene.fate_mode, scene.fate_tolerance.as_ref());
         let kinds = self.kinds(scene, in_files, fate_mode);
-        let steps = self.step("steps", scene.steps, 0);
+        let steps = self.step("steps", &scene.steps, 0);
         let stop = self.stop(scene.stop.as_deref());
-        let temperature = self.temperature(scene.temperature);
+        let temperature = self.temperature(&scene.temperature);
+        let seed = self.seed(scene.seed.as_ref());
         let fields = scene.fields.iter().map(|(name, field)| self.field(&format!("fields.{name}"), field, &space));
         Model {
             space,
             temperature,
             steps,
             stop,
-            seed: scene.seed.unwrap_or(0),
+            seed,
             serial: scene.sweep == syntax::Sweep::Serial,
             act_mean: scene.act_mean,
             fate_mode,
@@ -372,18 +290,19 @@ impl<'a> Checker<'a> {
             measures: self.measures(&scene.measures),
             outputs: self.outputs(scene.outputs.as_ref(), steps, !scene.measures.is_empty()),
             names: self.names.clone(),
+            uses: std::mem::take(&mut self.uses),
         }
     }
 
-    fn temperature(&mut self, written: f64) -> f64 {
-        self.number("temperature", written, Range(0.0, 1e100))
+    fn temperature(&mut self, written: &Number) -> f64 {
+        self.quantity("temperature", written, Dimension::ANY, Range(0.0, 1e100))
     }
 
     fn stop(&mut self, written: Option<&str>) -> Option<Formula> {
         self.scene_formula("stop", written?, "`stop`")
     }
 
-    fn fate_mode(&mut self, written: &syntax::FateMode, tolerance: Option<f64>) -> FateMode {
+    fn fate_mode(&mut self, written: &syntax::FateMode, tolerance: Option<&Number>) -> FateMode {
         match written {
             syntax::FateMode::Weights => {
                 if tolerance.is_some() {
@@ -392,7 +311,9 @@ impl<'a> Checker<'a> {
                 FateMode::Weights
             }
             syntax::FateMode::Probabilities => FateMode::Probabilities {
-                tolerance: self.number("fate_tolerance", tolerance.unwrap_or(1e-12), Range::NOT_NEGATIVE),
+                tolerance: tolerance.map_or(1e-12, |tolerance| {
+                    self.quantity("fate_tolerance", tolerance, Dimension::NONE, Range::NOT_NEGATIVE)
+                }),
             },
         }
     }

@@ -18,6 +18,7 @@ impl Checker<'_> {
             let names = &self.names;
             let taken = [
                 (Signal::find_reserved(&name, names).is_some(), "a signal"),
+                (names.constants.contains_key(&name), "a constant"),
                 (names.variables.contains(&name), "a variable"),
             ];
             let fits = |scope| Formula::compile_at(&text, &Context::new(scope, names, &path)).is_ok();

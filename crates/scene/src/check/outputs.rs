@@ -23,33 +23,29 @@ impl Checker<'_> {
         };
         let mut outputs = Outputs { lineage: written.lineage, ..Outputs::default() };
         for (product, name, interval) in [
-            (Product::Cells, "cells", written.cells),
-            (Product::Populations, "populations", written.populations),
-            (Product::Contacts, "contacts", written.contacts),
-            (Product::Touching, "touching", written.touching),
-            (Product::Compartments, "compartments", written.compartments),
-            (Product::Lattice, "lattice", written.lattice),
-            (Product::Fields, "fields", written.fields),
-            (Product::Vtk, "vtk", written.vtk),
-            (Product::Frames, "frames", written.frames),
-            (Product::Checkpoint, "checkpoint", written.checkpoint),
+            (Product::Cells, "cells", &written.cells),
+            (Product::Populations, "populations", &written.populations),
+            (Product::Contacts, "contacts", &written.contacts),
+            (Product::Touching, "touching", &written.touching),
+            (Product::Compartments, "compartments", &written.compartments),
+            (Product::Lattice, "lattice", &written.lattice),
+            (Product::Fields, "fields", &written.fields),
+            (Product::Vtk, "vtk", &written.vtk),
+            (Product::Frames, "frames", &written.frames),
+            (Product::Checkpoint, "checkpoint", &written.checkpoint),
         ] {
             let every = self.step(&format!("outputs.{name}"), interval, 0);
             if every > 0 {
                 outputs.intervals.push((product, every));
             }
         }
-        let every = match written.measures {
+        let every = match &written.measures {
             Some(interval) => self.step("outputs.measures", interval, 0),
             None => usual_interval_of_measures(&outputs),
         };
         outputs.intervals.extend((has_measures && every > 0).then_some((Product::Measures, every)));
-        outputs.at = written
-            .at
-            .iter()
-            .enumerate()
-            .map(|(index, &at)| self.step(&format!("outputs.at.{index}"), at, 0))
-            .collect();
+        outputs.at =
+            written.at.iter().enumerate().map(|(index, at)| self.step(&format!("outputs.at.{index}"), at, 0)).collect();
         outputs.at.sort_unstable();
         let mut present = HashSet::from(["step", "cell", "kind", "parent", "x", "y", "z", "volume", "perimeter"]);
         for (index, name) in written.columns.iter().enumerate() {

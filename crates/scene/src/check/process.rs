@@ -31,6 +31,6 @@ fn check<T: DeserializeOwned>(
     let mut files = Files::default();
     let mut checker = Checker::new(model.names.clone(), &mut files);
     let process = convert(&mut checker, &written);
-    let reports: Vec<String> = checker.problems.in_scene.iter().map(|(_, message)| show(message)).collect();
+    let reports: Vec<String> = checker.problems.in_scene.iter().map(|problem| show(&problem.message)).collect();
     if reports.is_empty() { Ok(process) } else { Err(Mistake(report::join(reports))) }
 }

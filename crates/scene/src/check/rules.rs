@@ -5,12 +5,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use morula_base::random::key_of;
 
 use super::Checker;
-use crate::model::formula::Formula;
-use crate::model::law::Distribution;
+use super::reading::Reading;
+use crate::model::behaviour::Dimension;
+use crate::model::formula::{Formula, Measure, Scope};
+use crate::model::law::{Distribution, Law};
 use crate::model::names::Names;
 use crate::model::parameter::{DIVISION_RATE, Digits, Group, Parameter, Range};
 use crate::model::rule::{Hill, Response, Rule};
-use crate::syntax::{self, Quantity};
+use crate::syntax::{self, Number, Quantity};
 
 pub(super) fn target(rule: &syntax::Rule) -> &String {
     let (syntax::Rule::Hill { parameter, .. } | syntax::Rule::Formula { parameter, .. }) = rule;
@@ -34,14 +36,26 @@ impl Checker<'_> {
             // A custom value has one spelling, and finding it from its key would be a search.
             let name =
                 if parameter.group == Group::Custom { entry.parameter.clone() } else { parameter.path(&self.names) };
-            self.ok(&format!("{path}.law"), entry.law.check(&name, parameter.range()));
+            let law = self.law(&format!("{path}.law"), &entry.law, &name, parameter);
             if !drawn.insert(parameter) {
                 self.flag(&path, format!("`{name}` has two enabled distributions"));
             }
-            let syntax::Distribution { law, overwrite, redraw, .. } = *entry;
+            let syntax::Distribution { overwrite, redraw, .. } = *entry;
             distributions.push(Distribution { parameter, stream: key_of(&name), law, overwrite, redraw });
         }
         distributions
+    }
+
+    fn law(&mut self, path: &str, written: &Law<Number>, name: &str, parameter: Parameter) -> Law {
+        let before = self.problems.in_scene.len();
+        let law = written.map(|member, number| {
+            let dimension = if written.is_logarithm(member) { Dimension::NONE } else { parameter.dimension() };
+            self.evaluate(&format!("{path}.{member}"), number, dimension).unwrap_or(1.0)
+        });
+        if self.problems.in_scene.len() == before {
+            self.ok(path, law.check(name, parameter.range()));
+        }
+        law
     }
 
     pub(super) fn rules(&mut self, path: &str, written: &[syntax::Rule]) -> Vec<Rule> {
@@ -86,23 +100,26 @@ impl Checker<'_> {
     ) -> Option<Response> {
         match entry {
             syntax::Rule::Formula { value: Quantity::Formula(text), .. } => {
-                self.formula(&format!("{path}.value"), text).map(Response::Formula)
+                let reading = Reading::new(Scope::Cell).of(parameter.dimension());
+                self.formula_at(&format!("{path}.value"), text, reading).map(Response::Formula)
             }
             syntax::Rule::Formula { value: Quantity::Number(number), .. } => {
                 let number = self.look_up(&format!("{path}.value"), |names| parameter.check(*number, names))?;
                 Formula::compile(&Digits(number).to_string(), &self.names).ok().map(Response::Formula)
             }
-            &syntax::Rule::Hill { ref signal, effect, saturation, half_max, power, .. } => {
+            &syntax::Rule::Hill { ref signal, effect, ref saturation, ref half_max, ref power, .. } => {
+                let saturation = self.evaluate(&format!("{path}.saturation"), saturation, parameter.dimension())?;
                 let within = |names: &Names| {
                     parameter
                         .check(saturation, names)
                         .map_err(|cause| format!("this `saturation` is out of range: {cause}"))
                 };
                 let saturation = self.look_up(&format!("{path}.saturation"), within).unwrap_or(0.0);
-                let half_max = self.number(&format!("{path}.half_max"), half_max, Range::POSITIVE);
-                let power = self.number(&format!("{path}.power"), power, Range::POSITIVE);
-                let signal = self.formula(&format!("{path}.signal"), signal)?;
-                Some(Response::Hill(vec![Hill { written_at, signal, effect, saturation, half_max, power }]))
+                let signal = self.formula(&format!("{path}.signal"), signal);
+                let like = signal.as_ref().map_or(Measure::Any, |signal| signal.measure);
+                let half_max = self.quantity_like(&format!("{path}.half_max"), half_max, like, Range::POSITIVE);
+                let power = self.quantity(&format!("{path}.power"), power, Dimension::NONE, Range::POSITIVE);
+                Some(Response::Hill(vec![Hill { written_at, signal: signal?, effect, saturation, half_max, power }]))
             }
         }
     }

@@ -19,6 +19,7 @@ impl Checker<'_> {
         let same_tree = new.fixed.iter().eq(&old.fixed) && model.chemistry.has_shape_of(&running.chemistry);
         for (path, what, same) in [
             ("lattice", "the lattice and its neighbourhoods", model.space == running.space),
+            ("units", "the units", new.units == old.units),
             ("kinds", "the list of kinds", new.kinds.iter().eq(&old.kinds)),
             ("kinds", "the lists of organelles", same_organelles || new.kinds != old.kinds),
             ("fields", "the list of fields", new.fields.iter().eq(&old.fields)),

@@ -4,6 +4,7 @@ use morula_base::space::Space;
 
 use super::chemistry::AMOUNT;
 use super::{Checker, Reading};
+use crate::model::behaviour::Dimension;
 use crate::model::formula::Scope;
 use crate::model::timeline::Choice;
 use crate::model::{Action, Appointment, Model, Timeline};
@@ -20,12 +21,14 @@ impl Checker<'_> {
             .collect()
     }
 
-    /// The running model's timeline. Of the names that it uses, only constants can have gone.
+    /// The running model's timeline. Of the names that it uses, only constants can have changed.
     pub(super) fn kept_timeline(&mut self, running: &Model) -> Timeline {
         let has_all = running.names.constants.keys().all(|name| self.names.constants.contains_key(name));
-        if !has_all && !running.timeline.reads_only(&self.names) {
+        if !(has_all && running.names.dimensions == self.names.dimensions) && !running.timeline.reads_only(&self.names)
+        {
             self.flag("constants", "the timeline uses a constant that is gone");
         }
+        self.uses.keep(&running.uses, "timeline");
         running.timeline.clone()
     }
 
@@ -33,12 +36,13 @@ impl Checker<'_> {
         if written.at.is_some() == written.when.is_some() {
             self.flag(path, "an entry of the timeline needs either `at`, a step, or `when`, a condition");
         }
-        let at = written.at.map_or(0, |at| self.step(&format!("{path}.at"), at, 0));
+        let at = written.at.as_ref().map_or(0, |at| self.step(&format!("{path}.at"), at, 0));
         if let Some(when) = &written.when {
             self.formula_at(&format!("{path}.when"), when, Reading::effective(Scope::Scene, &[]));
         }
-        let every = written.every.map(|every| self.step(&format!("{path}.every"), every, 1));
-        let until = written.until.map_or(u32::MAX, |until| self.step(&format!("{path}.until"), until, at.into()));
+        let every = written.every.as_ref().map(|every| self.step(&format!("{path}.every"), every, 1));
+        let until =
+            written.until.as_ref().map_or(u32::MAX, |until| self.step(&format!("{path}.until"), until, at.into()));
         if written.until.is_some() && every.is_none() && written.when.is_none() {
             self.flag(&format!("{path}.until"), "`until` ends a repetition, so it needs `every`");
         }
@@ -77,7 +81,7 @@ impl Checker<'_> {
             }
             syntax::Action::Dose { into, species, amount } => {
                 self.look_up(&format!("{path}.into"), |names| names.compartment(into));
-                let amount = self.number(&format!("{path}.amount"), *amount, AMOUNT);
+                let amount = self.quantity(&format!("{path}.amount"), amount, Dimension::ANY, AMOUNT);
                 let species = self.ok(&format!("{path}.species"), self.names.one_species(species))?;
                 Action::Dose { into: into.clone(), species, amount }
             }

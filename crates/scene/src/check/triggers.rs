@@ -3,6 +3,7 @@
 use morula_base::limits;
 
 use super::{Checker, Reading};
+use crate::model::behaviour::Dimension;
 use crate::model::formula::{Formula, Scope};
 use crate::model::names::{Names, unknown};
 use crate::model::parameter::{Parameter, Range};
@@ -62,7 +63,9 @@ impl Checker<'_> {
     fn trigger_rate(&mut self, path: &str, written: &Quantity) -> Option<Formula> {
         match written {
             Quantity::Number(rate) => Some(Formula::number(self.number(path, *rate, Range::NOT_NEGATIVE))),
-            Quantity::Formula(text) => self.formula_at(path, text, Reading::effective(Scope::Cell, &[])),
+            Quantity::Formula(text) => {
+                self.formula_at(path, text, Reading::effective(Scope::Cell, &[]).of(Dimension::RATE))
+            }
         }
     }
 
@@ -133,7 +136,9 @@ impl Checker<'_> {
         }
         let reading = Reading { is_at_division, ..Reading::effective(Scope::Cell, &parameters) };
         let assignment = |(target, path, text): (Target, String, String)| {
-            Some(Assignment { target, value: self.formula_at(&path, &text, reading)?, path })
+            let dimension =
+                if let Target::Parameter(parameter) = target { parameter.dimension() } else { Dimension::ANY };
+            Some(Assignment { target, value: self.formula_at(&path, &text, reading.of(dimension))?, path })
         };
         targets.into_iter().filter_map(assignment).collect()
     }

@@ -46,12 +46,18 @@ impl Document {
         let mut scene = self.with_text(self.text());
         for setting in settings {
             scene.apply(setting)?;
-            if setting.section() == "cells" {
-                let cause = "the first placements cannot change during a run; use `Place`";
+            if let Some(cause) = setting.refusal_in_a_run(setting.path()) {
                 return Err(super::Mistake(setting.report(cause)));
             }
         }
         let new = scene.check_whole(Some(model))?;
+        for (constant, path) in model.numbers_changed_by(&new.names) {
+            for setting in settings.iter().filter(|setting| setting.section() == "constants") {
+                if let Some(cause) = setting.refusal_in_a_run(path) {
+                    return Err(super::Mistake(setting.report(&format!("`{path}` uses `{constant}`, and {cause}"))));
+                }
+            }
+        }
         let changes = Changes::between(model, &new);
         *self = scene;
         *model = Arc::new(new);

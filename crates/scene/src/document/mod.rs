@@ -187,9 +187,10 @@ impl Document {
         }
         let behaviours = &self.source.behaviours;
         let running = running.map(|model| Running { model, keeps_timeline: false });
-        read_and_check(&self.source, "", syntax::SceneReader(behaviours), |written| {
+        let (model, _) = read_and_check(&self.source, "", syntax::SceneReader(behaviours), |written| {
             check::check(&written, behaviours, &mut self.files, running)
-        })
+        })?;
+        Ok(model)
     }
 
     /// A mistake at a path of the scene. An empty path is that of something that the scene does not hold.
@@ -234,7 +235,7 @@ fn read_and_check<W, T>(
         Some(Err(problems)) => problems,
         _ => Problems::default(),
     };
-    for (path, message) in problems.in_scene.into_iter().take(report::MOST_SHOWN + 1) {
+    for check::Problem { path, message, .. } in problems.in_scene.into_iter().take(report::MOST_SHOWN + 1) {
         flaws.push((outline.nearest(path.strip_prefix(root).unwrap_or("")).span(text), message));
     }
     flaws.sort_by_key(|flaw| flaw.0.start);

@@ -157,6 +157,8 @@ impl Dimension {
     /// A number per time.
     pub const RATE: Dimension = Dimension::of(0, 0, -1);
 
+    pub(crate) const DIFFUSIVITY: Dimension = Dimension::of(2, 0, -1);
+
     const fn of(length: i32, volume: i32, time: i32) -> Dimension {
         Dimension(Some(Powers { length, volume, time }))
     }
@@ -171,6 +173,16 @@ impl Dimension {
     #[must_use]
     pub const fn per(self, other: Dimension) -> Dimension {
         self.with_power(other, -1)
+    }
+
+    /// Its powers of length and of time on a lattice with this many axes, unless it is [`Dimension::ANY`].
+    pub(crate) fn powers(self, axes: usize) -> Option<[i32; 2]> {
+        self.0.map(|Powers { length, volume, time }| [length + volume * axes as i32, time])
+    }
+
+    /// Whether it counts sites, as a volume does, and does not measure along them.
+    pub(crate) fn counts_sites(self) -> bool {
+        self.0.is_some_and(|powers| powers.volume == 1)
     }
 
     const fn with_power(self, other: Dimension, power: i32) -> Dimension {

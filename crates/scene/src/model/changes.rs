@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::chemistry::{FixedSpec, Process};
 use super::parameter::{Group, Parameter};
 use super::trigger::Trigger;
+use super::uses::section;
 use super::{Kind, Model};
 use crate::setting::Setting;
 
@@ -94,12 +95,23 @@ impl Changes {
 
     /// What a setting names is set in the living cells even if the kind had that value: they may have drawn another.
     pub(crate) fn note_named(&mut self, setting: &Setting, model: &Model) {
+        self.note_path(setting.path(), model);
+        if setting.section() == "constants" {
+            let named = setting.path().strip_prefix("constants.");
+            let constants = model.names.constants.keys().map(String::as_str);
+            for path in model.uses.following(constants.filter(|name| named.is_none_or(|named| named == *name))) {
+                self.note_path(path, model);
+            }
+        }
+    }
+
+    fn note_path(&mut self, path: &str, model: &Model) {
         let names = &model.names;
-        let within_kinds = setting.path().strip_prefix("kinds.");
+        let within_kinds = path.strip_prefix("kinds.");
         // Rules that the setting may have changed act at once.
         for (index, (kind, name)) in model.kinds.iter().zip(&names.kinds).enumerate() {
             if !kind.rules.is_empty()
-                && (setting.section() == "constants" || within_kinds.is_some_and(|path| path.starts_with(name)))
+                && (section(path) == "constants" || within_kinds.is_some_and(|path| path.starts_with(name)))
             {
                 self.kinds.entry(index).or_default();
             }

@@ -17,30 +17,65 @@ pub struct Distribution {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
-pub enum Law {
-    Uniform(Interval),
-    LogUniform(Interval),
-    Normal(Bell),
-    LogNormal(Bell),
-    Log10Normal(Bell),
+pub enum Law<N = f64> {
+    Uniform(Interval<N>),
+    LogUniform(Interval<N>),
+    Normal(Bell<N>),
+    LogNormal(Bell<N>),
+    Log10Normal(Bell<N>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Interval {
-    pub min: f64,
-    pub max: f64,
+pub struct Interval<N = f64> {
+    pub min: N,
+    pub max: N,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Bell {
-    pub mu: f64,
-    pub sigma: f64,
+pub struct Bell<N = f64> {
+    pub mu: N,
+    pub sigma: N,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub lower: Option<f64>,
+    pub lower: Option<N>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub upper: Option<f64>,
+    pub upper: Option<N>,
+}
+
+impl<N> Law<N> {
+    /// The same law with each number converted. `convert` is told the number's name.
+    pub fn map<M>(&self, mut convert: impl FnMut(&'static str, &N) -> M) -> Law<M> {
+        match self {
+            Law::Uniform(interval) => Law::Uniform(interval.map(&mut convert)),
+            Law::LogUniform(interval) => Law::LogUniform(interval.map(&mut convert)),
+            Law::Normal(bell) => Law::Normal(bell.map(&mut convert)),
+            Law::LogNormal(bell) => Law::LogNormal(bell.map(&mut convert)),
+            Law::Log10Normal(bell) => Law::Log10Normal(bell.map(&mut convert)),
+        }
+    }
+
+    /// Whether the number of this name is about the value's logarithm.
+    pub(crate) fn is_logarithm(&self, name: &str) -> bool {
+        matches!(self, Law::LogNormal(_) | Law::Log10Normal(_)) && matches!(name, "mu" | "sigma")
+    }
+}
+
+impl<N> Interval<N> {
+    fn map<M>(&self, mut convert: impl FnMut(&'static str, &N) -> M) -> Interval<M> {
+        Interval { min: convert("min", &self.min), max: convert("max", &self.max) }
+    }
+}
+
+impl<N> Bell<N> {
+    fn map<M>(&self, mut convert: impl FnMut(&'static str, &N) -> M) -> Bell<M> {
+        Bell {
+            mu: convert("mu", &self.mu),
+            sigma: convert("sigma", &self.sigma),
+            lower: self.lower.as_ref().map(|lower| convert("lower", lower)),
+            upper: self.upper.as_ref().map(|upper| convert("upper", upper)),
+        }
+    }
 }
 
 /// No draw of an unbounded normal goes further, in standard deviations.

@@ -16,10 +16,12 @@ pub mod signal;
 pub mod timeline;
 pub mod trigger;
 pub mod units;
+pub(crate) mod uses;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use indexmap::IndexMap;
 pub use morula_base::KindIndex;
 use morula_base::space::Space;
 
@@ -34,7 +36,7 @@ use self::rule::{Response, Rule};
 use self::signal::Signal;
 pub use self::timeline::{Action, Appointment, Timeline};
 use self::trigger::{Assignment, Trigger};
-use crate::syntax::Numbers;
+use self::uses::Uses;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Model {
@@ -47,6 +49,7 @@ pub struct Model {
     pub act_mean: ActMean,
     pub fate_mode: FateMode,
     pub names: Names,
+    pub(crate) uses: Uses,
     pub kinds: Vec<Kind>,
     pub cells: Arc<[Placement]>,
     /// How many cells those place.
@@ -60,6 +63,16 @@ pub struct Model {
 }
 
 impl Model {
+    /// The numbers here that use a constant which is otherwise in `names`, each after that constant.
+    pub(crate) fn numbers_changed_by<'a>(&'a self, names: &'a Names) -> impl Iterator<Item = (&'a str, &'a str)> {
+        let differs = |name: &&String| {
+            names.constants.get(*name) != self.names.constants.get(*name)
+                || names.dimensions.get(*name) != self.names.dimensions.get(*name)
+        };
+        let changed = self.names.constants.keys().filter(differs);
+        changed.flat_map(|name| self.uses.of(name).map(|path| (name.as_str(), path)))
+    }
+
     /// The timeline's are not among them: they are compiled when they are due.
     pub(crate) fn for_each_formula(&mut self, mut visit: impl FnMut(&mut Formula)) {
         for rule in self.kinds.iter_mut().flat_map(|kind| &mut kind.rules) {
@@ -122,7 +135,7 @@ pub struct Kind {
 pub(crate) struct Written {
     /// Those of the behaviours that the kind writes, and its row of the table of adhesion.
     pub values: BTreeMap<Parameter, f64>,
-    pub adhesion: Option<Numbers>,
+    pub adhesion: Option<IndexMap<String, f64>>,
     /// The parameters that input files give to any of its cells.
     pub in_files: BTreeSet<Parameter>,
 }

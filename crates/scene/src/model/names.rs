@@ -3,6 +3,7 @@
 use indexmap::{IndexMap, IndexSet};
 
 use super::KindIndex;
+use super::formula::Measure;
 use super::group::Behaviours;
 use super::units::Units;
 
@@ -18,6 +19,8 @@ pub struct Names {
     pub organelles: IndexSet<String>,
     pub custom: IndexSet<String>,
     pub constants: IndexMap<String, f64>,
+    /// Those of the constants that are not bare numbers.
+    pub dimensions: IndexMap<String, Measure>,
     pub variables: IndexSet<String>,
     /// The texts of the named formulas, which are read in the scope where each is used.
     pub formulas: IndexMap<String, String>,

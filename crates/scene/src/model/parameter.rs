@@ -3,7 +3,7 @@
 use morula_base::space::AXIS_NAMES;
 
 use super::KindIndex;
-use super::behaviour::{Keys, Member};
+use super::behaviour::{Dimension, Keys, Member};
 pub use super::group::Group;
 use super::names::{Names, unknown};
 
@@ -95,6 +95,10 @@ impl Parameter {
 
     pub fn range(self) -> Range {
         self.member().range
+    }
+
+    pub fn dimension(self) -> Dimension {
+        self.member().dimension
     }
 
     /// Checks a value, and builds the path only if there is something to report.

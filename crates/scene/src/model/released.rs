@@ -114,7 +114,7 @@ macro_rules! released_behaviours {
                 /// Each field's diffusion coefficient on its sites.
                 Diffusion "diffusion" Fields {
                     /// The diffusion coefficient on the cell's sites, in place of the field's own.
-                    "FIELD": at_least(0.0), dimension(Dimension::LENGTH.times(Dimension::LENGTH).per(Dimension::TIME));
+                    "FIELD": at_least(0.0), dimension(Dimension::DIFFUSIVITY);
                 }
                 /// Each field's decay rate on its sites.
                 Decay "decay" Fields {

@@ -3,6 +3,7 @@
 use morula_base::space::AXIS_NAMES;
 
 use super::KindIndex;
+use super::behaviour::Dimension;
 use super::names::Names;
 use super::parameter::{Group, Parameter};
 
@@ -73,6 +74,21 @@ impl Signal {
             self,
             Signal::Time | Signal::Cells(_) | Signal::InFixed(..) | Signal::Variable(_) | Signal::FieldTotal(_)
         )
+    }
+
+    pub fn dimension(self) -> Dimension {
+        use Signal::*;
+        match self {
+            Time | Age => Dimension::TIME,
+            Volume => Dimension::VOLUME,
+            Centre(_) | Length | Width => Dimension::LENGTH,
+            Velocity(_) | Speed => Dimension::LENGTH.per(Dimension::TIME),
+            Base(parameter) | Effective(parameter) => parameter.dimension(),
+            Cells(_) | Generation | Perimeter | FreeSurface | Neighbours(_) | Axis(_) | Pieces => Dimension::NONE,
+            Is(_) | Id | Clone | Contact(_) => Dimension::NONE,
+            // Concentrations, energies and the modeller's own values.
+            _ => Dimension::ANY,
+        }
     }
 
     /// A parameter is found as its base value.

@@ -48,3 +48,9 @@ impl Units {
         unit.size / if unit.dimension == Dimension::LENGTH { self.site } else { self.step }
     }
 }
+
+/// A converted value without the noise in its last bits, so that `400 um^2` is exactly 16 sites of `5 um`.
+pub fn tidied(value: f64) -> f64 {
+    let short: f64 = format!("{value:.11e}").parse().unwrap_or(value);
+    if (short - value).abs() <= 16.0 * f64::EPSILON * value.abs() { short } else { value }
+}

@@ -8,7 +8,7 @@ use serde::ser::{SerializeStruct, Serializer};
 use serde::{Deserialize, Serialize};
 
 use super::fields::FieldNames;
-use super::{Chemotaxis, Cut, Distribution, Formulas, Numbers, Organelle, Rule, Trigger, is_default};
+use super::{Chemotaxis, Cut, Distribution, Formulas, Number, Numbers, Organelle, Rule, Trigger, is_default};
 use crate::model::behaviour::{Keys, Member};
 use crate::model::group::{Behaviours, Group};
 
@@ -19,7 +19,7 @@ pub struct Kind {
     pub connected: bool,
     /// The written numbers of each behaviour, by member or by key. `drive` and `chemotaxis` have forms of their own.
     pub behaviours: BTreeMap<Group, Numbers>,
-    pub drive: Option<Vec<f64>>,
+    pub drive: Option<Vec<Number>>,
     pub chemotaxis: IndexMap<String, Chemotaxis>,
     /// It stands inside `division`.
     pub cut: Cut,
@@ -40,7 +40,7 @@ impl Kind {
 
     /// Writes one number, such as `(Group::Volume, "target", 100.0)` or `(Group::Uptake, "oxygen", 0.1)`.
     pub fn set(&mut self, group: Group, key: &str, value: f64) {
-        self.behaviours.entry(group).or_default().insert(key.into(), value);
+        self.behaviours.entry(group).or_default().insert(key.into(), value.into());
     }
 
     pub(crate) fn adhesion(&self) -> Option<&Numbers> {

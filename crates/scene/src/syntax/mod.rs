@@ -1,5 +1,5 @@
 //! The RON types of a scene, as written. They are read from a scene's text, and [`to_ron`] writes them without their
-//! defaults. Counts are `f64`, so that `1e6` reads and a wrong one gets a plain message.
+//! defaults. Counts are fractions too, so that `1e6` reads and a wrong one gets a plain message.
 
 mod fields;
 mod kind;
@@ -18,14 +18,14 @@ pub(crate) use self::fields::is_about_unknown_field;
 pub use self::kind::Kind;
 pub(crate) use self::kind::KindReader;
 use self::kind::KindsReader;
-pub use self::numbers::{PerAxis, Quantity};
+pub use self::numbers::{Number, PerAxis, Quantity, Seed};
 pub use self::triggers::{CellAction, Formulas, Trigger};
 pub use crate::model::ActMean;
 use crate::model::group::Behaviours;
 pub use crate::model::law::{Bell, Interval, Law};
 pub use crate::model::rule::Effect;
 
-pub type Numbers = IndexMap<String, f64>;
+pub type Numbers = IndexMap<String, Number>;
 
 /// The dialect of RON that scenes are in.
 pub fn options() -> ron::Options {
@@ -91,18 +91,19 @@ macro_rules! scene {
 }
 
 scene! {
+    #[serde(skip_serializing_if = "is_default")] units: Option<Units>,
     lattice: Lattice,
     #[serde(skip_serializing_if = "is_default")] neighbour_order: NeighbourOrder,
-    temperature: f64,
-    steps: f64,
+    temperature: Number,
+    steps: Number,
     #[serde(skip_serializing_if = "is_default")] stop: Option<String>,
-    #[serde(skip_serializing_if = "is_default")] seed: Option<u64>,
+    #[serde(skip_serializing_if = "is_default")] seed: Option<Seed>,
     #[serde(skip_serializing_if = "is_default")] sweep: Sweep,
     #[serde(skip_serializing_if = "is_default")] constants: Numbers,
     #[serde(skip_serializing_if = "is_default")] formulas: Formulas,
     #[serde(skip_serializing_if = "is_default")] act_mean: ActMean,
     #[serde(skip_serializing_if = "is_default")] fate_mode: FateMode,
-    #[serde(skip_serializing_if = "is_default")] fate_tolerance: Option<f64>,
+    #[serde(skip_serializing_if = "is_default")] fate_tolerance: Option<Number>,
     kinds: IndexMap<String, Kind>,
     #[serde(skip_serializing_if = "is_default")] cells: Vec<Placement>,
     #[serde(skip_serializing_if = "is_default")] fields: IndexMap<String, Field>,
@@ -164,9 +165,11 @@ macro_rules! optional {
 }
 
 strict! {
+    pub struct Units { pub site: Number, pub step: Number }
+
     #[derive(Default)]
     pub struct Lattice {
-        pub size: Vec<f64>,
+        pub size: Vec<Number>,
         #[serde(default, skip_serializing_if = "is_default")] pub periodic: Vec<Axis>,
     }
 
@@ -180,51 +183,51 @@ strict! {
     pub enum FateMode { #[default] Probabilities, Weights }
 
     #[derive(Default)]
-    pub enum Cut { #[default] AcrossLongAxis, AlongLongAxis, Random, Normal(Vec<f64>) }
+    pub enum Cut { #[default] AcrossLongAxis, AlongLongAxis, Random, Normal(Vec<Number>) }
 
     pub struct Organelle {
         pub name: String,
-        pub share: f64,
+        pub share: Number,
         #[serde(default, skip_serializing_if = "is_default")] pub contents: Numbers,
         #[serde(default, skip_serializing_if = "is_default")] pub organelles: Vec<Organelle>,
     }
 
     pub struct Distribution {
         pub parameter: String,
-        pub law: Law,
+        pub law: Law<Number>,
         #[serde(default, skip_serializing_if = "is_default")] pub enabled: Option<bool>,
         #[serde(default, skip_serializing_if = "is_default")] pub overwrite: bool,
         #[serde(default, skip_serializing_if = "is_default")] pub redraw: bool,
     }
 
     pub enum Rule {
-        Hill { parameter: String, signal: String, effect: Effect, saturation: f64, half_max: f64, power: f64 },
+        Hill { parameter: String, signal: String, effect: Effect, saturation: Number, half_max: Number, power: Number },
         Formula { parameter: String, value: Quantity },
     }
 
     pub enum Placement {
-        Box { kind: String, from: Vec<f64>, size: Vec<f64> },
+        Box { kind: String, from: Vec<Number>, size: Vec<Number> },
         Grid {
             kinds: Numbers,
             side: PerAxis,
             #[serde(default, skip_serializing_if = "is_default")] pitch: Option<PerAxis>,
-            #[serde(default, skip_serializing_if = "is_default")] from: Option<Vec<f64>>,
+            #[serde(default, skip_serializing_if = "is_default")] from: Option<Vec<Number>>,
             #[serde(default, skip_serializing_if = "is_default")] count: Option<PerAxis>,
         },
         Blob {
             kinds: Numbers,
             side: PerAxis,
             #[serde(default, skip_serializing_if = "is_default")] pitch: Option<PerAxis>,
-            #[serde(default, skip_serializing_if = "is_default")] from: Option<Vec<f64>>,
-            #[serde(default, skip_serializing_if = "is_default")] centre: Option<Vec<f64>>,
-            #[serde(default, skip_serializing_if = "is_default")] radius: Option<f64>,
-            #[serde(default, skip_serializing_if = "is_default")] count: Option<f64>,
+            #[serde(default, skip_serializing_if = "is_default")] from: Option<Vec<Number>>,
+            #[serde(default, skip_serializing_if = "is_default")] centre: Option<Vec<Number>>,
+            #[serde(default, skip_serializing_if = "is_default")] radius: Option<Number>,
+            #[serde(default, skip_serializing_if = "is_default")] count: Option<Number>,
         },
         Scatter {
             kind: String,
             count: Quantity,
-            #[serde(default, skip_serializing_if = "is_default")] from: Option<Vec<f64>>,
-            #[serde(default, skip_serializing_if = "is_default")] size: Option<Vec<f64>>,
+            #[serde(default, skip_serializing_if = "is_default")] from: Option<Vec<Number>>,
+            #[serde(default, skip_serializing_if = "is_default")] size: Option<Vec<Number>>,
             #[serde(default, skip_serializing_if = "is_default")] or_fewer: bool,
         },
         Csv {
@@ -240,13 +243,13 @@ strict! {
             #[serde(default, skip_serializing_if = "is_default")] kind: Option<String>,
             #[serde(default, skip_serializing_if = "is_default")] table: Option<String>,
             #[serde(default, skip_serializing_if = "is_default")] ignore: Vec<String>,
-            #[serde(default, skip_serializing_if = "is_default")] from: Option<Vec<f64>>,
+            #[serde(default, skip_serializing_if = "is_default")] from: Option<Vec<Number>>,
         },
     }
 
     pub struct Compartment {
         pub name: String,
-        pub volume: f64,
+        pub volume: Number,
         #[serde(default, skip_serializing_if = "is_default")] pub lattice: bool,
         #[serde(default, skip_serializing_if = "is_default")] pub contents: Numbers,
         #[serde(default, skip_serializing_if = "is_default")] pub children: Vec<Compartment>,
@@ -265,7 +268,7 @@ strict! {
             moves: Numbers,
             #[serde(default, skip_serializing_if = "is_default")] converts: Numbers,
             rate: Quantity,
-            #[serde(default, skip_serializing_if = "is_default")] half_max: Option<f64>,
+            #[serde(default, skip_serializing_if = "is_default")] half_max: Option<Number>,
             #[serde(default, skip_serializing_if = "is_default")] per_area: bool,
             #[serde(default, skip_serializing_if = "is_default")] at: Option<String>,
         },
@@ -280,10 +283,10 @@ strict! {
     }
 
     pub struct Appointment {
-        #[serde(default, skip_serializing_if = "is_default")] pub at: Option<f64>,
+        #[serde(default, skip_serializing_if = "is_default")] pub at: Option<Number>,
         #[serde(default, skip_serializing_if = "is_default")] pub when: Option<String>,
-        #[serde(default, skip_serializing_if = "is_default")] pub every: Option<f64>,
-        #[serde(default, skip_serializing_if = "is_default")] pub until: Option<f64>,
+        #[serde(default, skip_serializing_if = "is_default")] pub every: Option<Number>,
+        #[serde(default, skip_serializing_if = "is_default")] pub until: Option<Number>,
         pub actions: Vec<Action>,
     }
 
@@ -299,33 +302,32 @@ strict! {
             #[serde(default, skip_serializing_if = "is_default")] when: Option<String>,
         },
         Place { cells: Vec<Placement> },
-        Dose { into: String, species: String, amount: f64 },
+        Dose { into: String, species: String, amount: Number },
     }
 }
 
 optional! {
-    pub struct NeighbourOrder { pub copy: Option<f64>, pub contact: Option<f64>, pub perimeter: Option<f64> }
+    pub struct NeighbourOrder { pub copy: Option<Number>, pub contact: Option<Number>, pub perimeter: Option<Number> }
 
-    pub struct Chemotaxis { pub strength: f64, pub saturation: f64, pub gaining: Numbers, pub losing: Numbers }
+    pub struct Chemotaxis { pub strength: Number, pub saturation: Number, pub gaining: Numbers, pub losing: Numbers }
 
     pub struct Field {
-        pub diffusion: f64,
-        pub decay: f64,
-        pub initial: f64,
-        pub gradient: Option<Vec<f64>>,
+        pub diffusion: Number,
+        pub decay: Number,
+        pub initial: Number,
+        pub gradient: Option<Vec<Number>>,
         pub initial_file: Option<String>,
-        pub edge: Option<f64>,
+        pub edge: Option<Number>,
         pub edges: Edges,
     }
 
-    #[derive(Copy)]
     pub struct Edges {
-        pub x_min: Option<f64>,
-        pub x_max: Option<f64>,
-        pub y_min: Option<f64>,
-        pub y_max: Option<f64>,
-        pub z_min: Option<f64>,
-        pub z_max: Option<f64>,
+        pub x_min: Option<Number>,
+        pub x_max: Option<Number>,
+        pub y_min: Option<Number>,
+        pub y_max: Option<Number>,
+        pub z_min: Option<Number>,
+        pub z_max: Option<Number>,
     }
 
     pub struct Chemistry {
@@ -336,22 +338,22 @@ optional! {
     }
 
     pub struct Outputs {
-        pub cells: f64,
-        pub populations: f64,
-        pub contacts: f64,
-        pub touching: f64,
-        pub compartments: f64,
-        pub lattice: f64,
-        pub fields: f64,
-        pub vtk: f64,
-        pub frames: f64,
-        pub checkpoint: f64,
-        pub at: Vec<f64>,
+        pub cells: Number,
+        pub populations: Number,
+        pub contacts: Number,
+        pub touching: Number,
+        pub compartments: Number,
+        pub lattice: Number,
+        pub fields: Number,
+        pub vtk: Number,
+        pub frames: Number,
+        pub checkpoint: Number,
+        pub at: Vec<Number>,
         pub columns: Vec<String>,
         pub colour_by: Option<String>,
         pub background: Option<String>,
         pub lineage: bool,
-        pub measures: Option<f64>,
+        pub measures: Option<Number>,
     }
 }
 

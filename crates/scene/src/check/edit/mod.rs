@@ -10,6 +10,7 @@ mod kinds;
 
 use std::marker::PhantomData;
 
+use indexmap::IndexMap;
 use serde::de::{DeserializeOwned, DeserializeSeed};
 
 use super::{Checker, Running};
@@ -17,10 +18,11 @@ use crate::files::Files;
 use crate::memory::{self, Estimate};
 use crate::model::Model;
 use crate::model::changes::Changes;
+use crate::model::uses::section;
 use crate::outline::Node;
 use crate::setting::Setting;
 use crate::source::{Source, View};
-use crate::syntax::{self, Numbers};
+use crate::syntax;
 
 /// `source` has the setting, and `model` is that of the text without it.
 pub fn edit(source: &Source, files: &mut Files, model: &mut Model, setting: &Setting) -> Option<Changes> {
@@ -38,6 +40,10 @@ pub fn edit(source: &Source, files: &mut Files, model: &mut Model, setting: &Set
 }
 
 fn edit_section(text: Text, files: &mut Files, model: &mut Model, keys: &[&str]) -> Option<Changes> {
+    // Only a wider check keeps track of which numbers use which constants.
+    if model.uses.any_in(keys[0]) {
+        return None;
+    }
     // The checker borrows the names, which are too many to copy.
     let checker = Checker::new(std::mem::take(&mut model.names), files);
     let custom_before = checker.names.custom.len();
@@ -61,7 +67,11 @@ fn edit_all_but_lists(text: Text, files: &mut Files, model: &mut Model, setting:
     let behaviours = &model.names.behaviours;
     let fields = text.root.keys().filter(|field| !is_list(field));
     let scene = text.read_fields("Scene", text.root, fields, syntax::SceneReader(behaviours))?;
-    let new = super::check(&scene, behaviours, files, Some(Running { model, keeps_timeline: true })).ok()?;
+    let (new, _) = super::check(&scene, behaviours, files, Some(Running { model, keeps_timeline: true })).ok()?;
+    let may_change = |path| !is_list(section(path)) && setting.refusal_in_a_run(path).is_none();
+    if !model.numbers_changed_by(&new.names).all(|(_, path)| may_change(path)) {
+        return None;
+    }
     let changes = Changes::between(model, &new);
     *model = new;
     Some(changes)
@@ -121,7 +131,7 @@ impl Editor<'_> {
     /// Runs a check, and has its result if it found nothing wrong.
     fn checked<T>(&mut self, check: impl FnOnce(&mut Checker, &Model) -> T) -> Option<T> {
         let value = check(&mut self.checker, self.model);
-        if self.checker.problems.is_empty() { Some(value) } else { None }
+        (self.checker.problems.is_empty() && self.checker.uses.is_empty()).then_some(value)
     }
 
     fn section(&mut self, keys: &[&str]) -> Option<()> {
@@ -129,7 +139,7 @@ impl Editor<'_> {
         match *keys {
             ["temperature"] => {
                 let written = text.read(keys)?;
-                self.model.temperature = self.checked(|checker, _| checker.temperature(written))?;
+                self.model.temperature = self.checked(|checker, _| checker.temperature(&written))?;
             }
             ["act_mean"] => {
                 let mean = text.read(keys)?;
@@ -139,7 +149,10 @@ impl Editor<'_> {
                 let written: Option<String> = text.read(keys)?;
                 self.model.stop = self.checked(|checker, _| checker.stop(written.as_deref()))?;
             }
-            ["seed"] => self.model.seed = text.read::<Option<u64>>(keys)?.unwrap_or(0),
+            ["seed"] => {
+                let written: Option<syntax::Seed> = text.read(keys)?;
+                self.model.seed = self.checked(|checker, _| checker.seed(written.as_ref()))?;
+            }
             ["sweep"] => self.model.serial = text.read::<syntax::Sweep>(keys)? == syntax::Sweep::Serial,
             ["steps"] => self.steps()?,
             ["outputs", ..] => {
@@ -149,9 +162,9 @@ impl Editor<'_> {
                 })?;
             }
             ["fate_mode" | "fate_tolerance"] => self.fate_mode()?,
-            ["constants", name] => self.constants(Numbers::from([(name.into(), text.read(keys)?)]))?,
+            ["constants", name] => self.constants(IndexMap::from([(name.into(), text.read(keys)?)]))?,
             ["constants"] => {
-                let written: Numbers = text.read(keys)?;
+                let written: IndexMap<String, f64> = text.read(keys)?;
                 if !self.checker.names.constants.keys().all(|name| written.contains_key(name)) {
                     return None;
                 }
@@ -183,7 +196,7 @@ impl Editor<'_> {
 
     fn steps(&mut self) -> Option<()> {
         let written = self.text.read(&["steps"])?;
-        let steps = self.checked(|checker, _| checker.step("steps", written, 0))?;
+        let steps = self.checked(|checker, _| checker.step("steps", &written, 0))?;
         // A longer run may reach larger placements.
         let before = std::mem::replace(&mut self.model.steps, steps);
         if !self.fits_in_memory() {
@@ -198,9 +211,9 @@ impl Editor<'_> {
 
     fn fate_mode(&mut self) -> Option<()> {
         let written = self.text.read_or_default(&["fate_mode"])?;
-        let tolerance = self.text.read_or_default(&["fate_tolerance"])?;
+        let tolerance: Option<syntax::Number> = self.text.read_or_default(&["fate_tolerance"])?;
         self.model.fate_mode = self.checked(|checker, model| {
-            let mode = checker.fate_mode(&written, tolerance);
+            let mode = checker.fate_mode(&written, tolerance.as_ref());
             for (index, kind) in model.kinds.iter().enumerate() {
                 checker.fates(index, kind, mode);
             }
@@ -209,8 +222,12 @@ impl Editor<'_> {
         Some(())
     }
 
-    fn constants(&mut self, mut constants: Numbers) -> Option<()> {
+    /// Bare numbers, which only formulas of the run use.
+    fn constants(&mut self, mut constants: IndexMap<String, f64>) -> Option<()> {
         for (name, value) in &mut constants {
+            if self.model.uses.of(name).next().is_some() || self.checker.names.dimensions.contains_key(name) {
+                return None;
+            }
             *value = self.checked(|checker, _| checker.constant(name, *value))?;
         }
         for (name, value) in constants {

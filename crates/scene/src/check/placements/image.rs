@@ -10,13 +10,14 @@ use crate::files::cells::CellTable;
 use crate::files::image::{self, Labels, Run};
 use crate::model::KindIndex;
 use crate::model::placement::{ListedCell, Listing, Region};
+use crate::syntax::Number;
 
 pub struct Image<'a> {
     pub name: &'a str,
     pub kind: Option<KindIndex>,
     pub table: Option<&'a str>,
     pub ignore: &'a [String],
-    pub from: Option<&'a Vec<f64>>,
+    pub from: Option<&'a Vec<Number>>,
 }
 
 impl Checker<'_> {

@@ -11,10 +11,11 @@ use super::{Checker, Reading};
 use crate::files::cells::CellTable;
 use crate::files::{self, Named, pif};
 use crate::model::KindIndex;
-use crate::model::formula::Scope;
+use crate::model::behaviour::Dimension;
+use crate::model::formula::{Formula, Scope};
 use crate::model::parameter::Range;
 use crate::model::placement::{Count, Form, Listing, Placement, Region};
-use crate::syntax::{self, Numbers, PerAxis, Quantity};
+use crate::syntax::{self, Number, Numbers, PerAxis, Quantity};
 
 fn too_many() -> String {
     format!("this makes more cells than the limit of {} alive at once", limits::LIVING_CELLS)
@@ -56,34 +57,34 @@ impl Checker<'_> {
 
     pub(super) fn weighted_kinds(&mut self, path: &str, written: &Numbers) -> Vec<(KindIndex, f64)> {
         let mut kinds = Vec::new();
-        for (name, &weight) in written {
+        let mut has_weight = false;
+        for (name, weight) in written {
             let path = format!("{path}.{name}");
-            let weight = self.number(&path, weight, Range::NOT_NEGATIVE);
+            let weight = self.quantity(&path, weight, Dimension::NONE, Range::NOT_NEGATIVE);
+            has_weight |= weight > 0.0;
             kinds.extend(self.ok(&path, self.names.kind(name)).map(|kind| (kind, weight)));
         }
-        if written.values().all(|&weight| weight == 0.0) {
+        if !has_weight {
             self.flag(path, "at least one kind needs a weight above 0");
         }
         kinds.sort_by_key(|weighted| weighted.0);
         kinds
     }
 
-    fn corner(&mut self, path: &str, from: Option<&Vec<f64>>) -> Point {
-        let path = format!("{path}.from");
-        let from = from.map_or([0.0; 3], |from| self.vector(&path, from));
-        self.point(&path, from, -(limits::AXIS as i64), 0)
+    fn corner(&mut self, path: &str, from: Option<&Vec<Number>>) -> Point {
+        let Some(from) = from else { return [0; 3] };
+        self.point(&format!("{path}.from"), &PerAxis::Each(from.clone()), Dimension::LENGTH, -(limits::AXIS as i64), 0)
     }
 
     fn lengths(&mut self, path: &str, written: &PerAxis) -> Point {
-        let values = self.per_axis(path, written);
-        self.point(path, values, 1, 1)
+        self.point(path, written, Dimension::LENGTH, 1, 1)
     }
 
     fn region(
         &mut self,
         path: &str,
-        from: Option<&Vec<f64>>,
-        size: Option<&Vec<f64>>,
+        from: Option<&Vec<Number>>,
+        size: Option<&Vec<Number>>,
         space: &Space,
     ) -> Option<Region> {
         let from = self.corner(path, from);
@@ -134,9 +135,13 @@ impl Checker<'_> {
                 let kinds = self.weighted_kinds(&format!("{path}.kinds"), kinds);
                 let tiling = self.tiling(path, side, pitch.as_ref(), from.as_ref(), space)?;
                 let middle = space.size.map(|n| f64::from(n - 1) / 2.0);
-                let centre = centre.as_ref().map_or(middle, |centre| self.vector(&format!("{path}.centre"), centre));
-                let radius = radius.map(|radius| self.number(&format!("{path}.radius"), radius, Range::NOT_NEGATIVE));
-                let count = count.map(|count| self.cell_count(path, count, 1));
+                let centre = centre
+                    .as_ref()
+                    .map_or(middle, |centre| self.vector(&format!("{path}.centre"), centre, Dimension::LENGTH));
+                let radius = radius.as_ref().map(|radius| {
+                    self.quantity(&format!("{path}.radius"), radius, Dimension::LENGTH, Range::NOT_NEGATIVE)
+                });
+                let count = count.as_ref().map(|count| self.cell_count(path, count, 1));
                 let corners = self.ok(path, tiling.blob(centre, radius, count, space))?;
                 Some(Form::Boxes { kinds, side: tiling.side, corners })
             }
@@ -156,9 +161,12 @@ impl Checker<'_> {
                 Some(Form::Scatter { kind: kind?, count, region, or_fewer: *or_fewer })
             }
             syntax::Placement::Csv { path: name, kind, scale, offset, ignore } => {
-                let scale = scale.as_ref().map_or([1.0; 3], |scale| self.per_axis(&format!("{path}.scale"), scale));
-                let offset =
-                    offset.as_ref().map_or([0.0; 3], |offset| self.per_axis(&format!("{path}.offset"), offset));
+                let scale = scale
+                    .as_ref()
+                    .map_or([1.0; 3], |scale| self.per_axis(&format!("{path}.scale"), scale, Dimension::LENGTH));
+                let offset = offset
+                    .as_ref()
+                    .map_or([0.0; 3], |offset| self.per_axis(&format!("{path}.offset"), offset, Dimension::LENGTH));
                 let usual_kind = self.optional_kind(path, kind.as_ref())?;
                 let (file, text) = self.text_file(path, "path", name)?;
                 let table = CellTable { file: &file, text: &text, usual_kind, ignore };
@@ -178,17 +186,21 @@ impl Checker<'_> {
     }
 
     fn scattered_count(&mut self, path: &str, written: &Quantity) -> Option<Count> {
-        match written {
-            Quantity::Number(count) => Some(Count::Fixed(self.cell_count(path, *count, 0))),
-            Quantity::Formula(text) => {
-                let formula = self.formula_at(&format!("{path}.count"), text, Reading::effective(Scope::Scene, &[]))?;
-                Some(Count::Formula(formula.text))
-            }
+        let text = match written {
+            Quantity::Number(count) => return Some(Count::Fixed(self.cell_count(path, &Number::Literal(*count), 0))),
+            Quantity::Formula(text) => text,
+        };
+        let reading = Reading::effective(Scope::Scene, &[]).of(Dimension::NONE);
+        let formula = self.formula_at(&format!("{path}.count"), text, reading)?;
+        let is_first = path.starts_with("cells.");
+        if is_first && Formula::compile_in(Scope::Constants, text, &self.names).is_ok() {
+            return Some(Count::Fixed(self.cell_count(path, &Number::Formula(text.clone()), 0)));
         }
+        Some(Count::Formula(formula.text))
     }
 
-    fn cell_count(&mut self, path: &str, count: f64, least: i64) -> usize {
-        self.whole(&format!("{path}.count"), count, least, limits::LIVING_CELLS as i64) as usize
+    fn cell_count(&mut self, path: &str, count: &Number, least: i64) -> usize {
+        self.whole(&format!("{path}.count"), count, Dimension::NONE, least, limits::LIVING_CELLS as i64) as usize
     }
 
     pub(super) fn file(&mut self, path: &str, field: &str, name: &str) -> Option<Named> {

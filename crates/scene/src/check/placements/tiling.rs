@@ -6,7 +6,8 @@ use morula_base::vector;
 
 use super::too_many;
 use crate::check::Checker;
-use crate::syntax::PerAxis;
+use crate::model::behaviour::Dimension;
+use crate::syntax::{Number, PerAxis};
 
 /// Equal boxes at a regular pitch.
 #[derive(Clone, Copy)]
@@ -107,7 +108,7 @@ impl Checker<'_> {
         path: &str,
         side: &PerAxis,
         pitch: Option<&PerAxis>,
-        from: Option<&Vec<f64>>,
+        from: Option<&Vec<Number>>,
         space: &Space,
     ) -> Option<Tiling> {
         let side = self.lengths(&format!("{path}.side"), side);
@@ -127,7 +128,7 @@ impl Checker<'_> {
         space: &Space,
     ) -> Option<Vec<Point>> {
         if let Some(count) = count {
-            tiling.count = self.lengths(&format!("{path}.count"), count);
+            tiling.count = self.point(&format!("{path}.count"), count, Dimension::NONE, 1, 1);
         }
         let Tiling { side, pitch, from, count } = tiling;
         let whole = [0, 1, 2].map(|axis| i64::from(count[axis] - 1) * i64::from(pitch[axis]) + i64::from(side[axis]));

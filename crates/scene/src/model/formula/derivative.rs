@@ -16,7 +16,8 @@ pub fn derivative(node: &Node, by: &Variable) -> Node {
         Node::Unary(Unary::Not, _) => ZERO,
         Node::Unary(Unary::Negate, a) => product(Node::Number(-1.0), derivative(a, by)),
         Node::Binary(operator, a, b) => {
-            let [of_a, of_b] = [a, b].map(|operand| derivative(operand, by));
+            let of_a = derivative(a, by);
+            let of_b = derivative(b, by);
             if of_a == ZERO && of_b == ZERO {
                 return ZERO;
             }

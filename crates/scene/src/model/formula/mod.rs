@@ -6,6 +6,7 @@
 mod derivative;
 mod draws;
 pub(crate) mod function;
+mod measure;
 mod parse;
 mod print;
 mod program;
@@ -19,6 +20,8 @@ mod variable;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
+pub use self::measure::Measure;
+pub(crate) use self::measure::{Clash, Powers};
 pub use self::program::{Frame, Program};
 pub use self::scope::{Context, Parameters, Scope};
 use self::tree::Node;
@@ -33,6 +36,7 @@ pub struct Formula {
     /// As it was written.
     pub text: String,
     root: Node,
+    pub(crate) measure: Measure,
     /// Made when it is first needed.
     program: OnceLock<Arc<Program>>,
 }
@@ -57,7 +61,8 @@ impl Formula {
     }
 
     pub fn compile_at(text: &str, context: &Context) -> Result<Formula, Mistake> {
-        Ok(Formula::written(text, parse::parse(text, context)?))
+        let parse::Term { node, measure } = parse::parse(text, context)?;
+        Ok(Formula { measure, ..Formula::written(text, node) })
     }
 
     pub fn number(value: f64) -> Formula {
@@ -65,7 +70,7 @@ impl Formula {
     }
 
     fn written(text: &str, root: Node) -> Formula {
-        Formula { text: text.into(), root, program: OnceLock::new() }
+        Formula { text: text.into(), root, measure: Measure::Any, program: OnceLock::new() }
     }
 
     pub(crate) fn of(root: Node) -> Formula {
@@ -111,6 +116,23 @@ impl Formula {
 
     pub fn uses_constant(&self, wanted: &str) -> bool {
         self.root.any_anywhere(&|node| matches!(node, Node::Constant { name, .. } if **name == *wanted))
+    }
+
+    /// The names of the constants that it uses, each as often as it does.
+    pub(crate) fn constants(&self) -> Vec<Arc<str>> {
+        let names = std::cell::RefCell::new(Vec::new());
+        self.root.any_anywhere(&|node| {
+            if let Node::Constant { name, .. } = node {
+                names.borrow_mut().push(Arc::clone(name));
+            }
+            false
+        });
+        names.into_inner()
+    }
+
+    /// Its value, if it reads nothing but constants.
+    pub fn fixed_value(&self) -> Option<f64> {
+        self.root.fixed_value()
     }
 
     pub fn set_constant(&mut self, name: &str, value: f64) {

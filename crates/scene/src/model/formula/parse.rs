@@ -9,10 +9,17 @@ use super::function::Function;
 use super::scope::Meaning;
 use super::tokens::Tokens;
 use super::tree::{Binary, Binding, Node, Unary};
-use super::{Context, Formula, Gather, Gathering, Mistake, Scope, Variable};
+use super::{Context, Formula, Gather, Gathering, Measure, Mistake, Scope, Variable};
 use crate::model::names::unknown;
+use crate::model::units::tidied;
 
-type Parsed = Result<Node, Mistake>;
+/// A part of a formula.
+pub struct Term {
+    pub node: Node,
+    pub measure: Measure,
+}
+
+type Parsed = Result<Term, Mistake>;
 
 pub fn parse(text: &str, context: &Context) -> Parsed {
     Parser { tokens: Tokens::new(text), context: *context, within: Vec::new(), terms: 0, draws: 0 }.whole(0)
@@ -36,15 +43,44 @@ impl<'a> Parser<'a> {
         if text.contains('.')
             && let Some(Meaning::Node(node)) = self.context.find(text)
         {
-            return Ok(self.counted(node));
+            return Ok(self.leaf(node));
         }
         let root = self.expression(Binding::Or, depth)?;
         if self.tokens.are_spent() { Ok(root) } else { Err(self.tokens.expected("an operator")) }
     }
 
-    fn counted(&mut self, node: Node) -> Node {
+    fn counted(&mut self, node: Node, measure: Measure) -> Term {
         self.terms += 1;
-        node
+        Term { node, measure }
+    }
+
+    fn leaf(&mut self, node: Node) -> Term {
+        let names = self.context.names;
+        let measure = match &node {
+            Node::Constant { name, .. } => names.dimensions.get(&**name).copied().unwrap_or(Measure::Bare),
+            Node::Unit { unit, .. } => Measure::of_unit(unit.dimension),
+            Node::Read { variable, .. } => Measure::of_variable(variable, names.axes),
+            _ => Measure::Bare,
+        };
+        self.counted(node, measure)
+    }
+
+    /// The left one begins at `start`.
+    fn joined(&mut self, operator: Binary, left: Term, right: Term, start: usize) -> Parsed {
+        let exponent = if operator == Binary::Power { right.node.fixed_value() } else { None };
+        let measure = Measure::of_operator(operator, left.measure, right.measure, exponent);
+        let measure = measure.map_err(|message| self.mistake(start, message))?;
+        Ok(self.counted(operator.of(left.node, right.node), measure))
+    }
+
+    /// A number with its unit comes to just what the modeller would have written in sites or steps.
+    fn measured(&mut self, amount: Term, unit: Term, start: usize) -> Parsed {
+        let mut term = self.joined(Binary::Multiply, amount, unit, start)?;
+        let is_literal = !term.node.any(&|node| matches!(node, Node::Constant { .. }));
+        if let Some(value) = term.node.fixed_value().filter(|&value| is_literal && tidied(value) != value) {
+            term.node = Node::Number(tidied(value));
+        }
+        Ok(term)
     }
 
     /// Blames what was read from `start` on.
@@ -63,13 +99,14 @@ impl<'a> Parser<'a> {
     /// Reads up to the first operator that binds more loosely than `loosest`.
     fn expression(&mut self, loosest: Binding, depth: usize) -> Parsed {
         self.check_size(depth)?;
+        let first = self.tokens.position();
         let mut left = self.operand(depth + 1)?;
         let mut has_compared = false;
         loop {
             if loosest <= Binding::Measure
                 && let Some(unit) = self.unit(depth)?
             {
-                left = self.counted(Binary::Multiply.of(left, unit));
+                left = self.measured(left, unit, first)?;
                 continue;
             }
             let start = self.tokens.position();
@@ -80,7 +117,7 @@ impl<'a> Parser<'a> {
             }
             has_compared |= compares;
             let right = self.expression(operator.loosest_on_right(), depth + 1)?;
-            left = self.counted(operator.of(left, right));
+            left = self.joined(operator, left, right, first)?;
         }
     }
 
@@ -90,15 +127,17 @@ impl<'a> Parser<'a> {
     }
 
     /// The unit after a number, with its power.
-    fn unit(&mut self, depth: usize) -> Result<Option<Node>, Mistake> {
+    fn unit(&mut self, depth: usize) -> Result<Option<Term>, Mistake> {
         let start = self.tokens.position();
         let Some(unit) = self.tokens.unit() else { return Ok(None) };
         self.check_size(depth)?;
         let node = self.context.unit(unit).map_err(|message| self.mistake(start, message))?;
+        let unit = self.leaf(node);
         if self.tokens.takes(Binary::Power.name()) {
-            return Ok(Some(Binary::Power.of(node, self.expression(Binding::Sign, depth + 1)?)));
+            let exponent = self.expression(Binding::Sign, depth + 1)?;
+            return self.joined(Binary::Power, unit, exponent, start).map(Some);
         }
-        Ok(Some(node))
+        Ok(Some(unit))
     }
 
     fn operand(&mut self, depth: usize) -> Parsed {
@@ -111,23 +150,27 @@ impl<'a> Parser<'a> {
             return self.expression(Binding::Sign, depth);
         }
         let prefix = [Unary::Negate, Unary::Not].into_iter().find(|prefix| self.tokens.takes(prefix.name()));
-        let node = if let Some(prefix) = prefix {
-            prefix.of(self.expression(prefix.binding(), depth)?)
-        } else if self.tokens.sees_a_number() {
-            Node::Number(self.tokens.number()?)
-        } else {
-            let start = self.tokens.position();
-            let name = self.tokens.name()?;
-            if self.tokens.sees("(") {
-                return self.call(&name, start, depth);
+        if let Some(prefix) = prefix {
+            let Term { node, measure } = self.expression(prefix.binding(), depth)?;
+            return Ok(self.counted(prefix.of(node), if prefix == Unary::Not { Measure::Bare } else { measure }));
+        }
+        if self.tokens.sees_a_number() {
+            let number = self.tokens.number()?;
+            return Ok(self.leaf(Node::Number(number)));
+        }
+        let start = self.tokens.position();
+        let name = self.tokens.name()?;
+        if self.tokens.sees("(") {
+            return self.call(&name, start, depth);
+        }
+        match self.context.find(&name) {
+            Some(Meaning::Node(node)) => Ok(self.leaf(node)),
+            Some(Meaning::Named { name, text }) => {
+                let Term { node, measure } = self.named(name, text, start, depth)?;
+                Ok(self.counted(node, measure))
             }
-            match self.context.find(&name) {
-                Some(Meaning::Node(node)) => node,
-                Some(Meaning::Named { name, text }) => self.named(name, text, start, depth)?,
-                None => return Err(self.mistake(start, self.context.refusal(&name))),
-            }
-        };
-        Ok(self.counted(node))
+            None => Err(self.mistake(start, self.context.refusal(&name))),
+        }
     }
 
     fn close(&mut self) -> Result<(), Mistake> {
@@ -153,27 +196,29 @@ impl<'a> Parser<'a> {
             return self.gathering(how, start, depth);
         }
         if let Some(extreme) = Binary::FUNCTIONS.into_iter().find(|function| function.name() == name) {
-            let arguments = self.arguments(depth)?;
-            self.terms += arguments.len() - 1;
-            let node =
-                Some(arguments).filter(|all| all.len() > 1).into_iter().flatten().reduce(|a, b| extreme.of(a, b));
-            return node.ok_or_else(|| self.mistake(start, format!("`{name}` takes two or more values")));
+            let mut arguments = self.arguments(depth)?.into_iter();
+            let (Some(first), 1..) = (arguments.next(), arguments.len()) else {
+                return Err(self.mistake(start, format!("`{name}` takes two or more values")));
+            };
+            return arguments.try_fold(first, |so_far, next| self.joined(extreme, so_far, next, start));
         }
         let Some(function) = Function::find(name) else {
             let known = Binary::FUNCTIONS.map(Binary::name).into_iter().chain(Function::all().map(|one| one.name));
             return Err(self.mistake(start, unknown("function", name, known.chain(Gather::ALL.map(Gather::name)))));
         };
         let chance = function.draws.then(|| self.chance(name, start)).transpose()?;
-        let mut arguments = self.arguments(depth)?;
+        let arguments = self.arguments(depth)?;
         if arguments.len() != function.written_arguments() {
             let wanted = ["one value", "two values", "three values"][function.written_arguments() - 1];
             return Err(self.mistake(start, format!("`{name}` takes {wanted}, not {}", arguments.len())));
         }
-        arguments.extend(chance);
-        Ok(self.counted(Node::Call(function, arguments)))
+        let measures: Vec<Measure> = arguments.iter().map(|argument| argument.measure).collect();
+        let measure = Measure::of_call(name, &measures).map_err(|message| self.mistake(start, message))?;
+        let nodes = arguments.into_iter().map(|argument| argument.node).chain(chance).collect();
+        Ok(self.counted(Node::Call(function, nodes), measure))
     }
 
-    fn arguments(&mut self, depth: usize) -> Result<Vec<Node>, Mistake> {
+    fn arguments(&mut self, depth: usize) -> Result<Vec<Term>, Mistake> {
         self.tokens.takes("(");
         let mut arguments = vec![self.expression(Binding::Or, depth)?];
         while self.tokens.takes(",") {
@@ -184,7 +229,7 @@ impl<'a> Parser<'a> {
     }
 
     /// A named formula is a place of its own, so it draws the same wherever it is used.
-    fn chance(&mut self, function: &str, start: usize) -> Parsed {
+    fn chance(&mut self, function: &str, start: usize) -> Result<Node, Mistake> {
         let place = self.context.place_of_draws(function).map_err(|message| self.mistake(start, message))?;
         self.draws += 1;
         let key = match self.within.last() {
@@ -206,7 +251,9 @@ impl<'a> Parser<'a> {
         }
         let outer = self.context;
         self.context = outer.in_other_cells();
-        let mut arguments = self.arguments(depth)?.into_iter().map(Formula::of);
+        let arguments = self.arguments(depth)?;
+        let measure = arguments[0].measure;
+        let mut arguments = arguments.into_iter().map(|argument| Formula::of(argument.node));
         self.context = outer;
         let among_allowed = usize::from(how.is_over_all_cells());
         let (Some(of), true) = (arguments.next(), arguments.len() <= among_allowed) else {
@@ -214,6 +261,6 @@ impl<'a> Parser<'a> {
             return Err(self.mistake(start, format!("`{name}` takes {wanted}")));
         };
         let variable = Variable::Gathered(Arc::new(Gathering { how, of, among: arguments.next() }));
-        Ok(self.counted(Node::Read { name: name.into(), variable }))
+        Ok(self.counted(Node::Read { name: name.into(), variable }, measure))
     }
 }

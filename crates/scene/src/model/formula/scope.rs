@@ -92,7 +92,7 @@ impl<'a> Context<'a> {
             return Some(Meaning::Node(Node::Constant { name: name.into(), value }));
         }
         if let Some((name, text)) = names.formulas.get_key_value(name) {
-            return Some(Meaning::Named { name, text });
+            return (self.scope != Scope::Constants).then_some(Meaning::Named { name, text });
         }
         let node = read(names.variables.get_index_of(name).map(|index| Variable::Signal(Signal::Variable(index))))
             .or_else(|| read(names.fields.get_index_of(name).map(Variable::Field)))
@@ -141,6 +141,11 @@ impl<'a> Context<'a> {
     /// Says why a name means nothing here.
     pub(super) fn refusal(&self, name: &str) -> String {
         let names = self.names;
+        if names.formulas.contains_key(name) {
+            return format!(
+                "this number can only use constants and units: move `{name}` from `formulas` to `constants`"
+            );
+        }
         if of_cell(name, names).is_some() || names.variables.contains(name) {
             return self.out_of_scope(name);
         }
@@ -156,7 +161,13 @@ impl<'a> Context<'a> {
         if let Some(Err(message)) = Unit::find(name).map(|unit| self.unit(unit)) {
             return message;
         }
-        unknown(if self.scope == Scope::Constants { "constant" } else { "signal" }, name, self.all_names())
+        if self.scope == Scope::Constants {
+            return format!(
+                "a number in quotes is a formula, with the {}",
+                unknown("constant", name, self.all_names())
+            );
+        }
+        unknown("signal", name, self.all_names())
     }
 
     pub(super) fn out_of_scope(&self, name: &str) -> String {

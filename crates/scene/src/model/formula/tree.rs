@@ -199,6 +199,12 @@ impl Node {
         }
     }
 
+    /// Its value, if it reads nothing but constants.
+    pub fn fixed_value(&self) -> Option<f64> {
+        let reads = self.any(&|node| matches!(node, Node::Read { .. }));
+        (!reads).then(|| self.evaluate(&|_| f64::NAN))
+    }
+
     /// Whether this node, or any below it, passes the test.
     pub fn any(&self, test: &dyn Fn(&Node) -> bool) -> bool {
         test(self)
