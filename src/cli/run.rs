@@ -192,11 +192,11 @@ fn drive(mut simulation: Simulation, folder: &Path, interruption: &Interruption,
     let bar = progress_bar(setup::model(&simulation).steps.into(), "steps", shared.quiet);
     let is_shown = !bar.is_hidden();
     let began = Instant::now();
-    let outcome = simulation.run_while(|simulation| {
+    let outcome = simulation.run_unless(|clock| {
         if is_shown {
-            bar.set_position(simulation.clock().step().into());
+            bar.set_position(clock.step().into());
         }
-        !interruption.is_asked()
+        interruption.is_asked()
     });
     bar.finish_and_clear();
     let hint = format!("go on with: morula resume {}", folder.join(CHECKPOINT).display());

@@ -26,23 +26,27 @@ use self::flows::{Flows, check_flows};
 pub use self::ledger::{Ledger, check_amounts, open_accounts, totals};
 pub use self::nodes::{Node, nodes, tree};
 use crate::cells::rules::ApplyRules;
-use crate::schedule::setup::Setup;
+use crate::schedule::optional::Systems;
 use crate::schedule::{Stage, Step};
 
 pub fn plugin(app: &mut App) {
     app.init_resource::<Flows>().init_resource::<rates::FormulaRates>().init_resource::<network::Network>();
     app.add_observer(hooks::check_new_parent);
 
-    let any_flow = |flows: Res<Flows>| !flows.is_empty();
     let rates = (Stage::Rules.runs(check_flows), Stage::Rules.runs(rates::evaluate_formula_rates));
     app.add_systems(Step, rates.chain().before(ApplyRules).run_if(any_flow));
+}
+
+pub fn systems() -> Systems {
     // A host may have changed the flows since the Rules stage.
     let chemistry = (
         Stage::Chemistry.runs(check_flows),
         Stage::Chemistry.runs(network::pack_network),
         Stage::Chemistry.runs(chemistry::react_and_flow),
     );
-    app.add_systems(Step, chemistry.chain().run_if(any_flow));
-    let has_species = |setup: Res<Setup>| !setup.model.names.species.is_empty();
-    app.add_systems(Step, Stage::Publish.runs(ledger::check_changed_amounts).run_if(has_species));
+    (chemistry.chain().run_if(any_flow), Stage::Publish.runs(ledger::check_changed_amounts)).into_configs()
+}
+
+fn any_flow(flows: Res<Flows>) -> bool {
+    !flows.is_empty()
 }

@@ -3,7 +3,6 @@
 pub(crate) mod gradient;
 mod step;
 
-use bevy_app::App;
 use bevy_ecs::prelude::*;
 use morula_base::space::{Space, points};
 use morula_base::vector;
@@ -13,15 +12,15 @@ use morula_scene::model::{FieldSpec, Model};
 use morula_solve::diffusion;
 
 use crate::error::Result;
-use crate::schedule::setup::{RunId, Setup};
-use crate::schedule::{Clock, Stage, Step};
+use crate::schedule::optional::Systems;
+use crate::schedule::setup::RunId;
+use crate::schedule::{Clock, Stage};
 
-pub(crate) fn plugin(app: &mut App) {
-    let has_fields = |setup: Res<Setup>| !setup.model.fields.is_empty();
+pub(crate) fn systems() -> Systems {
     // A host's edits are checked before the solver reads them, and before any output does.
     let is_edited = |fields: Option<Res<Fields>>| fields.is_some_and(|fields| fields.is_edited);
     let diffuse = (Stage::Fields.runs(accept_edits).run_if(is_edited), Stage::Fields.runs(step::diffuse)).chain();
-    app.add_systems(Step, (diffuse, Stage::Publish.runs(accept_edits).run_if(is_edited)).run_if(has_fields));
+    (diffuse, Stage::Publish.runs(accept_edits).run_if(is_edited)).into_configs()
 }
 
 fn accept_edits(mut fields: ResMut<Fields>, clock: Res<Clock>) -> Result<()> {

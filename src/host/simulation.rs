@@ -14,7 +14,7 @@ use crate::error::{Error, Result};
 use crate::host::start::{self, Options, Origin};
 use crate::record::checkpoint::Checkpoint;
 use crate::record::recorder;
-use crate::schedule::Step;
+use crate::schedule::{Clock, Step};
 
 /// A world of its own, and the schedule that steps it.
 ///
@@ -73,22 +73,37 @@ impl Simulation {
 
     /// Computes one step, also past the scene's last. After a failure it returns that failure again.
     pub fn step(&mut self) -> Result<()> {
-        // A step is this world's frame.
-        if let Some(mut events) = self.world.get_resource_mut::<Messages<CellEvent>>() {
-            events.update();
-        }
-        self.world.clear_trackers();
-        crate::schedule::step(&mut self.world)
+        self.advance(1)
     }
 
     /// Computes this many steps, also past the scene's last.
     pub fn advance(&mut self, steps: u32) -> Result<()> {
-        (0..steps).try_for_each(|_| self.step())
+        let mut left = 0..steps;
+        if steps == 0 { Ok(()) } else { self.step_while(|_| left.next().is_some()) }
+    }
+
+    fn step_while(&mut self, mut goes_on: impl FnMut(&Clock) -> bool) -> Result<()> {
+        crate::schedule::steps(&mut self.world, |world| {
+            let goes_on = goes_on(world.clock());
+            if goes_on {
+                begin_frame(world);
+            }
+            goes_on
+        })
     }
 
     /// Steps until the scene's `steps` are done or its `stop` holds, and closes any recording.
     pub fn run(&mut self) -> Result<()> {
-        self.run_while(|_| true)
+        self.run_unless(|_| false)
+    }
+
+    /// Like [`Simulation::run_while`], and a little faster, for a caller that needs only the clock.
+    pub(crate) fn run_unless(&mut self, mut is_interrupted: impl FnMut(&Clock) -> bool) -> Result<()> {
+        let mut outcome = crate::schedule::soundness::check_lattice(self);
+        if outcome.is_ok() && !self.world.clock().is_finished() {
+            outcome = self.step_while(|clock| !clock.is_finished() && !is_interrupted(clock));
+        }
+        outcome.and(recorder::finish(&mut self.world))
     }
 
     /// The same, but it asks before each step. A recording that ends early gets a checkpoint.
@@ -105,6 +120,14 @@ impl Simulation {
         self.world.resource_mut::<Schedules>().add_systems(Step, systems);
         self
     }
+}
+
+/// A step is the frame of a simulation's world.
+fn begin_frame(world: &mut World) {
+    if let Some(mut events) = world.get_resource_mut::<Messages<CellEvent>>() {
+        events.update();
+    }
+    world.clear_trackers();
 }
 
 pub fn read_checkpoint(path: &Path) -> Result<Checkpoint> {

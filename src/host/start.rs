@@ -154,6 +154,7 @@ pub fn start(world: &mut World, origin: &Origin, options: Options) -> Result<()>
     world.insert_resource(crate::cells::variables::Variables::default());
     world.insert_resource(EventLog::default());
     world.insert_resource(SweepCounts::default());
+    crate::schedule::optional::add_those_used(world);
     terms::install(world, model);
     compartments::found(world, model);
     if let Some(checkpoint) = checkpoint {

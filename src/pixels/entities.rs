@@ -1,16 +1,15 @@
 //! Pixel entities: a copy of the packed arrays that a host can query, brought up to date in the Publish stage.
 
-use bevy_app::App;
 use bevy_ecs::prelude::*;
 use morula_base::space::points;
 use morula_potts::lattice::grid::Site;
 
 use super::Lattice;
 use crate::error::Result;
-use crate::schedule::ThisStep;
-use crate::schedule::setup::{RunId, Setup};
+use crate::schedule::optional::Systems;
+use crate::schedule::setup::RunId;
 use crate::schedule::soundness::check_resource;
-use crate::schedule::{Stage, Step};
+use crate::schedule::{Stage, ThisStep};
 
 /// A pixel's place on the lattice.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
@@ -81,10 +80,8 @@ pub(crate) fn spawn_pixels(world: &mut World) {
     });
 }
 
-pub(crate) fn plugin(app: &mut App) {
-    let has_pixels = |setup: Res<Setup>| setup.options.has_pixel_entities();
-    let systems = (Stage::Publish.runs(follow_held_back_decay), Stage::Publish.runs(publish_pixels));
-    app.add_systems(Step, systems.chain().run_if(has_pixels));
+pub(crate) fn systems() -> Systems {
+    (Stage::Publish.runs(follow_held_back_decay), Stage::Publish.runs(publish_pixels)).chain()
 }
 
 fn follow_held_back_decay(now: ThisStep, mut lattice: ResMut<Lattice>, mut pixels: If<ResMut<Pixels>>) {

@@ -118,14 +118,20 @@ pub fn begin_step(
 /// Runs [`Step`], and returns its failure. After one the state is that of a step half done, so every later call
 /// returns it again.
 pub fn step(world: &mut World) -> Result<()> {
-    outcome(world)?;
-    if world.try_run_schedule(Step).is_err() {
+    let mut is_first = true;
+    steps(world, |_| std::mem::take(&mut is_first))
+}
+
+/// The same for as long as `goes_on` says. Taking the schedule out of the world only once saves a twentieth of a small step.
+pub fn steps(world: &mut World, mut goes_on: impl FnMut(&mut World) -> bool) -> Result<()> {
+    let ran = world.try_schedule_scope(Step, |world, schedule| {
+        while world.clock().failure.is_none() && goes_on(world) {
+            schedule.run(world);
+        }
+    });
+    if ran.is_err() {
         // Bevy holds a schedule while it runs, and drops it in a panic.
         halt(world, failure(world, "a step is under way, or an earlier one was cut short by a panic"));
     }
-    outcome(world)
-}
-
-fn outcome(world: &World) -> Result<()> {
     world.clock().failure.clone().map_or(Ok(()), Err)
 }

@@ -5,6 +5,7 @@
 
 mod clock;
 mod first;
+pub(crate) mod optional;
 pub(crate) mod setup;
 pub(crate) mod soundness;
 mod staged;
@@ -15,8 +16,9 @@ use bevy_ecs::schedule::{ScheduleLabel, SingleThreadedExecutor};
 
 pub use self::clock::Clock;
 
-pub(crate) use self::clock::{ThisStep, failure, halt, step};
+pub(crate) use self::clock::{ThisStep, failure, halt, step, steps};
 use self::first::RunsFirst;
+use self::optional::Optional;
 use crate::{cells, compartments, fields, pixels, potts, record, timeline};
 
 /// The schedule that computes one step, clock included. Add your systems to it, before or after a [`Stage`].
@@ -83,16 +85,20 @@ pub(crate) fn plugin(app: &mut App) {
     app.add_plugins((
         cells::rules::plugin,     // Rules
         potts::plugin,            // Sweep, ActivityDecay
-        fields::plugin,           // Fields
-        compartments::plugin,     // Chemistry, and its formulas in Rules
+        compartments::plugin,     // Rules: the rates of flows
         cells::triggers::plugin,  // Lifecycle
         cells::lifecycle::plugin, // Lifecycle
         cells::division::plugin,  // Division
         timeline::plugin,         // Timeline
         cells::sample::plugin,    // Sample
-        pixels::entities::plugin, // Publish
         record::recorder::plugin, // Record
     ));
     #[cfg(feature = "reflect")]
     app.add_plugins(crate::host::reflect::plugin);
 }
+
+const OPTIONAL: [Optional; 3] = [
+    Optional { is_used: |setup| !setup.model.fields.is_empty(), systems: fields::systems }, // Fields
+    Optional { is_used: |setup| !setup.model.names.species.is_empty(), systems: compartments::systems }, // Chemistry
+    Optional { is_used: |setup| setup.options.has_pixel_entities(), systems: pixels::entities::systems }, // Publish
+];

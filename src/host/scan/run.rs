@@ -20,7 +20,7 @@ pub fn run_one(scene: &Scene, folder: &Path, stop: &AtomicBool) -> Result<()> {
         let mut simulation = Simulation::with_options(scene, Options::default().pixel_entities(false).threads(1))?;
         memory::check_outputs(&simulation)?;
         recorder::begin_in(&mut simulation, folder.clone(), true)?;
-        simulation.run_while(|_| !stop.load(Ordering::Relaxed))
+        simulation.run_unless(|_| stop.load(Ordering::Relaxed))
     };
     run().or_else(|error| put(&folder, ERROR, error.to_string().as_bytes()))
 }
