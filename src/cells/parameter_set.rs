@@ -63,7 +63,7 @@ impl ParameterSet {
     }
 
     /// Uses the template's lists where they are equal, which saves memory.
-    pub fn share_with(&mut self, template: &ParameterSet) {
+    fn share_with(&mut self, template: &ParameterSet) {
         for (group, values) in &mut self.0 {
             if let Some(shared) = template.group(*group).filter(|shared| *shared == values) {
                 *values = shared.clone();
@@ -75,7 +75,9 @@ impl ParameterSet {
         self.0.iter().flat_map(|(group, values)| values.entries().iter().map(|&(key, value)| (group.key(key), value)))
     }
 
-    pub fn save(self) -> SavedParameters {
+    /// First contents that are the kind's are left out, so that a state has the hash that it had before they were parameters.
+    pub fn save(mut self, template: &ParameterSet) -> SavedParameters {
+        self.0.retain(|(group, values)| *group != Group::FirstContents || template.group(*group) != Some(values));
         let saved = |(group, values): (Group, Values)| {
             if !is_saved_by_name(group) {
                 return (SavedGroup::of(group), values);
@@ -117,7 +119,7 @@ fn is_saved_by_name(group: Group) -> bool {
 
 impl SavedParameters {
     /// `None` if the scene has no such parameters. A member that was declared after the save has its default.
-    pub fn restore(self, names: &Names) -> Option<ParameterSet> {
+    pub fn restore(self, names: &Names, template: &ParameterSet) -> Option<ParameterSet> {
         let mut set = ParameterSet::default();
         for (group, mut values) in self.0 {
             let group = group.find(names)?;
@@ -132,6 +134,10 @@ impl SavedParameters {
             }
             set.0.push((group, values));
         }
+        if set.group(Group::FirstContents).is_none() {
+            set.0.extend(template.group(Group::FirstContents).map(|values| (Group::FirstContents, values.clone())));
+        }
+        set.share_with(template);
         let fits = set.each().all(|(parameter, _)| parameter.fits(names));
         fits.then_some(set)
     }

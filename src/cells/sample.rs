@@ -9,7 +9,7 @@ use morula_scene::model::Kind;
 use morula_scene::model::law::Distribution;
 use morula_scene::model::parameter::Parameter;
 
-use super::signals::{Readings, Surroundings};
+use super::signals::Surroundings;
 use super::value::Value;
 use super::{Roster, behaviours, rules};
 use crate::error::Result;
@@ -17,11 +17,9 @@ use crate::schedule::setup::{self, Setup};
 use crate::schedule::{Clock, Stage, Step, failure};
 
 pub fn plugin(app: &mut App) {
-    let any_pending = |pending: Res<Pending>| !pending.0.is_empty();
-    let has_stop = |setup: Res<Setup>| setup.model.stop.is_some();
-    let systems =
-        (Stage::Sample.runs(sample_pending).run_if(any_pending), Stage::Sample.runs(stop_if_due).run_if(has_stop));
-    app.add_systems(Step, systems.chain());
+    let is_needed = |pending: Res<Pending>, setup: Res<Setup>| !pending.0.is_empty() || setup.model.stop.is_some();
+    let systems = (Stage::Sample.runs(sample_pending), Stage::Sample.runs(test_stop));
+    app.add_systems(Step, systems.chain().run_if(is_needed));
 }
 
 /// Which of its kind's distributions a cell draws from.
@@ -89,15 +87,6 @@ pub fn sample_pending(world: &mut World) -> Result<()> {
     rules::apply_to(world, &cells)
 }
 
-fn stop_if_due(readings: Readings, mut commands: Commands) -> Result<()> {
-    let stops = stop_holds(readings.surroundings()).map_err(|cause| readings.now.clock.error(cause))?;
-    if stops != readings.now.clock.stopped {
-        commands.queue(Stage::Sample.command(move |world: &mut World| world.resource_mut::<Clock>().stopped = stops));
-    }
-    Ok(())
-}
-
-/// The same outside a step.
 pub fn test_stop(world: &mut World) -> Result<()> {
     let stops = stop_holds(Surroundings::of(world)).map_err(|cause| failure(world, cause))?;
     world.resource_mut::<Clock>().stopped = stops;

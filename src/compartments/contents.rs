@@ -4,6 +4,7 @@ use bevy_ecs::prelude::*;
 use morula_base::space::Point;
 use morula_scene::model::Kind;
 use morula_scene::model::chemistry::OrganelleSpec;
+use morula_scene::model::parameter::Group;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
@@ -12,7 +13,7 @@ use super::{
     tree_changed,
 };
 use crate::cells::signals::Entities;
-use crate::cells::{self, Roster};
+use crate::cells::{self, Roster, behaviours};
 use crate::fields::Fields;
 use crate::pixels::Lattice;
 use crate::schedule::setup;
@@ -92,17 +93,17 @@ impl Contents {
         }
     }
 
-    /// What a placed cell of this kind and volume starts with.
-    pub fn of_kind(kind: &Kind, volume: f64) -> Contents {
+    /// What a placed cell of this kind and volume starts with. `own` has its concentrations outside its organelles.
+    fn of_kind(kind: &Kind, own: &[f64], volume: f64) -> Contents {
         let shares = own_shares(kind.organelles.iter().map(|spec| (spec.parent, spec.share)));
         let amounts = |concentrations: &[f64], share: f64| concentrations.iter().map(|c| c * share * volume).collect();
-        let organelles = kind.organelles.iter().zip(&shares[1..]).map(|(spec, &own)| Part {
+        let organelles = kind.organelles.iter().zip(&shares[1..]).map(|(spec, &share)| Part {
             name: spec.name.clone(),
             parent: spec.parent,
             share: spec.share,
-            amounts: amounts(&spec.contents, own),
+            amounts: amounts(&spec.contents, share),
         });
-        Contents { amounts: amounts(&kind.contents, shares[0]), organelles: organelles.collect() }
+        Contents { amounts: amounts(own, shares[0]), organelles: organelles.collect() }
     }
 
     fn all_mut(&mut self) -> impl Iterator<Item = &mut f64> {
@@ -127,7 +128,7 @@ impl Contents {
 
     /// The same amounts in another kind's organelles. Those that it lacks empty into the cell.
     pub fn recast(self, kind: &Kind) -> Contents {
-        let mut contents = Contents { amounts: self.amounts, ..Contents::of_kind(kind, 0.0) };
+        let mut contents = Contents { amounts: self.amounts, ..Contents::of_kind(kind, &[], 0.0) };
         for former in self.organelles {
             let kept = contents.organelles.iter_mut().find(|part| part.name == former.name);
             add(kept.map_or(&mut contents.amounts, |part| &mut part.amounts), &former.amounts);
@@ -189,7 +190,9 @@ pub fn add(to: &mut [f64], amounts: &[f64]) {
 pub fn fill(world: &mut World, cell: Entity) {
     let model = setup::model(world);
     let kind = &model.kinds[cells::cell(world, cell).kind_index()];
-    let contents = Contents::of_kind(kind, cells::cell(world, cell).volume(world.resource::<Lattice>()).into());
+    let first = |species| behaviours::read_or_default(world.entity(cell), Group::FirstContents.key(species)).base();
+    let own: Vec<f64> = (0..model.names.species.len() as u32).map(first).collect();
+    let contents = Contents::of_kind(kind, &own, cells::cell(world, cell).volume(world.resource::<Lattice>()).into());
     for (account, amount) in world.resource_mut::<Ledger>().0.iter_mut().zip(contents.total()) {
         account.placed += amount;
     }

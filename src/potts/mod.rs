@@ -73,8 +73,8 @@ fn is_any_lost(lattice: If<Res<Lattice>>) -> bool {
     !lattice.packed.emptied().is_empty()
 }
 
-fn remove_lost_cells(mut commands: Commands) {
-    commands.queue(Stage::Sweep.command(|world: &mut World| population::bury_emptied(world, Some(EventKind::Lost))));
+fn remove_lost_cells(world: &mut World) {
+    population::bury_emptied(world, Some(EventKind::Lost));
 }
 
 fn decay_activity(mut lattice: ResMut<Lattice>) {

@@ -157,3 +157,22 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn what_a_cell_is_placed_with_can_be_drawn_or_listed() {
+    let desk = Desk::with(&[("cells.csv", "x,y,contents.s\n3,3,7\n9,9,\n")]);
+    let mut simulation = start(&format!(
+        r#"(lattice: (size: [20, 20]), temperature: 1, steps: 1, seed: 1, chemistry: (species: ["s", "t"]),
+            kinds: {{"a": (frozen: true, volume: (target: 9), contents: {{"s": 2, "t": 3}},
+                distributions: [(parameter: "contents.t", law: Uniform(min: 4, max: 5))])}},
+            cells: [Csv(path: {:?}, kind: "a")])"#,
+        desk.path("cells.csv")
+    ));
+    simulation = Simulation::from_checkpoint(&simulation.checkpoint().unwrap(), Options::default()).unwrap();
+    assert_eq!(simulation.values("species.s").unwrap(), [7.0, 2.0]);
+    let drawn = simulation.values("contents.t").unwrap();
+    assert!(drawn[0] != drawn[1] && drawn.iter().all(|value| (4.0..5.0).contains(value)));
+    assert_near(simulation.values("species.t").unwrap()[1], drawn[1], 1e-12);
+    let rule = r#"[Formula(parameter: "contents.s", value: 1)]"#;
+    assert!(simulation.set("kinds.a.rules", rule).unwrap_err().to_string().contains("only what a cell is placed with"));
+}

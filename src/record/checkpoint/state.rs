@@ -75,7 +75,8 @@ impl Serialize for Cells<'_> {
         let names = &setup::model(world).names;
         let saved = |&entity: &Entity| -> SavedCell {
             let identity = cells::cell(world, entity).identity;
-            (identity, ParameterSet::of_cell(world.entity(entity), names).save(), world.get(entity).copied())
+            let template = world.resource::<Roster>().template(identity.kind);
+            (identity, ParameterSet::of_cell(world.entity(entity), names).save(template), world.get(entity).copied())
         };
         serializer.collect_seq(world.resource::<Roster>().living.values().map(saved))
     }
@@ -98,11 +99,10 @@ fn read_cells(bytes: &[u8], world: &mut World) -> Option<()> {
             return None;
         }
         previous_id = identity.id;
-        let mut parameters = parameters.restore(&model.names)?;
+        let parameters = parameters.restore(&model.names, world.resource::<Roster>().template(identity.kind))?;
         if !parameters.each().all(|(parameter, value)| is_possible_value(parameter, value)) {
             return None;
         }
-        parameters.share_with(world.resource::<Roster>().template(identity.kind));
         let entity = cells::spawn(world, identity, &parameters);
         if let Some(heading) = heading {
             world.entity_mut(entity).insert(heading);

@@ -88,7 +88,10 @@ impl Bounds {
         [0, 1, 2].map(|axis| {
             let corner = i64::from(self.corner[axis]) + i64::from(self.laps[axis]) * i64::from(space.size[axis]);
             // One division of whole numbers, so that the result does not depend on where the corner lies.
-            (i128::from(self.sums[axis]) + i128::from(corner) * volume as i128) as f64 / volume.max(1.0)
+            let sites = volume as i64;
+            let sum = corner.checked_mul(sites).and_then(|whole| whole.checked_add(self.sums[axis]));
+            let wide = || (i128::from(corner) * i128::from(sites) + i128::from(self.sums[axis])) as f64;
+            sum.map_or_else(wide, |sum| sum as f64) / volume.max(1.0)
         })
     }
 

@@ -104,7 +104,7 @@ impl Checker<'_> {
         values
     }
 
-    pub(super) fn contents(&mut self, path: &str, written: &Numbers) -> Vec<f64> {
+    fn contents(&mut self, path: &str, written: &Numbers) -> Vec<f64> {
         self.by_species(&format!("{path}.contents"), written, Dimension::ANY, AMOUNT)
     }
 

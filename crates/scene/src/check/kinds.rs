@@ -53,6 +53,7 @@ fn parameter_of_kind(name: &str, names: &Names) -> Result<Parameter, String> {
         }
         Some(Keys::Kinds) => _ = names.kind(key)?,
         Some(Keys::Fields) => _ = names.field(key)?,
+        Some(Keys::Species) => _ = names.one_species(key)?,
         _ => {}
     }
     Parameter::parse(name, names)
@@ -146,7 +147,6 @@ impl Checker<'_> {
             self.chemotaxis(&mut kind, path, field, chemotaxis);
         }
         kind.cut = self.cut(&format!("{path}.division.cut"), &written.cut);
-        kind.contents = self.contents(path, &written.contents);
         let mut organelles = IndexMap::new();
         self.organelles(path, &written.organelles, None, 1, &mut organelles);
         kind.organelles = organelles.into_values().collect();

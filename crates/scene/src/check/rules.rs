@@ -20,16 +20,14 @@ pub(super) fn target(rule: &syntax::Rule) -> &String {
 }
 
 impl Checker<'_> {
-    fn parameter(&mut self, path: &str, name: &str) -> Option<Parameter> {
-        self.look_up(&format!("{path}.parameter"), |names| Parameter::parse(name, names))
-    }
-
     pub(super) fn distributions(&mut self, path: &str, written: &[syntax::Distribution]) -> Vec<Distribution> {
         let mut distributions = Vec::new();
         let mut drawn = BTreeSet::new();
         for (index, entry) in written.iter().enumerate() {
             let path = format!("{path}.distributions.{index}");
-            let Some(parameter) = self.parameter(&path, &entry.parameter) else { continue };
+            let parameter =
+                self.look_up(&format!("{path}.parameter"), |names| Parameter::parse(&entry.parameter, names));
+            let Some(parameter) = parameter else { continue };
             if entry.enabled == Some(false) {
                 continue;
             }
@@ -64,7 +62,9 @@ impl Checker<'_> {
         for (index, entry) in written.iter().enumerate() {
             let path = format!("{path}.rules.{index}");
             let name = target(entry);
-            let Some(parameter) = self.parameter(&path, name) else { continue };
+            let parameter =
+                self.look_up(&format!("{path}.parameter"), |names| Parameter::parse_changeable(name, names));
+            let Some(parameter) = parameter else { continue };
             let Some(response) = self.response(&path, index, entry, parameter) else { continue };
             let place = *places.entry(parameter).or_insert(rules.len());
             match (rules.get_mut(place), response) {

@@ -29,7 +29,7 @@ fn find_target(name: &str, names: &Names) -> Result<Target, String> {
     if let Some(custom) = name.strip_prefix("custom.").filter(|custom| !names.custom.contains(*custom)) {
         return Err(format!("{} (a kind's `custom` declares them)", unknown("custom value", custom, &names.custom)));
     }
-    Parameter::parse(name, names).map(Target::Parameter)
+    Parameter::parse_changeable(name, names).map(Target::Parameter)
 }
 
 impl Checker<'_> {

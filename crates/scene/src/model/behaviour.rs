@@ -29,6 +29,7 @@ pub(crate) enum Keys {
     /// Two kinds in any order, as in `stem/progenitor`.
     Pairs,
     Fields,
+    Species,
     /// Any name.
     Custom,
     /// A field and then a member, as [`super::parameter::chemotaxis`] numbers them.

@@ -176,7 +176,7 @@ impl Behaviours {
                     Range(f64::NEG_INFINITY, f64::INFINITY) => "any".into(),
                     Range(low, f64::INFINITY) => format!("{} or more", Digits(low)),
                     Range(f64::NEG_INFINITY, high) => format!("{} or less", Digits(high)),
-                    Range(low, high) if high >= 1e6 => format!("{low:e} to {high:e}"),
+                    Range(low, high) if low <= -1e6 => format!("{low:e} to {high:e}"),
                     Range(low, high) => format!("{} to {}", Digits(low), Digits(high)),
                 };
                 let path = format!("{}.{}", behaviour.name(), member.name());

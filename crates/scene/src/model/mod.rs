@@ -124,8 +124,6 @@ pub struct Kind {
     pub rules: Vec<Rule>,
     pub triggers: Vec<Trigger>,
     pub at_division: Vec<Assignment>,
-    /// Concentrations in a placed cell, by species.
-    pub contents: Vec<f64>,
     pub organelles: Vec<OrganelleSpec>,
     pub(crate) written: Written,
 }

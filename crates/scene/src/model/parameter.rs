@@ -111,6 +111,16 @@ impl Parameter {
         Self::find(path, names).ok_or_else(|| unknown("parameter", path, Self::all_paths(names)))
     }
 
+    /// The same, for a rule, an equation or an assignment.
+    pub fn parse_changeable(path: &str, names: &Names) -> Result<Parameter, String> {
+        match Self::parse(path, names)? {
+            Parameter { group: Group::FirstContents, .. } => {
+                Err(format!("`{path}` is only what a cell is placed with; reactions and flows change it afterwards"))
+            }
+            parameter => Ok(parameter),
+        }
+    }
+
     pub fn find(path: &str, names: &Names) -> Option<Parameter> {
         let (group, rest) = path.split_once('.')?;
         let group = names.behaviours.find(group)?;
@@ -126,6 +136,7 @@ impl Parameter {
                 pair_key(kind(a)?, kind(b)?)
             }
             Keys::Fields => names.fields.get_index_of(rest)? as u32,
+            Keys::Species => names.species.get_index_of(rest)? as u32,
             Keys::Custom if rest.is_empty() || rest.contains(['.', '/']) => return None,
             Keys::Custom => custom_key(rest),
             Keys::Chemotaxis => {
@@ -153,6 +164,7 @@ impl Parameter {
             Keys::Kinds => key < kinds,
             Keys::Pairs => key >> 8 <= key & 0xff && key & 0xff < kinds,
             Keys::Fields => key < names.fields.len(),
+            Keys::Species => key < names.species.len(),
             Keys::Custom => true,
             Keys::Chemotaxis => {
                 let member = self.key % chemotaxis::PER_FIELD;
@@ -170,6 +182,7 @@ impl Parameter {
             Keys::Kinds => names.kinds[key].clone(),
             Keys::Pairs => pair_of(self.key).map(|kind| names.kind_name(kind)).join("/"),
             Keys::Fields => names.fields[key].clone(),
+            Keys::Species => names.species[key].clone(),
             Keys::Custom => names.custom.iter().find(|name| custom_key(name) == self.key).cloned().unwrap_or_default(),
             Keys::Chemotaxis => {
                 let field = &names.fields[key / chemotaxis::PER_FIELD as usize];
@@ -199,6 +212,7 @@ impl Parameter {
                 Keys::Owners | Keys::Kinds => names.kinds.len() + 1,
                 Keys::Pairs => names.kinds.len() << 8,
                 Keys::Fields => names.fields.len(),
+                Keys::Species => names.species.len(),
                 Keys::Chemotaxis => names.fields.len() * chemotaxis::PER_FIELD as usize,
             };
             let parameters = (0..keys as u32).map(|key| group.key(key));

@@ -4,7 +4,7 @@
 ///
 /// An entry is its help, its component's name, its field in a kind, its [`Keys`](super::behaviour::Keys) and its
 /// members, each with the calls that finish its [`Member`](super::behaviour::Member). Checkpoints store an entry's
-/// position and its members' positions, so the table is closed: a new behaviour is [`Added`](super::group::Added).
+/// position and its members' positions, so the table is closed: a later behaviour is [`Added`](super::group::Added).
 #[macro_export]
 macro_rules! released_behaviours {
     ($callback:ident) => {
@@ -120,6 +120,11 @@ macro_rules! released_behaviours {
                 Decay "decay" Fields {
                     /// The decay rate on the cell's sites, in place of the field's own.
                     "FIELD": at_least(0.0), dimension(Dimension::RATE);
+                }
+                /// The concentrations that the cell was placed with.
+                FirstContents "contents" Species {
+                    /// The concentration that a placed cell starts with, outside its organelles.
+                    "SPECIES": at_least(0.0), at_most(1e100), dimension(Dimension::ANY);
                 }
             }
         }

@@ -23,7 +23,6 @@ pub struct Kind {
     pub chemotaxis: IndexMap<String, Chemotaxis>,
     /// It stands inside `division`.
     pub cut: Cut,
-    pub contents: Numbers,
     pub organelles: Vec<Organelle>,
     pub distributions: Vec<Distribution>,
     pub rules: Vec<Rule>,
@@ -34,7 +33,7 @@ pub struct Kind {
 impl Kind {
     pub(crate) fn fields(behaviours: &Behaviours) -> impl Iterator<Item = &'static str> + Clone {
         let before = ["colour", "frozen", "connected"];
-        let after = ["contents", "organelles", "distributions", "rules", "triggers", "at_division"];
+        let after = ["organelles", "distributions", "rules", "triggers", "at_division"];
         before.into_iter().chain(behaviours.all().map(Group::name)).chain(after)
     }
 
@@ -125,7 +124,6 @@ impl<'de> Visitor<'de> for KindReader<'_> {
                 "colour" => kind.colour = map.next_value()?,
                 "frozen" => kind.frozen = map.next_value()?,
                 "connected" => kind.connected = map.next_value()?,
-                "contents" => kind.contents = map.next_value()?,
                 "organelles" => kind.organelles = map.next_value()?,
                 "distributions" => kind.distributions = map.next_value()?,
                 "rules" => kind.rules = map.next_value()?,
@@ -206,7 +204,6 @@ impl Serialize for Kind {
         }
         write_unless_default(&mut fields, Group::Drive.name(), &self.drive)?;
         write_unless_default(&mut fields, Group::Chemotaxis.name(), &self.chemotaxis)?;
-        write_unless_default(&mut fields, "contents", &self.contents)?;
         write_unless_default(&mut fields, "organelles", &self.organelles)?;
         write_unless_default(&mut fields, "distributions", &self.distributions)?;
         write_unless_default(&mut fields, "rules", &self.rules)?;

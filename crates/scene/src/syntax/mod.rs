@@ -51,7 +51,7 @@ macro_rules! map_fields {
     (fixed $fixed:tt listed { $(#[$help:meta] $component:ident $behaviour:literal $keys:ident $members:tt)* }) => {
         /// The fields that hold a map and not a struct, for an override that has to create one.
         pub const MAP_FIELDS: &[&str] = &[
-            "kinds", "constants", "fields", "gaining", "losing", "contents", "moves", "converts", "reactants",
+            "kinds", "constants", "fields", "gaining", "losing", "moves", "converts", "reactants",
             "products", "to",
             "formulas", "measures", "at_division",
             $($behaviour),*

@@ -123,7 +123,6 @@ impl Editor<'_> {
                 kind.frozen = part.frozen;
             }
             "connected" => kind.connected = part.connected,
-            "contents" => kind.contents = part.contents,
             "organelles" => kind.organelles = part.organelles,
             "distributions" => kind.distributions = part.distributions,
             "rules" => kind.rules = part.rules,
