@@ -27,7 +27,7 @@ pub use self::ledger::{Ledger, check_amounts, open_accounts, totals};
 pub use self::nodes::{Node, nodes, tree};
 use crate::cells::rules::ApplyRules;
 use crate::schedule::optional::Systems;
-use crate::schedule::{Stage, Step};
+use crate::schedule::{Publishing, Stage, Step};
 
 pub fn plugin(app: &mut App) {
     app.init_resource::<Flows>().init_resource::<rates::FormulaRates>().init_resource::<network::Network>();
@@ -44,7 +44,8 @@ pub fn systems() -> Systems {
         Stage::Chemistry.runs(network::pack_network),
         Stage::Chemistry.runs(chemistry::react_and_flow),
     );
-    (chemistry.chain().run_if(any_flow), Stage::Publish.runs(ledger::check_changed_amounts)).into_configs()
+    let check_amounts = Stage::Publish.runs(ledger::check_changed_amounts).in_set(Publishing::Amounts);
+    (chemistry.chain().run_if(any_flow), check_amounts).into_configs()
 }
 
 fn any_flow(flows: Res<Flows>) -> bool {

@@ -14,13 +14,13 @@ use morula_solve::diffusion;
 use crate::error::Result;
 use crate::schedule::optional::Systems;
 use crate::schedule::setup::RunId;
-use crate::schedule::{Clock, Stage};
+use crate::schedule::{Clock, Publishing, Stage};
 
 pub(crate) fn systems() -> Systems {
     // A host's edits are checked before the solver reads them, and before any output does.
     let is_edited = |fields: Option<Res<Fields>>| fields.is_some_and(|fields| fields.is_edited);
     let diffuse = (Stage::Fields.runs(accept_edits).run_if(is_edited), Stage::Fields.runs(step::diffuse)).chain();
-    (diffuse, Stage::Publish.runs(accept_edits).run_if(is_edited)).into_configs()
+    (diffuse, Stage::Publish.runs(accept_edits).in_set(Publishing::Fields).run_if(is_edited)).into_configs()
 }
 
 fn accept_edits(mut fields: ResMut<Fields>, clock: Res<Clock>) -> Result<()> {

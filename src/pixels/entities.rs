@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::schedule::optional::Systems;
 use crate::schedule::setup::RunId;
 use crate::schedule::soundness::check_resource;
-use crate::schedule::{Stage, ThisStep};
+use crate::schedule::{Publishing, Stage, ThisStep};
 
 /// A pixel's place on the lattice.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
@@ -81,7 +81,9 @@ pub(crate) fn spawn_pixels(world: &mut World) {
 }
 
 pub(crate) fn systems() -> Systems {
-    (Stage::Publish.runs(follow_held_back_decay), Stage::Publish.runs(publish_pixels)).chain()
+    (Stage::Publish.runs(follow_held_back_decay), Stage::Publish.runs(publish_pixels))
+        .chain()
+        .in_set(Publishing::Pixels)
 }
 
 fn follow_held_back_decay(now: ThisStep, mut lattice: ResMut<Lattice>, mut pixels: If<ResMut<Pixels>>) {

@@ -72,6 +72,14 @@ impl Stage {
     ];
 }
 
+/// The parts of [`Stage::Publish`]: what a host has written is checked, and then the pixels follow the lattice.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Publishing {
+    Fields,
+    Amounts,
+    Pixels,
+}
+
 pub(crate) fn plugin(app: &mut App) {
     app.add_systems(Step, clock::begin_step);
     app.edit_schedule(Step, |schedule| {
@@ -81,6 +89,7 @@ pub(crate) fn plugin(app: &mut App) {
         for pair in Stage::ALL.windows(2) {
             schedule.configure_sets(pair[0].before(pair[1]));
         }
+        schedule.configure_sets((Publishing::Fields, Publishing::Amounts, Publishing::Pixels).chain());
     });
     app.add_plugins((
         cells::rules::plugin,     // Rules

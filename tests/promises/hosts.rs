@@ -138,7 +138,7 @@ fn a_value_that_no_checkpoint_can_hold_is_named() {
     let mut simulation = start(NESTED);
     let cell = simulation.cell(3).unwrap();
     simulation.get_mut::<Amounts>(cell).unwrap()[0] = -1.0;
-    assert!(simulation.checkpoint().unwrap_err().to_string().contains("cell 3: an amount is negative"));
+    assert!(simulation.checkpoint().unwrap_err().to_string().contains("has been set to -1e0"));
     simulation.get_mut::<Amounts>(cell).unwrap()[0] = 1.0;
     simulation.get_mut::<Volume>(cell).unwrap().target.set(f64::NAN);
     assert_halts(&mut simulation, "cell 3: `volume.target` must be a finite number");
