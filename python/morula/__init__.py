@@ -3,7 +3,18 @@
 from ._native import InputError, RunError, __version__
 from ._ron import Ron, ron
 from ._scan import sweep
-from ._scene import Scene, examples
+from ._scene import Scene, SceneWarning, examples
 from ._simulation import Simulation
 
-__all__ = ["InputError", "Ron", "RunError", "Scene", "Simulation", "__version__", "examples", "ron", "sweep"]
+__all__ = [
+    "InputError",
+    "Ron",
+    "RunError",
+    "Scene",
+    "SceneWarning",
+    "Simulation",
+    "__version__",
+    "examples",
+    "ron",
+    "sweep",
+]

@@ -3,10 +3,21 @@
 from __future__ import annotations
 
 import os
+import warnings
 from collections.abc import Callable, Sequence
 
 from . import _native
 from ._ron import Ron, at_path, to_ron
+
+
+class SceneWarning(UserWarning):
+    """Something in a scene is valid, but almost surely not meant."""
+
+
+def warn(found: list[str]) -> None:
+    """Blames the line that called our caller."""
+    for warning in found:
+        warnings.warn(warning.removeprefix("warning: "), SceneWarning, stacklevel=3)
 
 
 def examples() -> list[str]:
@@ -17,7 +28,7 @@ def examples() -> list[str]:
 class Scene:
     """The description of an experiment. The keywords are the fields of a scene file."""
 
-    def __init__(self, *, size: Sequence[int], periodic: Sequence[str] = (), **fields: object) -> None:
+    def __init__(self, *, size: Sequence[int | str], periodic: Sequence[str] = (), **fields: object) -> None:
         lattice = {"size": size, "periodic": [axis.upper() for axis in periodic]}
         self._native = _native.Scene(to_ron({"lattice": lattice, "kinds": {}, **fields}, ""))
 
@@ -67,7 +78,9 @@ class Scene:
 
     def check(self) -> str:
         """Validates the scene, and says what it holds and how much memory it needs."""
-        return self._native.check()
+        summary = self._native.check()
+        warn(self._native.warnings())
+        return summary
 
     def copy(self) -> Scene:
         """A scene that can be changed without changing this one."""

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _native
 from ._ron import Ron, at_path, to_ron
-from ._scene import Scene, as_scene
+from ._scene import Scene, as_scene, warn
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -37,6 +37,7 @@ class Simulation:
         for path, value in {**(overrides or {}), **({} if seed is None else {"seed": seed})}.items():
             scene.set(path, value)
         self._native = _native.Simulation(scene._native, threads)
+        warn(self._native.warnings())
 
     @classmethod
     def resume(cls, checkpoint: bytes | str | os.PathLike[str], *, threads: int = 0) -> Simulation:

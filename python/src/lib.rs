@@ -74,6 +74,10 @@ impl Scene {
     fn check(&self) -> PyResult<String> {
         self.0.check().raise()
     }
+
+    fn warnings(&self) -> PyResult<Vec<String>> {
+        self.0.warnings().raise()
+    }
 }
 
 #[pyfunction]

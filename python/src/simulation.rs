@@ -177,6 +177,10 @@ impl Simulation {
         Ok(self.inner.picture(colour_by).raise()?.to_png())
     }
 
+    fn warnings(&self) -> Vec<String> {
+        self.inner.warnings()
+    }
+
     fn state_hash(&self) -> String {
         self.inner.state_hash()
     }

@@ -79,7 +79,7 @@ fn setting(text: &str) -> Result<(String, String), String> {
 
 /// A setting that messages show as it stands on the command line.
 fn flag(path: &str, value: impl std::fmt::Display) -> Setting {
-    Setting::new(path, value, Wording::Flag)
+    Setting::new(path, Setting::requoted(&value.to_string()), Wording::Flag)
 }
 
 impl SceneArguments {
@@ -128,6 +128,12 @@ fn say(text: impl std::fmt::Display) -> Result<()> {
     }
 }
 
+fn warn(warnings: &[String]) {
+    for warning in warnings {
+        let _ = writeln!(std::io::stderr(), "{warning}\n");
+    }
+}
+
 /// Runs the command, whose name is the first argument, and returns its exit status.
 pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     let command = match Command::try_parse_from(arguments) {
@@ -163,8 +169,10 @@ fn execute(command: Command) -> Result<u8> {
             let scene = arguments.load()?;
             let summary = scene.check()?;
             // Whether the cells fit, and the rules stay in range, shows only when they are placed.
-            memory::check_outputs(&*Simulation::with_options(&scene, plain())?)?;
+            let simulation = Simulation::with_options(&scene, plain())?;
+            memory::check_outputs(&simulation)?;
             say(summary)?;
+            warn(&simulation.warnings());
         }
         Command::Explain { scene, copies } => say(explain::explain(&scene.load()?, &copies)?)?,
         Command::Tree { scene, json } => {

@@ -8,7 +8,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use morula_scene::memory::Estimate;
 
 use super::signals::Interruption;
-use super::{INTERRUPTED, SceneArguments, flag, say, setting};
+use super::{INTERRUPTED, SceneArguments, flag, say, setting, warn};
 use crate::error::{Error, Result};
 use crate::host::simulation::read_checkpoint;
 use crate::host::start::Origin;
@@ -103,6 +103,9 @@ pub fn run(Run { scene, seed, shared }: &Run) -> Result<u8> {
         scene.0.apply(&flag("steps", steps))?;
     }
     let mut simulation = Simulation::with_options(&scene, shared.options())?;
+    if !shared.quiet {
+        warn(&simulation.warnings());
+    }
     let interruption = catch_signals(&simulation);
     let folder = shared.record_anew(&mut simulation)?;
     drive(simulation, &folder, &interruption, shared)

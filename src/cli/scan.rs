@@ -3,11 +3,12 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use morula_scene::Setting;
 use morula_scene::outline::Node;
 
 use super::run::progress_bar;
 use super::signals::Interruption;
-use super::{FAILED, INTERRUPTED, SceneArguments, flag, say, setting};
+use super::{FAILED, INTERRUPTED, SceneArguments, flag, say, setting, warn};
 use crate::error::Result;
 use crate::host::scan::{self, Scan};
 
@@ -44,6 +45,8 @@ pub struct Arguments {
 /// Splits at the commas that are outside brackets and strings.
 fn values(text: &str) -> Result<(String, Vec<String>), String> {
     let (path, values) = setting(text)?;
+    let is_bare = !values.contains(['"', '(', '[', '{']);
+    let values = if is_bare { values.split(',').map(Setting::requoted).collect::<Vec<_>>().join(",") } else { values };
     let list = format!("[{values}\n]");
     let outline = Node::of(&list).map_err(|flaw| flaw.1)?;
     Ok((path, outline.children.iter().map(|value| list[value.start..value.value.end].into()).collect()))
@@ -56,6 +59,9 @@ pub fn scan(arguments: &Arguments) -> Result<u8> {
     }
     let rows = arguments.table.as_deref().map_or(Ok(vec![Vec::new()]), scan::read_table)?;
     let mut scan = Scan::new(&scene, scan::grid(rows, &arguments.vary)?, arguments.replicates, "".as_ref())?;
+    if !arguments.quiet {
+        warn(&scan.scene_of(&scan.runs()[0])?.warnings()?);
+    }
     scan.out = arguments.out.clone().map_or_else(scan::new_folder, Ok)?;
     let _lock = scan.lock()?;
     let missing = scan.missing(arguments.force)?;

@@ -116,6 +116,13 @@ impl Scene {
         Ok(self.0.check()?)
     }
 
+    /// Validates the scene, and lists what in it is valid but almost surely not meant. Each warning is ready to show.
+    pub fn warnings(&self) -> Result<Vec<String>> {
+        let mut scene = self.0.clone();
+        scene.model()?;
+        Ok(scene.warnings())
+    }
+
     /// The scene and its input files as one block of bytes, to send to another machine.
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
         Ok(self.0.to_bytes()?)

@@ -14,6 +14,7 @@ use crate::error::{Error, Result};
 use crate::host::start::{self, Options, Origin};
 use crate::record::checkpoint::Checkpoint;
 use crate::record::recorder;
+use crate::schedule::setup::Setup;
 use crate::schedule::{Clock, Step};
 
 /// A world of its own, and the schedule that steps it.
@@ -69,6 +70,11 @@ impl Simulation {
         world.init_resource::<Messages<CellEvent>>();
         start::start(&mut world, origin, options)?;
         Ok(Simulation { world })
+    }
+
+    /// The scene's [warnings](Scene::warnings), as they were found at the start.
+    pub fn warnings(&self) -> Vec<String> {
+        self.world.get_resource::<Setup>().map_or(Vec::new(), |setup| setup.scene.0.warnings())
     }
 
     /// Computes one step, also past the scene's last. After a failure it returns that failure again.

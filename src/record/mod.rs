@@ -23,4 +23,5 @@ mod sample;
 pub mod scenery;
 mod superseded;
 pub mod tables;
+mod time_axis;
 mod writer;

@@ -1,6 +1,7 @@
 //! Drawing: panels enlarged and outlined, with a caption below.
 
 use font8x8::UnicodeFonts;
+use morula_scene::model::units::{Units, duration, length};
 
 use super::scenery::{Colour, Key, Panel, Scenery, along, mix};
 
@@ -55,7 +56,8 @@ impl Picture {
         let top = MARGIN + if panels.len() > 1 { LINE } else { 0 };
         let width = (across * scale + MARGIN * (panels.len() + 1)).max(LEAST_WIDTH);
         let places = flow(&scenery.legend, width);
-        let caption = top + down * scale + MARGIN;
+        let below = top + down * scale + MARGIN;
+        let caption = below + if scenery.units.is_some() { LINE } else { 0 };
         let mut picture = Picture::blank(width, caption + LINE * (places.last().map_or(0, |place| place[1]) + 1));
         let mut left = (width - across * scale - MARGIN * (panels.len() - 1)) / 2;
         for panel in panels {
@@ -63,11 +65,27 @@ impl Picture {
             picture.panel([left, top], panel, scale);
             left += panel.size[0] * scale + MARGIN;
         }
+        if let Some(Units { site, step }) = scenery.units {
+            picture.text([MARGIN, below], &duration(f64::from(scenery.step) * step));
+            picture.scale_bar(below, site / scale as f64);
+        }
         picture.text([MARGIN, caption], &format!("step {}", scenery.step));
         for (key, [x, line]) in scenery.legend.iter().zip(places) {
             picture.key([x, caption + line * LINE], key);
         }
         picture
+    }
+
+    /// At the right: the longest round length that takes no more than a fifth of the width. A `pixel` is in micrometres.
+    fn scale_bar(&mut self, top: usize, pixel: f64) {
+        let most = self.width as f64 / 5.0 * pixel;
+        let decade = libm::exp10(libm::log10(most).floor());
+        let shown = [5.0, 2.0].map(|digit| digit * decade).into_iter().find(|&shown| shown <= most).unwrap_or(decade);
+        let pixels = (shown / pixel).round() as usize;
+        let left = self.width - MARGIN - pixels;
+        self.fill([left, top + 2], [pixels, 4], INK);
+        let label = length(shown).replace('u', "\u{b5}");
+        self.text([left.saturating_sub((label.chars().count() + 1) * LETTER), top], &label);
     }
 
     pub(crate) fn fill(&mut self, [left, top]: [usize; 2], [width, height]: [usize; 2], colour: Colour) {

@@ -8,6 +8,7 @@ use morula_scene::model::parameter::Digits;
 use plotters::prelude::*;
 
 use super::arrays::fit_for_xml;
+use super::time_axis::TimeAxis;
 
 const MOST_POINTS: usize = 2_000;
 
@@ -22,6 +23,7 @@ pub fn populations(table: &Path, model: &Model) -> Result<String, Box<dyn Error>
     let points = || curves.iter().flatten();
     let first = points().map(|&(step, _)| step).min().unwrap_or(0);
     let last = points().map(|&(step, _)| step).max().unwrap_or(0);
+    let axis = TimeAxis::new(first..last.max(first + 1), model.names.units);
     let most = points().map(|&(_, cells)| cells).max().unwrap_or(0);
     let mut svg = String::new();
     {
@@ -29,11 +31,11 @@ pub fn populations(table: &Path, model: &Model) -> Result<String, Box<dyn Error>
         area.fill(&WHITE)?;
         let mut layout = ChartBuilder::on(&area);
         layout.margin(20).x_label_area_size(44).y_label_area_size(64);
-        let mut chart = layout.build_cartesian_2d(first..last.max(first + 1), 0..most + most / 20 + 1)?;
+        let mut chart = layout.build_cartesian_2d(axis.clone(), 0..most + most / 20 + 1)?;
         let font = ("sans-serif", 16);
         chart
             .configure_mesh()
-            .x_desc("step")
+            .x_desc(axis.title())
             .y_desc("cells")
             .label_style(font)
             .light_line_style(TRANSPARENT)
@@ -41,7 +43,8 @@ pub fn populations(table: &Path, model: &Model) -> Result<String, Box<dyn Error>
             .draw()?;
         for ((curve, name), kind) in curves.iter().zip(&model.names.kinds).zip(&model.kinds) {
             let style = RGBColor(kind.colour[0], kind.colour[1], kind.colour[2]).stroke_width(2);
-            let thinned = curve.iter().step_by(curve.len() / MOST_POINTS + 1).chain(curve.last()).copied();
+            let thinned = curve.iter().step_by(curve.len() / MOST_POINTS + 1).chain(curve.last());
+            let thinned = thinned.map(|&(step, cells)| (axis.at(step), cells));
             let key = move |(x, y)| PathElement::new([(x, y), (x + 20, y)], style);
             chart.draw_series(LineSeries::new(thinned, style))?.label(fit_for_xml(name)).legend(key);
         }
@@ -68,6 +71,7 @@ pub fn measures(table: &Path, model: &Model) -> Result<String, Box<dyn Error>> {
     let steps = || curves.iter().flatten().map(|&(step, _)| step);
     let first = steps().min().unwrap_or(0);
     let last = steps().max().unwrap_or(0).max(first + 1);
+    let axis = TimeAxis::new(first..last, model.names.units);
     let columns = curves.len().min(2);
     let rows = curves.len().div_ceil(columns);
     let mut svg = String::new();
@@ -82,10 +86,10 @@ pub fn measures(table: &Path, model: &Model) -> Result<String, Box<dyn Error>> {
                 .x_label_area_size(44)
                 .y_label_area_size(72)
                 .caption(fit_for_xml(name), ("sans-serif", 20));
-            let mut chart = layout.build_cartesian_2d(first..last, range_around(curve))?;
+            let mut chart = layout.build_cartesian_2d(axis.clone(), range_around(curve))?;
             chart
                 .configure_mesh()
-                .x_desc("step")
+                .x_desc(axis.title())
                 .x_labels(6)
                 .y_labels(6)
                 .y_label_formatter(&tick)
@@ -93,7 +97,8 @@ pub fn measures(table: &Path, model: &Model) -> Result<String, Box<dyn Error>> {
                 .light_line_style(TRANSPARENT)
                 .bold_line_style(BLACK.mix(0.08))
                 .draw()?;
-            let thinned = curve.iter().step_by(curve.len() / MOST_POINTS + 1).chain(curve.last()).copied();
+            let thinned = curve.iter().step_by(curve.len() / MOST_POINTS + 1).chain(curve.last());
+            let thinned = thinned.map(|&(step, value)| (axis.at(step), value));
             chart.draw_series(LineSeries::new(thinned, RGBColor(0x3f, 0x88, 0xc5).stroke_width(2)))?;
         }
         area.present()?;

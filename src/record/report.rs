@@ -5,6 +5,7 @@ use std::path::{Component, Path};
 
 use bevy_ecs::prelude::*;
 use indexmap::IndexMap;
+use morula_scene::model::units::{Units, duration, length};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
@@ -102,6 +103,9 @@ pub fn text(world: &World, status: Status, error: Option<&Error>, files: &[Strin
     if !model.measures.is_empty() && status.is_orderly() && check_state(world).is_ok() {
         let values = model.measures.iter().zip(tables::measured(Surroundings::of(world)));
         report["measures"] = values.map(|((name, _), value)| (name.clone(), json!(value))).collect();
+    }
+    if let Some(Units { site, step }) = model.names.units {
+        report["units"] = json!({"site": length(site), "step": duration(step), "site_um": site, "step_s": step});
     }
     format!("{report:#}\n")
 }

@@ -5,6 +5,7 @@ use std::cell::OnceCell;
 use morula_base::space::{AXIS_NAMES, Point};
 use morula_potts::lattice::label::kind_number;
 use morula_scene::model::Colouring;
+use morula_scene::model::units::Units;
 
 use super::tables;
 use crate::cells::behaviours::Act;
@@ -76,6 +77,8 @@ pub enum Key {
 
 pub struct Scenery {
     pub step: u32,
+    /// Those of a panel, which may show only some of the sites.
+    pub units: Option<Units>,
     pub panels: Vec<Panel>,
     pub legend: Vec<Key>,
 }
@@ -158,7 +161,9 @@ impl Scenery {
             };
             Panel { title, size: section.size, sites: section.points().map(site).collect() }
         };
-        Scenery { step: around.step, panels: sections.iter().map(panel).collect(), legend }
+        let every = sections.first().map_or(1, |section| section.every);
+        let units = model.names.units.map(|units| Units { site: units.site * every as f64, ..units });
+        Scenery { step: around.step, units, panels: sections.iter().map(panel).collect(), legend }
     }
 }
 

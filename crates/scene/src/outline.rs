@@ -72,6 +72,24 @@ impl Node {
         self.start..self.start + line.trim_end().len()
     }
 
+    /// Where some bytes of a string's contents are written. An empty range gets the character that follows it.
+    pub fn within_string(&self, text: &str, bytes: Range<usize>) -> Option<Range<usize>> {
+        let written = &text[self.value.clone()];
+        let quote = written.find('"').filter(|_| self.bracket.is_none())?;
+        let is_raw = written[..quote].trim_end_matches('#').ends_with('r');
+        let mut at = quote + 1;
+        let mut read = 0;
+        let mut advance_to = |wanted: usize| {
+            while read < wanted {
+                let (length, contents) = first_character(written.get(at..)?, is_raw)?;
+                at += length;
+                read += contents;
+            }
+            Some(self.value.start + at)
+        };
+        Some(advance_to(bytes.start)?..advance_to(bytes.end.max(bytes.start + 1))?)
+    }
+
     /// What the value says, without comments or layout.
     pub fn gist(&self, text: &str) -> String {
         let Some((open, _)) = self.bracket else {
@@ -91,6 +109,21 @@ impl Node {
             child.repeated_keys(text, flaws);
         }
     }
+}
+
+/// How many bytes the first character takes as it is written, and in the string's contents.
+fn first_character(written: &str, is_raw: bool) -> Option<(usize, usize)> {
+    let first = written.chars().next()?;
+    if is_raw || first != '\\' {
+        return Some((first.len_utf8(), first.len_utf8()));
+    }
+    let length = match written[1..].chars().next()? {
+        'u' => written.find('}')? + 1,
+        'x' => 4,
+        _ => 2,
+    };
+    let contents = ron::from_str::<String>(&format!("\"{}\"", written.get(..length)?));
+    Some((length, contents.map_or(1, |contents| contents.len())))
 }
 
 struct Scanner<'a> {

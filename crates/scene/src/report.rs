@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use annotate_snippets::{Annotation, AnnotationKind, Level, Renderer, Snippet};
 
 /// No more mistakes than this are shown at once.
 pub const MOST_SHOWN: usize = 20;
@@ -17,26 +17,37 @@ pub fn printable(text: &str) -> String {
     text.replace(|c: char| c.is_control() && c != '\t' && c != '\n', "\u{fffd}")
 }
 
+#[derive(Clone, Copy)]
+pub(crate) enum Severity {
+    Error,
+    Warning,
+}
+
+fn render<'a>(severity: Severity, message: &'a str, snippet: Snippet<'a, Annotation<'a>>) -> String {
+    let level = match severity {
+        Severity::Error => Level::ERROR,
+        Severity::Warning => Level::WARNING,
+    };
+    let message = printable(&message[..message.floor_char_boundary(MESSAGE_BYTES)]);
+    Renderer::plain().render(&[level.primary_title(message).element(snippet)])
+}
+
 pub fn at(file: &str, text: &str, span: Range<usize>, message: &str) -> String {
+    in_text(Severity::Error, Some(file), text, span, message)
+}
+
+/// Something that was said in no file, such as a call, has no `file`.
+pub(crate) fn in_text(severity: Severity, file: Option<&str>, text: &str, span: Range<usize>, message: &str) -> String {
     let start = text.floor_char_boundary(span.start.min(text.trim_end().len()));
     let line_start = text[..start].rfind('\n').map_or(0, |newline| newline + 1);
     let line = text[line_start..].lines().next().unwrap_or("");
     let line = &line[..line.floor_char_boundary(start - line_start + CONTEXT_BYTES)];
     let within = |at: usize| printable(&line[..line.floor_char_boundary(at.max(start) - line_start)]).len();
     let snippet = Snippet::source(printable(line))
-        .path(printable(file))
+        .path(file.map(printable))
         .line_start(text[..line_start].matches('\n').count() + 1)
         .annotation(AnnotationKind::Primary.span(within(start)..within(span.end)));
-    let message = printable(&message[..message.floor_char_boundary(MESSAGE_BYTES)]);
-    Renderer::plain().render(&[Level::ERROR.primary_title(message).element(snippet)])
-}
-
-/// Shows a mistake in something that was said in no file, such as a call.
-pub fn in_words(said: &str, message: &str) -> String {
-    let line = said.lines().next().unwrap_or("");
-    let line = &line[..line.floor_char_boundary(400)];
-    let snippet = Snippet::source(line).annotation(AnnotationKind::Primary.span(0..line.len()));
-    Renderer::plain().render(&[Level::ERROR.primary_title(message).element(snippet)])
+    render(severity, message, snippet)
 }
 
 pub fn join(mut reports: Vec<String>) -> String {

@@ -1,8 +1,11 @@
 //! A value for a path into a scene, and how its author said it.
 
+use std::ops::Range;
+
+use crate::model::units::Unit;
 use crate::model::uses::section;
 use crate::outline::Node;
-use crate::report;
+use crate::report::{self, Severity};
 use crate::syntax::quoted;
 
 /// One change to a scene. Guards look at its path, which has one spelling however it was written.
@@ -84,11 +87,22 @@ impl Setting {
 
     /// Shows a mistake in it.
     pub(crate) fn report(&self, message: &str) -> String {
+        self.show(Severity::Error, None, message)
+    }
+
+    /// `blamed` is a string in its value, and the bytes of that string to underline.
+    pub(crate) fn show(&self, severity: Severity, blamed: Option<(&str, Range<usize>)>, message: &str) -> String {
         let said = self.said();
-        match self.wording {
-            Wording::Flag => report::at("--set", &said, 0..said.len(), message),
-            _ => report::in_words(&said, message),
-        }
+        let within = blamed.and_then(|(string, bytes)| said.rfind(string).map(|at| at + bytes.start..at + bytes.end));
+        let file = (self.wording == Wording::Flag).then_some("--set");
+        report::in_text(severity, file, &said, within.unwrap_or(0..said.len()), message)
+    }
+
+    /// A shell and a spreadsheet take the quotes off `"3 hour"`. This puts them back, and leaves all else as it is.
+    pub fn requoted(value: &str) -> String {
+        let is_bare = !value.contains(['"', ',', '[', '{']) && Node::of(value).is_err();
+        let has_unit = value.split(|c: char| !c.is_alphabetic()).any(|word| Unit::find(word).is_some());
+        if is_bare && has_unit { quoted(value.trim()) } else { value.into() }
     }
 }
 

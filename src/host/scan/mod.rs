@@ -53,7 +53,10 @@ impl Scan {
     /// Checks every setting. Nothing is written yet.
     pub fn new(scene: &Scene, settings: Vec<Setting>, replicates: u32, out: &Path) -> Result<Scan> {
         settings::check_count(settings.len() as f64 * f64::from(replicates))?;
-        let base: u64 = scene.0.written_seed().and_then(|seed| ron::from_str(seed).ok()).unwrap_or(0);
+        let base: u64 = match scene.0.written_seed() {
+            Some(formula) if formula.contains('"') => scene.0.clone().model()?.seed,
+            written => written.and_then(|seed| ron::from_str(seed).ok()).unwrap_or(0),
+        };
         let mut scan = Scan {
             scene: scene.clone(),
             settings,

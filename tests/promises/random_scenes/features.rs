@@ -54,6 +54,7 @@ const FEATURES: &[Feature] = &[
     feature("at division", 0.6, &["division"], triggers::at_division),
     feature("measures", 0.4, &[], triggers::measures),
     feature("entry at a rate", 0.3, &[], triggers::entry_at_a_rate),
+    feature("units", 0.4, &[], units),
     feature("outputs", 1.0, &[], outputs),
 ];
 
@@ -84,6 +85,18 @@ fn neighbour_orders(draft: &mut Draft) {
     let highest = if draft.is_large { 2 } else { 6 };
     let [copy, contact, perimeter] = [(); 3].map(|()| draft.whole(1..=highest));
     draft.parts.settings.push(format!("neighbour_order: (copy: {copy}, contact: {contact}, perimeter: {perimeter})"));
+}
+
+/// With numbers that follow a constant, which the timeline sets.
+fn units(draft: &mut Draft) {
+    draft.parts.settings.push(r#"units: (site: "2 um", step: "30 s")"#.into());
+    let target = format!("{} um^{}", 20 << draft.size.len(), draft.size.len());
+    let kind = draft.any_kind();
+    kind.fields.retain(|field| !field.starts_with("volume:"));
+    kind.fields.push(format!(r#"volume: (target: "(0.7 + beta) * {target}", strength: "8 + beta")"#));
+    kind.distributions.push(r#"(parameter: "custom.span", law: Uniform(min: "beta * min", max: "5 min"))"#.into());
+    draft.parts.columns.push("age > 2 min".into());
+    draft.schedule(r#"Set(path: "constants.beta", value: "1 min / 2 min")"#);
 }
 
 fn serial_sweep(draft: &mut Draft) {

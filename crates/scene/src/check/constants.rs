@@ -9,7 +9,7 @@ use crate::model::formula::{Context, Formula, Measure, Powers, Scope};
 use crate::model::names::Names;
 use crate::model::parameter::Range;
 use crate::model::signal::Signal;
-use crate::model::units::Units;
+use crate::model::units::{Unit, Units};
 use crate::syntax::{self, Number, Numbers};
 
 /// In micrometres or seconds. Their ratios and powers stay far from overflow.
@@ -78,6 +78,12 @@ impl Checker<'_> {
         self.name(&path, name);
         if Signal::find_reserved(name, &self.names).is_some() {
             self.flag(&path, format!("`{name}` is a signal, so it cannot name a constant"));
+        }
+        if self.names.units.is_some() && Unit::find(name).is_some() {
+            self.warn(
+                &path,
+                format!("`{name}` is also a unit: `2 {name}` is the unit, and `2 * {name}` this constant"),
+            );
         }
         self.number(&path, value, Range::ANY)
     }

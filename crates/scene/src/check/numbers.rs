@@ -8,16 +8,11 @@ use super::{Checker, last_name};
 use crate::model::behaviour::Dimension;
 use crate::model::formula::{Clash, Formula, Measure, Powers, Scope};
 use crate::model::parameter::{Digits, Range};
-use crate::model::units::tidied;
+use crate::model::units::{brief, tidied};
 use crate::syntax::{Number, PerAxis, Seed};
 
 /// The largest seed that a formula's value holds exactly.
 const MOST_COMPUTED_SEED: i64 = 1 << 53;
-
-/// A value for people to read.
-fn brief(value: f64) -> Digits {
-    Digits(format!("{value:.5e}").parse().ok().filter(|_| value.fract() != 0.0).unwrap_or(value))
-}
 
 impl Checker<'_> {
     /// A number at a place of this dimension, within a range.

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use super::Checker;
+use crate::model::names::Names;
 use crate::model::{Colouring, Column, Outputs, Product};
 use crate::syntax;
 
@@ -13,6 +14,15 @@ fn usual_interval_of_measures(outputs: &Outputs) -> u32 {
 }
 
 impl Checker<'_> {
+    /// Reads one of a few words, or else a formula, whose mistake is then shown at its column.
+    fn column<T>(&mut self, path: &str, text: &str, parse: fn(&str, &Names) -> Result<T, String>) -> Option<T> {
+        let column = if self.problems.are_enough() { None } else { parse(text, &self.names).ok() };
+        if column.is_none() {
+            self.formula(path, text);
+        }
+        column
+    }
+
     pub(super) fn outputs(&mut self, written: Option<&syntax::Outputs>, steps: u32, has_measures: bool) -> Outputs {
         let first_field = (!self.names.fields.is_empty()).then_some(0);
         let Some(written) = written else {
@@ -50,17 +60,14 @@ impl Checker<'_> {
         let mut present = HashSet::from(["step", "cell", "kind", "parent", "x", "y", "z", "volume", "perimeter"]);
         for (index, name) in written.columns.iter().enumerate() {
             if !present.contains(name.as_str())
-                && let Some(column) =
-                    self.look_up(&format!("outputs.columns.{index}"), |names| Column::parse(name, names))
+                && let Some(column) = self.column(&format!("outputs.columns.{index}"), name, Column::parse)
             {
                 present.insert(name);
                 outputs.columns.push((name.clone(), column));
             }
         }
-        let colouring = written
-            .colour_by
-            .as_ref()
-            .and_then(|name| self.ok("outputs.colour_by", Colouring::parse(name, &self.names)));
+        let colouring =
+            written.colour_by.as_ref().and_then(|name| self.column("outputs.colour_by", name, Colouring::parse));
         outputs.colour_by = colouring.unwrap_or_default();
         outputs.background = match written.background.as_deref() {
             None => first_field,

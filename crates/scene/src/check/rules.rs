@@ -7,11 +7,12 @@ use morula_base::random::key_of;
 use super::Checker;
 use super::reading::Reading;
 use crate::model::behaviour::Dimension;
-use crate::model::formula::{Formula, Measure, Scope};
+use crate::model::formula::{Formula, Measure, Scope, Variable};
 use crate::model::law::{Distribution, Law};
 use crate::model::names::Names;
 use crate::model::parameter::{DIVISION_RATE, Digits, Group, Parameter, Range};
 use crate::model::rule::{Hill, Response, Rule};
+use crate::model::signal::Signal;
 use crate::syntax::{self, Number, Quantity};
 
 pub(super) fn target(rule: &syntax::Rule) -> &String {
@@ -91,6 +92,14 @@ impl Checker<'_> {
         }
     }
 
+    fn warn_of_accumulating(&mut self, path: &str, name: &str) {
+        let message = format!(
+            "a rule starts from the base value of `{name}` in every step, so this adds up to nothing over time; \
+             to accumulate, write `equations: {{\"{name}\": \"RATE\"}}` in the kind"
+        );
+        self.warn(path, message);
+    }
+
     pub(super) fn response(
         &mut self,
         path: &str,
@@ -101,7 +110,12 @@ impl Checker<'_> {
         match entry {
             syntax::Rule::Formula { value: Quantity::Formula(text), .. } => {
                 let reading = Reading::new(Scope::Cell).of(parameter.dimension());
-                self.formula_at(&format!("{path}.value"), text, reading).map(Response::Formula)
+                let path = format!("{path}.value");
+                let formula = self.formula_at(&path, text, reading)?;
+                if parameter.group == Group::Custom && formula.adds_to(&Variable::Signal(Signal::Base(parameter))) {
+                    self.warn_of_accumulating(&path, target(entry));
+                }
+                Some(Response::Formula(formula))
             }
             syntax::Rule::Formula { value: Quantity::Number(number), .. } => {
                 let number = self.look_up(&format!("{path}.value"), |names| parameter.check(*number, names))?;

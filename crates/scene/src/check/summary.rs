@@ -1,11 +1,16 @@
 //! What a checked scene holds, and the memory that it needs.
 
+use super::Remarks;
 use crate::memory::{Estimate, in_units};
 use crate::model::parameter::{Group, pair_of};
 use crate::model::placement::Placement;
+use crate::model::units::{Units, duration, length};
 use crate::model::{KindIndex, Model};
 
-pub fn summary(model: &Model) -> String {
+/// A long timeline would bury the rest.
+const MOST_QUANTITIES: usize = 200;
+
+pub fn summary(model: &Model, remarks: &Remarks) -> String {
     let space = &model.space;
     let names = &model.names;
     let periodic: Vec<_> = (0..3).filter(|&axis| space.periodic[axis]).map(|axis| ["X", "Y", "Z"][axis]).collect();
@@ -35,8 +40,28 @@ pub fn summary(model: &Model) -> String {
     {
         lines.push(format!("{what}: {}", list.iter().map(String::as_str).collect::<Vec<_>>().join(", ")));
     }
+    lines.extend(names.units.map(|units| in_real_units(model, units)));
+    let quantities = &remarks.quantities;
+    if !quantities.is_empty() {
+        lines.push("quantities:".into());
+        lines.extend(quantities.iter().take(MOST_QUANTITIES).map(|(path, outcome)| format!("  {path}: {outcome}")));
+    }
+    if quantities.len() > MOST_QUANTITIES {
+        lines.push(format!("  and {} more", quantities.len() - MOST_QUANTITIES));
+    }
     lines.push(format!("memory: about {}", in_units(Estimate::of(model).total())));
     lines.join("\n")
+}
+
+fn in_real_units(model: &Model, Units { site, step }: Units) -> String {
+    let sides = model.space.size[..model.space.axes].iter().map(|&sites| length(f64::from(sites) * site));
+    format!(
+        "units: a site is {} and a step {}, so the lattice is {} and the run {}",
+        length(site),
+        duration(step),
+        sides.collect::<Vec<_>>().join(" x "),
+        duration(f64::from(model.steps) * step),
+    )
 }
 
 fn fates(model: &Model, index: KindIndex) -> String {

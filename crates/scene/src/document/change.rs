@@ -3,14 +3,15 @@
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use super::{Document, Result, read_and_check};
-use crate::check;
+use super::{Document, Mistake, Result, read_and_check};
+use crate::check::{self, Problem, Running};
 use crate::model::changes::Changes;
 use crate::model::placement::Placement;
 use crate::model::{Action, Model};
+use crate::report::Severity;
 use crate::setting::Setting;
 use crate::source::Source;
-use crate::syntax;
+use crate::syntax::{self, SceneReader};
 
 impl Document {
     /// Makes the settings in the text and in `model`, which is the text's. If any is refused, nothing changes.
@@ -47,14 +48,14 @@ impl Document {
         for setting in settings {
             scene.apply(setting)?;
             if let Some(cause) = setting.refusal_in_a_run(setting.path()) {
-                return Err(super::Mistake(setting.report(cause)));
+                return Err(Mistake(setting.report(cause)));
             }
         }
         let new = scene.check_whole(Some(model))?;
         for (constant, path) in model.numbers_changed_by(&new.names) {
             for setting in settings.iter().filter(|setting| setting.section() == "constants") {
                 if let Some(cause) = setting.refusal_in_a_run(path) {
-                    return Err(super::Mistake(setting.report(&format!("`{path}` uses `{constant}`, and {cause}"))));
+                    return Err(Mistake(setting.report(&format!("`{path}` uses `{constant}`, and {cause}"))));
                 }
             }
         }
@@ -74,12 +75,29 @@ impl Document {
                 let Action::Set(setting) = action else { continue };
                 let (scene, model) = rehearsal.get_or_insert_with(|| (self.clone(), Arc::new(model.clone())));
                 if let Err(mistake) = scene.change(model, std::slice::from_ref(setting)) {
+                    let action = format!("timeline.{place}.actions.{index}");
                     let cause = mistake.0.lines().next().unwrap_or("").trim_start_matches("error: ");
-                    return Err(self.refusal(&format!("timeline.{place}.actions.{index}"), cause));
+                    let whole = || Problem { path: action.clone(), message: cause.into(), within: None };
+                    let problem = scene.mistake_in_formula(model, setting, &action).unwrap_or_else(whole);
+                    let outline = self.source.outline().map_err(Mistake)?;
+                    return Err(Mistake(self.source.report_problem(Severity::Error, outline, &problem).1));
                 }
             }
         }
         Ok(())
+    }
+
+    /// The first in a formula that a `Set` brings, at its place within that action.
+    fn mistake_in_formula(&self, model: &Model, setting: &Setting, action: &str) -> Option<Problem> {
+        let mut scene = self.clone();
+        scene.apply(setting).ok()?;
+        let behaviours = self.behaviours();
+        let written = syntax::options().from_str_seed(&format!("{}\n", scene.text()), SceneReader(behaviours)).ok()?;
+        let running = Running { model, keeps_timeline: false };
+        let problems = check::check(&written, behaviours, &mut scene.files, Some(running)).err()?;
+        let problem = problems.in_scene.into_iter().find(|problem| problem.within.is_some())?;
+        let path = format!("{action}.value{}", problem.path.strip_prefix(setting.path())?);
+        Some(Problem { path, ..problem })
     }
 
     /// Reads a placement, or a list of them, written as in the scene's `cells`, for use during a run.

@@ -12,14 +12,15 @@ use morula_base::limits;
 use serde::de::DeserializeSeed;
 use serde::{Deserialize, Serialize};
 
-use crate::check::{self, Problems, Running};
+use crate::check::{self, Problem, Problems, Remarks, Running};
 use crate::files::{self, Files};
 use crate::model::Model;
 use crate::model::group::{Added, Behaviours};
+use crate::read;
+use crate::report::{self, Severity};
 use crate::setting::{Setting, Wording};
 use crate::source::Source;
 use crate::syntax::{self, quoted};
-use crate::{read, report};
 
 /// What is wrong with a scene, ready to show.
 #[derive(Debug)]
@@ -32,6 +33,8 @@ type Result<T> = std::result::Result<T, Mistake>;
 pub struct Document {
     source: Source,
     files: Files,
+    /// From the latest check of the whole text.
+    remarks: Arc<Remarks>,
 }
 
 /// A scene with its files, as a checkpoint stores it.
@@ -42,6 +45,10 @@ pub struct Packed {
 }
 
 impl Document {
+    fn of(source: Source, files: Files) -> Document {
+        Document { source, files, remarks: Arc::default() }
+    }
+
     /// A scene with closed edges and no kinds yet.
     pub fn new(size: &[u32], temperature: f64, steps: u32) -> Document {
         // Not the syntax's own types, in which counts are fractions.
@@ -65,12 +72,12 @@ impl Document {
         let path = path.as_ref();
         let text = files::read_text(path, limits::SCENE_BYTES).map_err(Mistake)?;
         let source = Source::new(&path.display().to_string(), &text, Behaviours::default());
-        Ok(Document { source, files: Files::in_folder(path.parent().unwrap_or(Path::new(""))) })
+        Ok(Document::of(source, Files::in_folder(path.parent().unwrap_or(Path::new("")))))
     }
 
     /// A scene from RON text. The paths in it are relative to the working directory.
     pub fn from_text(text: &str) -> Document {
-        Document { source: Source::new("scene", text, Behaviours::default()), files: Files::in_folder(Path::new("")) }
+        Document::of(Source::new("scene", text, Behaviours::default()), Files::in_folder(Path::new("")))
     }
 
     /// The RON text, with every change made so far.
@@ -116,7 +123,19 @@ impl Document {
 
     /// Validates the scene, and says what it holds and how much memory it needs.
     pub fn check(&self) -> Result<String> {
-        Ok(check::summary(&self.clone().compile()?))
+        let mut scene = self.clone();
+        Ok(check::summary(&scene.compile()?, &scene.remarks))
+    }
+
+    /// What the latest check found valid, but almost surely not meant. Each is ready to show.
+    pub fn warnings(&self) -> Vec<String> {
+        let warnings = &self.remarks.warnings;
+        let Some(Ok(outline)) = warnings.first().map(|_| self.source.outline()) else { return Vec::new() };
+        let show = |warning| self.source.report_problem(Severity::Warning, outline, warning).1;
+        let mut shown: Vec<String> = warnings.iter().take(report::MOST_SHOWN).map(show).collect();
+        shown.dedup();
+        shown.extend((warnings.len() > report::MOST_SHOWN).then(|| "warning: there are more after these".into()));
+        shown
     }
 
     /// The scene and its input files as one block of bytes, to send to another machine.
@@ -141,13 +160,13 @@ impl Document {
     }
 
     pub fn with_files(name: &str, text: &str, files: BTreeMap<String, Vec<u8>>) -> Document {
-        Document { source: Source::new(name, text, Behaviours::default()), files: Files::holding(files) }
+        Document::of(Source::new(name, text, Behaviours::default()), Files::holding(files))
     }
 
     /// Another text over the same files.
     pub fn with_text(&self, text: &str) -> Document {
         let source = Source::new(&self.source.name, text, self.source.behaviours.clone());
-        Document { source, files: self.files.clone() }
+        Document::of(source, self.files.clone())
     }
 
     /// The seed that the text gives, if it gives one.
@@ -187,9 +206,10 @@ impl Document {
         }
         let behaviours = &self.source.behaviours;
         let running = running.map(|model| Running { model, keeps_timeline: false });
-        let (model, _) = read_and_check(&self.source, "", syntax::SceneReader(behaviours), |written| {
+        let (model, remarks) = read_and_check(&self.source, "", syntax::SceneReader(behaviours), |written| {
             check::check(&written, behaviours, &mut self.files, running)
         })?;
+        self.remarks = Arc::new(remarks);
         Ok(model)
     }
 
@@ -235,10 +255,13 @@ fn read_and_check<W, T>(
         Some(Err(problems)) => problems,
         _ => Problems::default(),
     };
-    for check::Problem { path, message, .. } in problems.in_scene.into_iter().take(report::MOST_SHOWN + 1) {
-        flaws.push((outline.nearest(path.strip_prefix(root).unwrap_or("")).span(text), message));
+    let mut reports: Vec<_> =
+        flaws.iter().take(report::MOST_SHOWN + 1).map(|flaw| (flaw.0.start, source.report(flaw))).collect();
+    for problem in problems.in_scene.into_iter().take(report::MOST_SHOWN + 1) {
+        let path = problem.path.strip_prefix(root).unwrap_or("").into();
+        reports.push(source.report_problem(Severity::Error, outline, &Problem { path, ..problem }));
     }
-    flaws.sort_by_key(|flaw| flaw.0.start);
-    let shown = flaws.iter().take(report::MOST_SHOWN + 1).map(|flaw| source.report(flaw));
+    reports.sort_by_key(|report| report.0);
+    let shown = reports.into_iter().map(|report| report.1);
     Err(Mistake(report::join(shown.chain(problems.in_files).collect())))
 }

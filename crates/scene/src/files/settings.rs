@@ -3,6 +3,7 @@
 use super::table::{Row, Table};
 use crate::model::names::unknown;
 use crate::model::parameter::Digits;
+use crate::setting::Setting;
 use crate::syntax::TOP_FIELDS;
 
 /// The field of the scene that a path begins with, in any letter case.
@@ -21,7 +22,7 @@ pub fn read(file: &str, text: &str) -> Result<Vec<Vec<(String, String)>>, String
         let value = match row.get(column) {
             _ if is_number => Digits(table.required(row, column)?).to_string(),
             truth if ["true", "false"].contains(&truth.to_lowercase().as_str()) => truth.to_lowercase(),
-            other => other.into(),
+            other => Setting::requoted(other),
         };
         Ok((format!("{root}{}", &path[root.len()..]), value))
     };

@@ -1,6 +1,7 @@
 //! Real units of length and time, and what they come to in sites and steps.
 
 use super::behaviour::Dimension;
+use super::parameter::Digits;
 
 /// What a site and a step stand for.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -16,7 +17,7 @@ pub struct Unit {
     pub name: &'static str,
     pub dimension: Dimension,
     /// In micrometres or seconds.
-    size: f64,
+    pub size: f64,
 }
 
 const UNITS: [Unit; 9] = [
@@ -37,6 +38,13 @@ impl Unit {
         UNITS.iter().find(|unit| unit.name == name)
     }
 
+    /// The largest of which `amount` is at least one, or else the smallest.
+    pub fn fitting(dimension: Dimension, amount: f64) -> &'static Unit {
+        let mut units = UNITS.iter().filter(|unit| unit.dimension == dimension && unit.name.is_ascii());
+        let smallest = units.next().expect("there are units of length and of time");
+        units.rfind(|unit| unit.size <= amount).unwrap_or(smallest)
+    }
+
     pub fn all_names() -> impl Iterator<Item = &'static str> {
         UNITS.iter().map(|unit| unit.name)
     }
@@ -53,4 +61,40 @@ impl Units {
 pub fn tidied(value: f64) -> f64 {
     let short: f64 = format!("{value:.11e}").parse().unwrap_or(value);
     if (short - value).abs() <= 16.0 * f64::EPSILON * value.abs() { short } else { value }
+}
+
+/// A value for people to read: to six digits, unless it is whole.
+pub fn brief(value: f64) -> Digits {
+    Digits(format!("{value:.5e}").parse().ok().filter(|_| value.fract() != 0.0).unwrap_or(value))
+}
+
+/// As in `1.5 mm`.
+pub fn length(micrometres: f64) -> String {
+    let unit = Unit::fitting(Dimension::LENGTH, micrometres);
+    format!("{} {}", brief(micrometres / unit.size), unit.name)
+}
+
+/// As in `2 day 6 hour 30 min`. The seconds keep their fraction.
+pub fn duration(seconds: f64) -> String {
+    let mut parts = Vec::new();
+    let mut rest = tidied(seconds);
+    while rest > 1e-12 * seconds || parts.is_empty() {
+        let unit = Unit::fitting(Dimension::TIME, rest);
+        let amount = if unit.size > 1.0 { (rest / unit.size).floor() } else { rest };
+        parts.push(format!("{} {}", brief(amount), unit.name));
+        rest -= amount * unit.size;
+    }
+    parts.join(" ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lengths_and_times_are_told_in_fitting_units() {
+        assert_eq!([0.25, 5.0, 1500.0].map(length), ["250 nm", "5 um", "1.5 mm"]);
+        let times = [0.0, 0.1 * 600.0, 90.5, 1e-4, 196_200.0].map(duration);
+        assert_eq!(times, ["0 s", "1 min", "1 min 30.5 s", "0.0001 s", "2 day 6 hour 30 min"]);
+    }
 }

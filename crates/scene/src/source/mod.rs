@@ -4,6 +4,7 @@
 
 mod edits;
 
+use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use morula_base::limits;
@@ -11,10 +12,11 @@ use morula_base::space::AXIS_NAMES;
 
 pub use self::edits::View;
 use self::edits::{Edits, Origin, Piece, Undo};
+use crate::check::Problem;
 use crate::model::group::Behaviours;
 use crate::model::names::unknown;
 use crate::outline::{Flaw, Node};
-use crate::report;
+use crate::report::{self, Severity};
 use crate::setting::Setting;
 use crate::syntax::{holds_map, quoted};
 
@@ -104,6 +106,21 @@ impl Source {
 
     /// Shows a flaw of [`Source::text`] in the file, or in the setting that brought it.
     pub fn report(&self, (span, message): &Flaw) -> String {
+        self.show(Severity::Error, span.clone(), None, message)
+    }
+
+    /// Shows a problem at its path in `outline`, which is that of [`Source::text`], and says where that is.
+    pub fn report_problem(&self, severity: Severity, outline: &Node, problem: &Problem) -> (usize, String) {
+        let text = self.text();
+        let node = outline.nearest(&problem.path);
+        let within = problem.within.clone().and_then(|bytes| node.within_string(text, bytes));
+        let string = within.is_some().then(|| node.value.clone());
+        let span = within.unwrap_or_else(|| node.span(text));
+        (span.start, self.show(severity, span, string, &problem.message))
+    }
+
+    /// `string` is the one that holds the span, if one does.
+    fn show(&self, severity: Severity, span: Range<usize>, string: Option<Range<usize>>, message: &str) -> String {
         let mut origins = [span.start, span.end.saturating_sub(1).max(span.start)].map(|at| (at, None));
         let mut start = 0;
         self.write(&mut |stretch, origin| {
@@ -116,10 +133,14 @@ impl Source {
             start += stretch.len();
         });
         match origins.map(|found| found.1.expect("the first stretch starts at 0")) {
-            [_, Origin::Setting(setting)] | [Origin::Setting(setting), _] => setting.report(message),
+            [_, Origin::Setting(setting)] | [Origin::Setting(setting), _] => {
+                let blamed =
+                    string.map(|all| (&self.text()[all.clone()], span.start - all.start..span.end - all.start));
+                setting.show(severity, blamed, message)
+            }
             [Origin::File(first), Origin::File(last)] => {
                 let end = last + usize::from(!span.is_empty());
-                report::at(&self.name, &self.file.text, first..end, message)
+                report::in_text(severity, Some(&self.name), &self.file.text, first..end, message)
             }
         }
     }
@@ -127,7 +148,10 @@ impl Source {
     /// Replaces or adds the value at a path. `creates` lets it add a kind, or an item at the end of a list.
     pub fn set(&mut self, setting: &Setting, creates: bool) -> Result<Written, String> {
         let value = setting.value();
-        let value = &value[Node::of(value).map_err(|flaw| setting.report(&flaw.1))?.value];
+        let is_bare_formula = !value.contains(['"', ',', ':']) && value.contains(['*', '/', '^', '<', '>', ' ']);
+        let hint =
+            if is_bare_formula { " (a formula goes in double quotes, which a shell may have taken off)" } else { "" };
+        let value = &value[Node::of(value).map_err(|flaw| setting.report(&(flaw.1 + hint)))?.value];
         let writes = plan(self.root()?, setting, value, creates).map_err(|message| setting.report(&message))?;
         let mut written = Written(Vec::new());
         for (path, value) in writes {

@@ -118,6 +118,11 @@ impl Formula {
         self.root.any_anywhere(&|node| matches!(node, Node::Constant { name, .. } if **name == *wanted))
     }
 
+    /// Whether it is the variable plus or minus something.
+    pub(crate) fn adds_to(&self, variable: &Variable) -> bool {
+        self.root.adds_to(variable)
+    }
+
     /// The names of the constants that it uses, each as often as it does.
     pub(crate) fn constants(&self) -> Vec<Arc<str>> {
         let names = std::cell::RefCell::new(Vec::new());

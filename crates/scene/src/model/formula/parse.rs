@@ -11,7 +11,7 @@ use super::tokens::Tokens;
 use super::tree::{Binary, Binding, Node, Unary};
 use super::{Context, Formula, Gather, Gathering, Measure, Mistake, Scope, Variable};
 use crate::model::names::unknown;
-use crate::model::units::tidied;
+use crate::model::units::{Unit, tidied};
 
 /// A part of a formula.
 pub struct Term {
@@ -156,6 +156,7 @@ impl<'a> Parser<'a> {
         }
         if self.tokens.sees_a_number() {
             let number = self.tokens.number()?;
+            self.refuse_unknown_unit()?;
             return Ok(self.leaf(Node::Number(number)));
         }
         let start = self.tokens.position();
@@ -171,6 +172,19 @@ impl<'a> Parser<'a> {
             }
             None => Err(self.mistake(start, self.context.refusal(&name))),
         }
+    }
+
+    /// A word that follows a number, and is neither an operator nor a name, was meant as its unit.
+    fn refuse_unknown_unit(&self) -> Result<(), Mistake> {
+        let word = self.tokens.word();
+        let is_known = Unit::find(word).is_some()
+            || Binary::OPERATORS.iter().any(|operator| self.tokens.sees(operator.name()))
+            || self.context.find(word).is_some();
+        if is_known || !word.starts_with(char::is_alphabetic) {
+            return Ok(());
+        }
+        let known = "`nm`, `um` (or `\u{b5}m`), `mm`, `s`, `min`, `hour` and `day`, with powers as in `um^2`";
+        Err(self.tokens.mistake(format!("expected an operator or a unit at `{word}`; the units are {known}")))
     }
 
     fn close(&mut self) -> Result<(), Mistake> {

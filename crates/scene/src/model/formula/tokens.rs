@@ -69,7 +69,7 @@ impl<'a> Tokens<'a> {
     }
 
     /// The words and dots that come next.
-    fn word(&self) -> &'a str {
+    pub fn word(&self) -> &'a str {
         &self.rest[..self.rest.find(|c| !in_name(c)).unwrap_or(self.rest.len())]
     }
 

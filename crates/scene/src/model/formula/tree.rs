@@ -205,6 +205,22 @@ impl Node {
         (!reads).then(|| self.evaluate(&|_| f64::NAN))
     }
 
+    /// Whether it is the variable plus or minus something, perhaps within bounds or under a condition.
+    pub fn adds_to(&self, wanted: &Variable) -> bool {
+        let holds =
+            |term: &Node| matches!(term, Node::Read { variable, .. } if variable == wanted) || term.adds_to(wanted);
+        match self {
+            Node::Binary(Binary::Add, left, right) => holds(left) || holds(right),
+            Node::Binary(Binary::Subtract, left, _) => holds(left),
+            Node::Binary(Binary::Min | Binary::Max, left, right) => left.adds_to(wanted) || right.adds_to(wanted),
+            Node::Call(function, arguments) if function.name == "clamp" => arguments[0].adds_to(wanted),
+            Node::Call(function, arguments) if function.name == "if" => {
+                arguments[1..].iter().any(|branch| branch.adds_to(wanted))
+            }
+            _ => false,
+        }
+    }
+
     /// Whether this node, or any below it, passes the test.
     pub fn any(&self, test: &dyn Fn(&Node) -> bool) -> bool {
         test(self)

@@ -1,0 +1,76 @@
+//! A mistake in a formula is shown at its column, and what is valid but hardly meant gets a warning.
+
+use morula::prelude::*;
+
+use crate::support::*;
+
+fn with(fields: &str) -> String {
+    format!(
+        "(lattice: (size: [20, 20]), temperature: 1, steps: 2, kinds: {{\"a\": (custom: {{\"n\": 0}})}},\n{fields})"
+    )
+}
+
+/// The text above the first `^^^` of a message.
+fn underlined(message: &str) -> String {
+    let lines: Vec<&str> = message.lines().collect();
+    let pair = lines.windows(2).find(|pair| pair[1].ends_with('^')).unwrap_or_else(|| panic!("{message}"));
+    pair[0].chars().zip(pair[1].chars()).filter(|pair| pair.1 == '^').map(|pair| pair.0).collect()
+}
+
+#[test]
+fn a_mistake_in_a_formula_is_shown_at_its_column() {
+    for (fields, blamed, place) in [
+        (r#"stop: "time > 3 and celss > 1""#, "celss", "2:21"),
+        (r#"stop: Some("time > 3 and age > 1")"#, "age", "2:26"),
+        (r#"stop: "\u{74}ime\t>\n\x33 + bad""#, "bad", "2:29"),
+        (r##"stop: r#"time > 3 + bad"#"##, "bad", "2:21"),
+        ("stop: \"time > 3\r\n  and bad\"", "bad", "3:7"),
+        (r#"stop: "(time > 3""#, "\"", "2:17"),
+        (r#"constants: {"é": 1, "k": "é * (2 + j)"}"#, "j", "2:36"),
+        (r#"outputs: (columns: ["age", "2 * volum"])"#, "volum", "2:33"),
+        (r#"units: (site: "1 um", step: "1 s"), stop: "1 + (time - 2 um)""#, "time - 2 um", "2:49"),
+        (r#"timeline: [(at: 1, actions: [Set(path: "stop", value: "1 < tiem")])]"#, "tiem", "2:60"),
+        (r#"timeline: [(at: 1, actions: [Set(path: "kinds.a.death", value: (rate: "2 * k"))])]"#, "k", "2:76"),
+    ] {
+        let message = Scene::from_text(&with(fields)).check().unwrap_err().to_string();
+        assert!(underlined(&message) == blamed && message.contains(&format!("scene:{place}\n")), "{message}");
+    }
+}
+
+#[test]
+fn so_is_one_in_a_setting_with_what_its_scope_offers() {
+    let desk = Desk::with(&[("s.ron", &with(r#"constants: {"first": 1, "second": 2}"#))]);
+    let message = desk.expect(2, r#"check s.ron --set kinds.a.death.rate="first*rate""#);
+    assert!(underlined(&message) == "rate" && message.contains("--set:1:27"), "{message}");
+    assert!(message.contains("expected one of `first`, `second`"), "{message}");
+    assert!(desk.expect(2, "check s.ron --set steps=2*first").contains("double quotes"));
+    let message = start(&with("")).set("stop", r#""time > tmie""#).unwrap_err().to_string();
+    assert_eq!(underlined(&message), "tmie");
+}
+
+#[test]
+fn a_rule_that_seems_to_accumulate_gets_a_warning_that_points_to_equations() {
+    let scene = |value: &str| {
+        let mut scene = Scene::from_text(&with(""));
+        scene.set("kinds.a.rules", format!(r#"[Formula(parameter: "custom.n", value: "{value}")]"#)).unwrap();
+        scene
+    };
+    for value in ["custom.n + 1", "0.1 * age + n", "n - 0.1 * n + 2", "min(n + 1, 5)", "if(age > 3, n + 1, 0)"] {
+        assert_eq!(scene(value).warnings().unwrap().len(), 1, "{value}");
+    }
+    for value in ["n", "2 * n", "1 - n", "age + 1", "n / (n + 1)", "max(n, age + 1)"] {
+        assert!(scene(value).warnings().unwrap().is_empty(), "{value}");
+    }
+    let desk = Desk::with(&[("s.ron", scene("n + 1").text())]);
+    for command in ["check s.ron", "run s.ron", "sweep s.ron"] {
+        let said = desk.expect(0, command);
+        assert!(["warning: ", "`equations", "s.ron:1:"].iter().all(|words| said.contains(words)), "{said}");
+    }
+    assert_eq!(desk.expect(0, "run s.ron --quiet"), "");
+}
+
+#[test]
+fn an_interval_that_rounds_to_never_gets_a_warning() {
+    let text = with(r#"units: (site: "1 um", step: "1 hour"), outputs: (cells: "10 min")"#);
+    assert!(start(&text).warnings()[0].contains("`10 min` comes to 0.166667, which is rounded to 0"));
+}
