@@ -30,7 +30,7 @@ fn setting_a_constant_is_setting_each_number_that_uses_it() {
         ("kinds.a.adhesion.*", "6"),
         ("fields.f.diffusion", "6"),
         ("chemistry.reactions.0.products.s", "6"),
-        ("chemistry.reactions.0.rate", "0.25"),
+        ("chemistry.reactions.0.rate", "\"0.25\""),
         ("kinds.a.death.rate", "0.025"),
         ("kinds.a.secretion.f", "0.25"),
         ("kinds.a.rules.0.value", "14.25"),

@@ -206,8 +206,14 @@ impl Checker<'_> {
                     self.formula(path, text)
                 };
                 let wanted = Measure::of_place(dimension, self.names.axes);
-                let formula = formula.filter(|formula| self.fit(path, formula, wanted).is_some());
-                formula.map_or(Rate::Constant(0.0), Rate::Formula)
+                match formula.filter(|formula| self.fit(path, formula, wanted).is_some()) {
+                    // A quantity runs, and is saved, as the number that it stands for.
+                    Some(formula) if formula.quantity().is_some() => {
+                        let number = syntax::Number::Formula(formula.text);
+                        Rate::Constant(self.quantity(path, &number, dimension, Range::NOT_NEGATIVE))
+                    }
+                    formula => formula.map_or(Rate::Constant(0.0), Rate::Formula),
+                }
             }
         }
     }

@@ -140,6 +140,11 @@ impl Formula {
         self.root.fixed_value()
     }
 
+    /// The same, if it has units.
+    pub(crate) fn quantity(&self) -> Option<f64> {
+        self.fixed_value().filter(|_| matches!(self.measure, Measure::Written(_)))
+    }
+
     pub fn set_constant(&mut self, name: &str, value: f64) {
         self.root.set_constant(name, value);
         self.program.take();
