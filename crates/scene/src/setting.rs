@@ -100,7 +100,8 @@ impl Setting {
 
     /// A shell and a spreadsheet take the quotes off `"3 hour"`. This puts them back, and leaves all else as it is.
     pub fn requoted(value: &str) -> String {
-        let is_bare = !value.contains(['"', ',', '[', '{']) && Node::of(value).is_err();
+        let is_no_value = value.trim_start().starts_with(|c: char| c.is_ascii_digit()) || Node::of(value).is_err();
+        let is_bare = is_no_value && !value.contains(['"', ',', '[', '{']) && !value.contains("//");
         let has_unit = value.split(|c: char| !c.is_alphabetic()).any(|word| Unit::find(word).is_some());
         if is_bare && has_unit { quoted(value.trim()) } else { value.into() }
     }
