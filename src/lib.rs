@@ -29,6 +29,7 @@ mod cells;
 #[doc(hidden)]
 pub mod cli;
 mod compartments;
+mod equations;
 mod error;
 mod fields;
 mod host;

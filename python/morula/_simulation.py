@@ -101,6 +101,10 @@ class Simulation:
         """Each cell's value of a parameter before rules act on it, which is what `set_parameter` sets."""
         return self._native.base_values(path)
 
+    def variable(self, name: str) -> float:
+        """The present value of one of the scene's `variables`. `set("variables.NAME", value)` changes it."""
+        return self._native.variable(name)
+
     def table(self, name: str) -> pd.DataFrame:
         """The present rows of `cells`, `populations`, `contacts`, `touching`, `compartments` or `events`."""
         import pandas as pd  # slow to import, and the command line does not need it

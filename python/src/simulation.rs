@@ -154,6 +154,10 @@ impl Simulation {
         Ok(self.inner.base_values(path).raise()?.into_pyarray(py))
     }
 
+    fn variable(&self, name: &str) -> PyResult<f64> {
+        self.inner.variable(name).raise()
+    }
+
     fn select<'py>(&self, py: Python<'py>, kind: Option<&str>, when: Option<&str>) -> PyResult<Array<'py, u32>> {
         Ok(self.inner.select(kind, when).raise()?.into_pyarray(py))
     }

@@ -12,6 +12,7 @@ use morula_scene::model::parameter::Parameter;
 use super::signals::Surroundings;
 use super::value::Value;
 use super::{Roster, behaviours, rules};
+use crate::equations::sbml;
 use crate::error::Result;
 use crate::schedule::setup::{self, Setup};
 use crate::schedule::{Clock, Stage, Step, failure};
@@ -66,8 +67,13 @@ pub fn draw(world: &mut World, entity: Entity, draws: Draws, given: &[(Parameter
     let streams = setup::streams(world);
     let identity = super::cell(world, entity).identity;
     let mut cell = world.entity_mut(entity);
-    for (parameter, value) in values(&model.kinds[usize::from(identity.kind)], identity.id, streams, draws, given) {
+    let kind = &model.kinds[usize::from(identity.kind)];
+    let own: Vec<_> = values(kind, identity.id, streams, draws, given).collect();
+    for &(parameter, value) in &own {
         behaviours::write(&mut cell, parameter, Value::new(value));
+    }
+    if draws == Draws::All {
+        sbml::begin(&mut cell, kind, &own, streams.step);
     }
 }
 

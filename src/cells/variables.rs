@@ -3,5 +3,5 @@
 use bevy_ecs::prelude::*;
 
 /// The values of the scene's `variables`, in their order.
-#[derive(Resource, Default)]
+#[derive(Resource, Clone)]
 pub struct Variables(pub Vec<f64>);

@@ -11,7 +11,7 @@ use crate::record::disk::{self, Durability};
 
 #[derive(Args)]
 pub struct Arguments {
-    /// CompuCell3D XML, a .cc3d project or a PIF file; PhysiCell settings; or an Artistoo model
+    /// CompuCell3D XML, a .cc3d project or a PIF file; PhysiCell settings; an Artistoo model; or an SBML file
     model: PathBuf,
     /// The scene to write [default: the model's name with .ron, in the working directory]
     #[arg(long, value_name = "SCENE")]
@@ -19,7 +19,7 @@ pub struct Arguments {
     /// For PhysiCell: the width of a site [default: 2.5, or 5 in 3D]
     #[arg(long, value_name = "MICRONS", value_parser = positive)]
     site_size: Option<f64>,
-    /// For PhysiCell: the length of a step [default: 1]
+    /// For PhysiCell: the length of a step [default: 1]. For SBML: the same in the model's time [default: 0.1]
     #[arg(long, value_name = "MINUTES", value_parser = positive)]
     step_time: Option<f64>,
     /// Replace files that are in the way

@@ -151,7 +151,7 @@ pub fn start(world: &mut World, origin: &Origin, options: Options) -> Result<()>
     world.insert_resource(Pending::default());
     world.insert_resource(crate::cells::division::Ordered::default());
     world.insert_resource(timeline::watches::Watches::default());
-    world.insert_resource(crate::cells::variables::Variables::default());
+    world.insert_resource(crate::cells::variables::Variables(model.variables.clone()));
     world.insert_resource(EventLog::default());
     world.insert_resource(SweepCounts::default());
     crate::schedule::optional::add_those_used(world);

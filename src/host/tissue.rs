@@ -16,6 +16,7 @@ use crate::Scene;
 use crate::cells::events::{CellEvent, EventKind, EventLog};
 use crate::cells::signals::Surroundings;
 use crate::cells::value::Value;
+use crate::cells::variables::Variables;
 use crate::cells::{self, Roster, behaviours, columns, division, population};
 use crate::compartments::tree::CompartmentTree;
 use crate::compartments::{self, edit};
@@ -118,6 +119,13 @@ pub trait Tissue: BorrowMut<World> + sealed::Sealed {
     fn parameter(&self, cell: u32, path: &str) -> Result<Option<Value>> {
         let parameter = input(Parameter::parse(path, &setup::model(self.borrow()).names))?;
         Ok(behaviours::read(self.borrow().entity(self.cell(cell)?), parameter))
+    }
+
+    /// The present value of one of the scene's `variables`. [`Tissue::set`] at `variables.NAME` changes it.
+    fn variable(&self, name: &str) -> Result<f64> {
+        let names = &setup::model(self.borrow()).names.variables;
+        let index = input(names.get_index_of(name).ok_or_else(|| unknown("variable", name, names)))?;
+        Ok(self.borrow().resource::<Variables>().0[index])
     }
 
     /// What has happened since the last step began.

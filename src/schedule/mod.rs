@@ -19,7 +19,7 @@ pub use self::clock::Clock;
 pub(crate) use self::clock::{ThisStep, failure, halt, step, steps};
 use self::first::RunsFirst;
 use self::optional::Optional;
-use crate::{cells, compartments, fields, pixels, potts, record, timeline};
+use crate::{cells, compartments, equations, fields, pixels, potts, record, timeline};
 
 /// The schedule that computes one step, clock included. Add your systems to it, before or after a [`Stage`].
 ///
@@ -41,6 +41,8 @@ pub enum Stage {
     Fields,
     /// Reactions and membrane flows.
     Chemistry,
+    /// The differential equations of cells and of the scene's variables.
+    Equations,
     /// Triggers, growth, death and changes of kind.
     Lifecycle,
     /// Cuts and fates.
@@ -57,12 +59,13 @@ pub enum Stage {
 
 impl Stage {
     /// In the order in which they run.
-    pub(crate) const ALL: [Stage; 11] = [
+    pub(crate) const ALL: [Stage; 12] = [
         Stage::Rules,
         Stage::Sweep,
         Stage::ActivityDecay,
         Stage::Fields,
         Stage::Chemistry,
+        Stage::Equations,
         Stage::Lifecycle,
         Stage::Division,
         Stage::Timeline,
@@ -95,6 +98,7 @@ pub(crate) fn plugin(app: &mut App) {
         cells::rules::plugin,     // Rules
         potts::plugin,            // Sweep, ActivityDecay
         compartments::plugin,     // Rules: the rates of flows
+        equations::plugin,        // Equations
         cells::triggers::plugin,  // Lifecycle
         cells::lifecycle::plugin, // Lifecycle
         cells::division::plugin,  // Division

@@ -11,6 +11,7 @@ use morula_scene::model::{KindIndex, Model};
 use crate::cells::parameter_set::FormerParameters;
 use crate::cells::sample::{Draws, Pending, sample_pending, test_stop};
 use crate::cells::value::Value;
+use crate::cells::variables::Variables;
 use crate::cells::{Roster, behaviours, rules, triggers};
 use crate::compartments;
 use crate::error::Result;
@@ -34,6 +35,7 @@ pub fn set_and_try(world: &mut World, setting: Setting) -> Result<()> {
     // A number brings no formula with it, which spares most scenes the copies.
     let can_fail = rules::has_rules(&setup.model) || setup.model.stop.is_some() || !setting.is_number();
     let former = can_fail.then(|| (setup.scene.clone(), Arc::clone(&setup.model)));
+    let former_variables = world.resource::<Variables>().clone();
     let changes = change_model(world, &[setting])?;
     let lattice = world.resource::<Lattice>();
     let touched = changes.kinds.keys().flat_map(|&kind| living_of_kind(world, kind));
@@ -50,6 +52,7 @@ pub fn set_and_try(world: &mut World, setting: Setting) -> Result<()> {
         setup.model = model;
         follow(world, &changes);
         former_cells.put_back(world);
+        world.insert_resource(former_variables);
         test_stop(world)?;
     }
     tried
@@ -70,6 +73,9 @@ fn follow(world: &mut World, changes: &Changes) {
     let mut clock = world.resource_mut::<Clock>();
     clock.last_step = model.steps;
     clock.stopped &= model.stop.is_some();
+    for &index in &changes.variables {
+        world.resource_mut::<Variables>().0[index] = model.variables[index];
+    }
     compartments::follow_model(world, &model, changes);
     for (&kind, changes) in &changes.kinds {
         follow_kind(world, &model, kind, changes);

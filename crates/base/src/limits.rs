@@ -18,6 +18,12 @@ pub const TRIGGERS: usize = 64;
 pub const SPECIES: usize = 256;
 pub const TREE_DEPTH: usize = 32;
 pub const NAME_BYTES: usize = 80;
+/// Of one kind, or of the scene. Stiff ones are solved with a full matrix.
+pub const EQUATIONS: usize = 1_000;
+pub const SBML_SYMBOLS: usize = 10_000;
+/// Of all of an SBML model's formulas, with its functions, reactions and rules written out.
+pub const SBML_TERMS: usize = 1_000_000;
+pub const SBML_DEPTH: usize = 200;
 pub const FORMULA_TOKENS: usize = 2_000;
 /// Brackets in a scene or formula, and elements in an imported file.
 pub const NESTING: usize = 100;

@@ -24,7 +24,6 @@ pub enum Purpose {
     SiteFormula = 13,
     SceneFormula = 14,
     Trigger = 15,
-    Noise = 16,
 }
 
 /// The seed and the step: the part of a key that a whole stage shares.

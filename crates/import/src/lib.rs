@@ -7,6 +7,7 @@ mod draft;
 mod layout;
 mod notes;
 mod physicell;
+mod sbml;
 mod source;
 mod xml;
 
@@ -61,7 +62,7 @@ impl Scale {
 /// Returns what kind of file it was.
 fn convert(source: &Source, scale: Scale, draft: &mut Draft) -> Result<&'static str, String> {
     let extension = source.path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-    if source.text.contains("field_size") && !["xml", "cc3d"].contains(&extension.as_str()) {
+    if source.text.contains("field_size") && !["xml", "sbml", "cc3d"].contains(&extension.as_str()) {
         scale.check_unused()?;
         artistoo::convert(source, draft)?;
         return Ok("an Artistoo model");
@@ -77,7 +78,7 @@ fn convert(source: &Source, scale: Scale, draft: &mut Draft) -> Result<&'static 
     let hint = match extension.as_str() {
         "csv" => "import a PhysiCell model by its settings XML, which names its CSV files",
         _ => {
-            "expected CompuCell3D XML or a .cc3d project (unzipped), a PIF file, PhysiCell settings, or an Artistoo configuration"
+            "expected CompuCell3D XML or a .cc3d project (unzipped), a PIF file, PhysiCell settings, an Artistoo configuration, or SBML"
         }
     };
     Err(source.refusal(0, &format!("this is no model that can be imported: {hint}")))
@@ -99,6 +100,12 @@ fn convert_xml(xml: &Xml, scale: Scale, draft: &mut Draft) -> Result<&'static st
             physicell::convert(xml, scale, draft)?;
             Ok("a PhysiCell model")
         }
-        _ => Err(xml.root().refusal("expected the root element `CompuCell3D`, `Simulation` or `PhysiCell_settings`")),
+        "sbml" => {
+            sbml::convert(xml.source, scale, draft)?;
+            Ok("an SBML model")
+        }
+        _ => Err(xml
+            .root()
+            .refusal("expected the root element `CompuCell3D`, `Simulation`, `PhysiCell_settings` or `sbml`")),
     }
 }

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::collections::HashSet;
 
-use morula_base::limits;
+use morula_scene::files::xml::too_deep;
 use roxmltree::{Document, Node, NodeId, ParsingOptions};
 
 use crate::draft::Draft;
@@ -26,22 +26,6 @@ pub struct Xml<'a> {
 pub struct Element<'a> {
     xml: &'a Xml<'a>,
     node: Node<'a, 'a>,
-}
-
-/// Where elements are nested past the limit. The parser recurses, so this is found first.
-fn too_deep(text: &str) -> Option<usize> {
-    let mut depth = 0_usize;
-    for (at, _) in text.match_indices('<') {
-        let tag = text[at + 1..].split('<').next().unwrap_or("");
-        if tag.starts_with(['!', '?']) || tag.contains("/>") {
-            continue;
-        }
-        depth = if tag.starts_with('/') { depth.saturating_sub(1) } else { depth + 1 };
-        if depth > 2 * limits::NESTING {
-            return Some(at);
-        }
-    }
-    None
 }
 
 /// The text with spaces for its comments. PhysiCell's parser lets them hold `--`, which XML does not.

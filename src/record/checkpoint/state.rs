@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::audit::{are_concentrations, is_possible_cell, is_possible_value};
 use super::{Sink, conditions, decode, history};
 use crate::cells::parameter_set::{ParameterSet, SavedParameters};
+use crate::cells::variables::Variables;
 use crate::cells::{self, Identity, Roster};
 use crate::compartments::saved;
 use crate::fields::Fields;
@@ -23,6 +24,7 @@ pub const SECTIONS: &[Section] = &[
     Section { name: "fields", is_needed: has_fields, save: save_fields, readers: &[read_fields] },
     Section { name: "chemistry", is_needed: |_| true, save: save_chemistry, readers: &[read_chemistry] },
     Section { name: "flows", is_needed: |_| false, save: save_flows, readers: &[read_flows] },
+    Section { name: "variables", is_needed: has_variables, save: save_variables, readers: &[read_variables] },
     Section { name: "conditions", is_needed: |_| false, save: conditions::save, readers: &[conditions::read] },
 ];
 
@@ -162,4 +164,22 @@ fn save_flows(world: &World, sink: &mut Sink) {
 
 fn read_flows(bytes: &[u8], world: &mut World) -> Option<()> {
     saved::restore_spawned_flows(world, decode(bytes)?)
+}
+
+fn has_variables(model: &Model) -> bool {
+    !model.variables.is_empty()
+}
+
+fn save_variables(world: &World, sink: &mut Sink) {
+    let Variables(values) = world.resource();
+    if !values.is_empty() {
+        sink.put(values);
+    }
+}
+
+fn read_variables(bytes: &[u8], world: &mut World) -> Option<()> {
+    let values: Vec<f64> = decode(bytes)?;
+    let is_possible =
+        values.len() == setup::model(world).variables.len() && values.iter().all(|value| value.is_finite());
+    is_possible.then(|| world.insert_resource(Variables(values)))
 }

@@ -41,6 +41,14 @@ fn drawn(kind: &Kind) -> BTreeSet<Parameter> {
     kind.distributions.iter().map(|drawn| drawn.parameter).chain(kind.written.in_files.iter().copied()).collect()
 }
 
+/// The same, with those that rules and equations change.
+fn varying(kind: &Kind) -> BTreeSet<Parameter> {
+    let mut varying = drawn(kind);
+    varying.extend(kind.rules.iter().map(|rule| rule.parameter));
+    varying.extend(kind.equations.parameters().map(|(parameter, _)| parameter));
+    varying
+}
+
 /// Like [`Parameter::parse`], but it blames the kind or the field in a map's key.
 fn parameter_of_kind(name: &str, names: &Names) -> Result<Parameter, String> {
     let (group, key) = name.split_once('.').unwrap_or((name, ""));
@@ -76,11 +84,14 @@ impl Checker<'_> {
         kinds
     }
 
-    /// Gives the kind its values: those that it writes, and those that its files, distributions and rules name.
+    /// Gives the kind its values: those that it writes, and those that its files, distributions, rules and equations name.
     pub(super) fn settle(&mut self, index: usize, kind: &mut Kind, mode: FateMode) {
         let drawn = drawn(kind);
         kind.values = kind.written.values.clone();
-        for parameter in kind.rules.iter().map(|rule| rule.parameter).chain(drawn.iter().copied()) {
+        for (&symbol, &value) in kind.equations.sbml.iter().flat_map(|symbols| &symbols.values) {
+            kind.values.entry(symbol).or_insert(value);
+        }
+        for parameter in varying(kind) {
             adopt(&mut kind.values, parameter);
         }
         if kind.values_of(Group::Growth).next().is_some() {
@@ -91,6 +102,8 @@ impl Checker<'_> {
                 self.rule_without_base(index, rule);
             }
         }
+        self.equations_without_base(kind, &drawn);
+        self.rehearse_sbml(index, kind, &drawn);
         self.fates(index, kind, mode);
     }
 
@@ -98,8 +111,7 @@ impl Checker<'_> {
         if kind.values_of(Group::Fates).next().is_none() {
             return;
         }
-        let mut varying = drawn(kind);
-        varying.extend(kind.rules.iter().map(|rule| rule.parameter));
+        let varying = varying(kind);
         let settled = kind.values_of(Group::Fates).filter(|&(key, _)| !varying.contains(&Group::Fates.key(key)));
         if let Err(cause) = mode.chances(index as KindIndex, settled, &self.names) {
             self.flag(&format!("kinds.{}.fates", self.names.kinds[index]), cause);
@@ -150,6 +162,7 @@ impl Checker<'_> {
         let mut organelles = IndexMap::new();
         self.organelles(path, &written.organelles, None, 1, &mut organelles);
         kind.organelles = organelles.into_values().collect();
+        kind.equations = self.equations_of_kind(path, written);
         kind.triggers = self.triggers(path, &written.triggers);
         kind.at_division = self.at_division(path, &written.at_division);
         kind

@@ -4,6 +4,7 @@ mod adhesion;
 mod chemistry;
 mod constants;
 mod edit;
+mod equations;
 mod fields;
 mod kinds;
 mod named;
@@ -19,6 +20,8 @@ mod summary;
 mod timeline;
 mod triggers;
 
+use std::collections::BTreeMap;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use morula_base::limits;
@@ -32,6 +35,7 @@ pub use self::running::Running;
 pub use self::summary::summary;
 use super::files::Files;
 use super::syntax::{self, Number, PerAxis};
+use crate::files::sbml::Sbml;
 use crate::memory::{self, Estimate};
 use crate::model::behaviour::Dimension;
 use crate::model::fates::FateMode;
@@ -50,6 +54,8 @@ struct Checker<'a> {
     problems: Problems,
     remarks: Remarks,
     uses: Uses,
+    /// The files that were read, each by the path of its `sbml`.
+    sbml: BTreeMap<String, Rc<Sbml>>,
 }
 
 pub fn check(
@@ -103,7 +109,14 @@ fn last_name(path: &str) -> &str {
 
 impl<'a> Checker<'a> {
     fn new(names: Names, files: &'a mut Files) -> Self {
-        Checker { names, files, problems: Problems::default(), remarks: Remarks::default(), uses: Uses::default() }
+        Checker {
+            names,
+            files,
+            problems: Problems::default(),
+            remarks: Remarks::default(),
+            uses: Uses::default(),
+            sbml: BTreeMap::new(),
+        }
     }
 
     fn flag(&mut self, path: &str, message: impl Into<String>) {
@@ -223,21 +236,27 @@ impl<'a> Checker<'a> {
             self.name(&format!("kinds.{name}"), name);
             self.declare_customs(name, kind);
         }
+        self.declare_variables(scene);
         self.declare_formulas(&scene.formulas);
         self.declare_chemistry(scene);
     }
 
     fn declare_custom(&mut self, kind: &str, name: &str) {
-        self.name(&format!("kinds.{kind}.custom.{name}"), name);
+        // An SBML model's ids are as they are, and a compartment is often called `medium`.
+        if !(name == "medium" && self.names.custom.contains(name)) {
+            self.name(&format!("kinds.{kind}.custom.{name}"), name);
+        }
         self.names.custom.insert(name.into());
     }
 
     fn declare_customs(&mut self, name: &str, kind: &syntax::Kind) {
+        self.declare_sbml(name, kind.sbml.as_ref());
         for custom in kind.custom_names() {
             self.declare_custom(name, custom);
         }
         let drawn = kind.distributions.iter().map(|distribution| &distribution.parameter);
-        let targets = drawn.chain(kind.rules.iter().map(rules::target));
+        let targets =
+            drawn.chain(kind.rules.iter().map(rules::target)).chain(kind.equations.keys()).chain(kind.noise.keys());
         self.names.custom.extend(targets.filter_map(|path| path.strip_prefix("custom.")).map(String::from));
     }
 
@@ -266,6 +285,8 @@ impl<'a> Checker<'a> {
         };
         self.named_formulas();
         let fate_mode = self.fate_mode(&scene.fate_mode, scene.fate_tolerance.as_ref());
+        let variables = self.variables(scene);
+        let equations = self.equations_of_scene(scene);
         let kinds = self.kinds(scene, in_files, fate_mode);
         let steps = self.step("steps", &scene.steps, 0);
         let stop = self.stop(scene.stop.as_deref());
@@ -281,6 +302,8 @@ impl<'a> Checker<'a> {
             serial: scene.sweep == syntax::Sweep::Serial,
             act_mean: scene.act_mean,
             fate_mode,
+            variables,
+            equations,
             kinds,
             cells,
             first_cells,

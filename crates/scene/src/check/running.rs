@@ -22,6 +22,7 @@ impl Checker<'_> {
             ("units", "the units", new.units == old.units),
             ("kinds", "the list of kinds", new.kinds.iter().eq(&old.kinds)),
             ("kinds", "the lists of organelles", same_organelles || new.kinds != old.kinds),
+            ("variables", "the list of variables", new.variables.iter().eq(&old.variables)),
             ("fields", "the list of fields", new.fields.iter().eq(&old.fields)),
             ("chemistry.species", "the list of species", new.species.iter().eq(&old.species)),
             ("chemistry.tree", "the tree's shape", same_tree),

@@ -23,7 +23,12 @@ pub fn summary(model: &Model, remarks: &Remarks) -> String {
     ];
     for (index, (name, kind)) in names.kinds.iter().zip(&model.kinds).enumerate() {
         let has = |group: &Group| kind.values_of(*group).next().is_some();
-        let flags = [("frozen", kind.frozen), ("connected", kind.connected), ("triggers", !kind.triggers.is_empty())];
+        let flags = [
+            ("frozen", kind.frozen),
+            ("connected", kind.connected),
+            ("equations", !kind.equations.is_empty()),
+            ("triggers", !kind.triggers.is_empty()),
+        ];
         let flags = flags.into_iter().filter(|flag| flag.1);
         let behaviours: Vec<_> =
             names.behaviours.all().filter(has).map(Group::name).chain(flags.map(|flag| flag.0)).collect();
@@ -35,8 +40,9 @@ pub fn summary(model: &Model, remarks: &Remarks) -> String {
             lines.push(format!("  fates: {}", fates(model, index as KindIndex)));
         }
     }
-    for (what, list) in
-        [("fields", &names.fields), ("species", &names.species)].into_iter().filter(|list| !list.1.is_empty())
+    for (what, list) in [("variables", &names.variables), ("fields", &names.fields), ("species", &names.species)]
+        .into_iter()
+        .filter(|list| !list.1.is_empty())
     {
         lines.push(format!("{what}: {}", list.iter().map(String::as_str).collect::<Vec<_>>().join(", ")));
     }

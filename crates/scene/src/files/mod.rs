@@ -3,9 +3,11 @@
 pub(crate) mod cells;
 pub(crate) mod image;
 pub mod pif;
+pub mod sbml;
 pub mod settings;
 pub mod table;
 pub(crate) mod values;
+pub mod xml;
 
 use std::collections::BTreeMap;
 use std::io::Read;

@@ -14,6 +14,8 @@ use crate::setting::Setting;
 pub struct Changes {
     /// The kinds whose living cells have to follow.
     pub kinds: BTreeMap<usize, KindChanges>,
+    /// The variables that were named, or have another first value. They are set to that.
+    pub variables: BTreeSet<usize>,
     /// Whether the sweep's tables are out of date: they hold `act_mean`, adhesion and `connected`.
     pub sweep: bool,
     /// The fixed compartments that have another volume.
@@ -40,6 +42,9 @@ impl Changes {
         for (index, (was, is)) in old.kinds.iter().zip(&new.kinds).enumerate() {
             changes.compare_kind(index, was, is);
         }
+        changes
+            .variables
+            .extend((0..new.variables.len()).filter(|&index| old.variables[index] != new.variables[index]));
         changes.compare_tree(&old.chemistry.fixed, &new.chemistry.fixed);
         changes.compare_processes(0, &old.chemistry.processes, &new.chemistry.processes);
         changes
@@ -108,10 +113,15 @@ impl Changes {
     fn note_path(&mut self, path: &str, model: &Model) {
         let names = &model.names;
         let within_kinds = path.strip_prefix("kinds.");
+        if section(path) == "variables" {
+            let is_named = |name: &str| path.strip_prefix("variables.").is_none_or(|named| named == name);
+            self.variables.extend((0..names.variables.len()).filter(|&index| is_named(&names.variables[index])));
+        }
         // Rules that the setting may have changed act at once.
         for (index, (kind, name)) in model.kinds.iter().zip(&names.kinds).enumerate() {
             if !kind.rules.is_empty()
-                && (section(path) == "constants" || within_kinds.is_some_and(|path| path.starts_with(name)))
+                && (matches!(section(path), "constants" | "variables")
+                    || within_kinds.is_some_and(|path| path.starts_with(name)))
             {
                 self.kinds.entry(index).or_default();
             }

@@ -3,6 +3,7 @@
 pub mod behaviour;
 pub mod changes;
 pub mod chemistry;
+pub mod equations;
 pub mod fates;
 pub mod formula;
 pub mod group;
@@ -26,6 +27,7 @@ pub use morula_base::KindIndex;
 use morula_base::space::Space;
 
 use self::chemistry::{Chemistry, OrganelleSpec, Rate};
+use self::equations::Equations;
 use self::fates::FateMode;
 use self::formula::{Formula, Variable};
 use self::law::Distribution;
@@ -49,6 +51,10 @@ pub struct Model {
     pub act_mean: ActMean,
     pub fate_mode: FateMode,
     pub names: Names,
+    /// The first value of each of the scene's variables.
+    pub variables: Vec<f64>,
+    /// Those of the variables.
+    pub equations: Equations,
     pub(crate) uses: Uses,
     pub kinds: Vec<Kind>,
     pub cells: Arc<[Placement]>,
@@ -81,7 +87,9 @@ impl Model {
                 Response::Hill(hills) => hills.iter_mut().for_each(|hill| visit(&mut hill.signal)),
             }
         }
+        self.equations.for_each_formula(&mut visit);
         for kind in &mut self.kinds {
+            kind.equations.for_each_formula(&mut visit);
             kind.triggers.iter_mut().for_each(|trigger| trigger.for_each_formula(&mut visit));
             kind.at_division.iter_mut().for_each(|assignment| visit(&mut assignment.value));
         }
@@ -122,6 +130,7 @@ pub struct Kind {
     pub cut: Cut,
     pub distributions: Vec<Distribution>,
     pub rules: Vec<Rule>,
+    pub equations: Equations,
     pub triggers: Vec<Trigger>,
     pub at_division: Vec<Assignment>,
     pub organelles: Vec<OrganelleSpec>,
@@ -150,6 +159,11 @@ impl Kind {
     pub(crate) fn has_organelles_of(&self, other: &Kind) -> bool {
         let mut pairs = self.organelles.iter().zip(&other.organelles);
         self.organelles.len() == other.organelles.len() && pairs.all(|(a, b)| a.name == b.name && a.parent == b.parent)
+    }
+
+    /// Whether the scene gives this parameter a value in the kind.
+    pub fn writes(&self, parameter: Parameter) -> bool {
+        self.written.values.contains_key(&parameter)
     }
 
     pub fn is_ruled(&self, parameter: Parameter) -> bool {

@@ -3,8 +3,10 @@
 use std::sync::Arc;
 
 use super::KindIndex;
-use super::formula::Formula;
-use super::parameter::Parameter;
+use super::formula::{Formula, Variable};
+use super::names::Names;
+use super::parameter::{Parameter, Range};
+use super::signal::Signal;
 
 /// It has a `when`, a `rate`, or both.
 #[derive(Clone, Debug, PartialEq)]
@@ -42,6 +44,34 @@ pub enum Target {
     Parameter(Parameter),
     /// One of the scene's `variables`.
     Variable(usize),
+}
+
+impl Target {
+    pub fn parameter(self) -> Option<Parameter> {
+        match self {
+            Target::Parameter(parameter) => Some(parameter),
+            Target::Variable(_) => None,
+        }
+    }
+
+    /// How a formula reads it.
+    pub fn variable(self) -> Variable {
+        Variable::Signal(match self {
+            Target::Parameter(parameter) => Signal::Base(parameter),
+            Target::Variable(index) => Signal::Variable(index),
+        })
+    }
+
+    pub fn range(self) -> Range {
+        self.parameter().map_or(Range::ANY, Parameter::range)
+    }
+
+    pub fn name(self, names: &Names) -> String {
+        match self {
+            Target::Parameter(parameter) => parameter.path(names),
+            Target::Variable(index) => names.variables[index].clone(),
+        }
+    }
 }
 
 impl Trigger {

@@ -8,7 +8,7 @@ use serde::ser::{SerializeStruct, Serializer};
 use serde::{Deserialize, Serialize};
 
 use super::fields::FieldNames;
-use super::{Chemotaxis, Cut, Distribution, Formulas, Number, Numbers, Organelle, Rule, Trigger, is_default};
+use super::{Chemotaxis, Cut, Distribution, Formulas, Number, Numbers, Organelle, Rule, Sbml, Trigger, is_default};
 use crate::model::behaviour::{Keys, Member};
 use crate::model::group::{Behaviours, Group};
 
@@ -26,6 +26,9 @@ pub struct Kind {
     pub organelles: Vec<Organelle>,
     pub distributions: Vec<Distribution>,
     pub rules: Vec<Rule>,
+    pub equations: Formulas,
+    pub noise: Formulas,
+    pub sbml: Option<Sbml>,
     pub triggers: Vec<Trigger>,
     pub at_division: Formulas,
 }
@@ -33,7 +36,7 @@ pub struct Kind {
 impl Kind {
     pub(crate) fn fields(behaviours: &Behaviours) -> impl Iterator<Item = &'static str> + Clone {
         let before = ["colour", "frozen", "connected"];
-        let after = ["organelles", "distributions", "rules", "triggers", "at_division"];
+        let after = ["organelles", "distributions", "rules", "equations", "noise", "sbml", "triggers", "at_division"];
         before.into_iter().chain(behaviours.all().map(Group::name)).chain(after)
     }
 
@@ -127,6 +130,9 @@ impl<'de> Visitor<'de> for KindReader<'_> {
                 "organelles" => kind.organelles = map.next_value()?,
                 "distributions" => kind.distributions = map.next_value()?,
                 "rules" => kind.rules = map.next_value()?,
+                "equations" => kind.equations = map.next_value()?,
+                "noise" => kind.noise = map.next_value()?,
+                "sbml" => kind.sbml = map.next_value()?,
                 "triggers" => kind.triggers = map.next_value()?,
                 "at_division" => kind.at_division = map.next_value()?,
                 _ => kind.read_behaviour(self.0.find(name).expect("the other fields are behaviours"), &mut map)?,
@@ -207,6 +213,9 @@ impl Serialize for Kind {
         write_unless_default(&mut fields, "organelles", &self.organelles)?;
         write_unless_default(&mut fields, "distributions", &self.distributions)?;
         write_unless_default(&mut fields, "rules", &self.rules)?;
+        write_unless_default(&mut fields, "equations", &self.equations)?;
+        write_unless_default(&mut fields, "noise", &self.noise)?;
+        write_unless_default(&mut fields, "sbml", &self.sbml)?;
         write_unless_default(&mut fields, "triggers", &self.triggers)?;
         write_unless_default(&mut fields, "at_division", &self.at_division)?;
         fields.end()

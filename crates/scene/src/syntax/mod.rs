@@ -53,7 +53,7 @@ macro_rules! map_fields {
         pub const MAP_FIELDS: &[&str] = &[
             "kinds", "constants", "fields", "gaining", "losing", "moves", "converts", "reactants",
             "products", "to",
-            "formulas", "measures", "at_division",
+            "formulas", "measures", "at_division", "variables", "equations", "noise",
             $($behaviour),*
         ];
     };
@@ -101,6 +101,9 @@ scene! {
     #[serde(skip_serializing_if = "is_default")] sweep: Sweep,
     #[serde(skip_serializing_if = "is_default")] constants: Numbers,
     #[serde(skip_serializing_if = "is_default")] formulas: Formulas,
+    #[serde(skip_serializing_if = "is_default")] variables: Numbers,
+    #[serde(skip_serializing_if = "is_default")] equations: Formulas,
+    #[serde(skip_serializing_if = "is_default")] noise: Formulas,
     #[serde(skip_serializing_if = "is_default")] act_mean: ActMean,
     #[serde(skip_serializing_if = "is_default")] fate_mode: FateMode,
     #[serde(skip_serializing_if = "is_default")] fate_tolerance: Option<Number>,
@@ -190,6 +193,11 @@ strict! {
         pub share: Number,
         #[serde(default, skip_serializing_if = "is_default")] pub contents: Numbers,
         #[serde(default, skip_serializing_if = "is_default")] pub organelles: Vec<Organelle>,
+    }
+
+    pub struct Sbml {
+        pub path: String,
+        #[serde(default, skip_serializing_if = "is_default")] pub time_per_step: Option<Number>,
     }
 
     pub struct Distribution {

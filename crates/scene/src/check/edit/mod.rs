@@ -18,6 +18,7 @@ use crate::files::Files;
 use crate::memory::{self, Estimate};
 use crate::model::Model;
 use crate::model::changes::Changes;
+use crate::model::parameter::Range;
 use crate::model::uses::section;
 use crate::outline::Node;
 use crate::setting::Setting;
@@ -169,6 +170,11 @@ impl Editor<'_> {
                     return None;
                 }
                 self.constants(written)?;
+            }
+            ["variables", name] => {
+                let index = self.checker.names.variables.get_index_of(name)?;
+                self.model.variables[index] = Range::ANY.check(name, text.read(keys)?).ok()?;
+                self.changes.variables.insert(index);
             }
             ["kinds", name, ..] => self.kind(self.checker.names.kinds.get_index_of(name)?, keys)?,
             ["fields", name, ..] => {

@@ -19,7 +19,7 @@ pub enum Apply {
     Three(fn(f64, f64, f64) -> f64),
 }
 
-const fn pure(name: &'static str, apply: Apply, slopes: &'static [&'static str]) -> Function {
+pub const fn pure(name: &'static str, apply: Apply, slopes: &'static [&'static str]) -> Function {
     Function { name, apply, slopes, draws: false }
 }
 

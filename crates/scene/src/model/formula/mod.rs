@@ -20,11 +20,14 @@ mod variable;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
+use morula_base::random::key_of;
+
+use self::function::Function;
 pub use self::measure::Measure;
 pub(crate) use self::measure::{Clash, Powers};
 pub use self::program::{Frame, Program};
 pub use self::scope::{Context, Parameters, Scope};
-use self::tree::Node;
+use self::tree::{Binary, Node};
 pub use self::variable::{Gather, Gathering, Variable};
 use super::names::Names;
 
@@ -75,6 +78,17 @@ impl Formula {
 
     pub(crate) fn of(root: Node) -> Formula {
         Formula::written(&root.to_string(), root)
+    }
+
+    pub(crate) fn root(&self) -> &Node {
+        &self.root
+    }
+
+    /// Its product with a standard normal draw, which is keyed by this place in the scene.
+    pub(crate) fn times_normal_draw(self, place: &str) -> Formula {
+        let chance = Node::Read { name: "chance".into(), variable: Variable::Chance(key_of(place)) };
+        let draw = Node::Call(Function::named("normal"), vec![Node::Number(0.0), Node::Number(1.0), chance]);
+        Formula::of(Binary::Multiply.of(self.root, draw))
     }
 
     /// Whether it reads anything that differs from cell to cell.

@@ -28,6 +28,13 @@ pub enum Node {
     Call(&'static Function, Vec<Node>),
 }
 
+/// How many nodes a tree has, and how many levels.
+#[derive(Clone, Copy)]
+pub struct Extent {
+    pub terms: usize,
+    pub depth: usize,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Unary {
     Negate,
@@ -196,6 +203,21 @@ impl Node {
             Node::Unary(operator, operand) => operator.apply(operand.evaluate(read)),
             Node::Binary(operator, left, right) => operator.apply(left.evaluate(read), right.evaluate(read)),
             Node::Call(function, arguments) => function.of_values(|index| arguments[index].evaluate(read)),
+        }
+    }
+
+    pub fn extent(&self) -> Extent {
+        let above = |operands: &mut dyn Iterator<Item = &Node>| {
+            operands.map(Node::extent).fold(Extent { terms: 1, depth: 1 }, |whole, part| Extent {
+                terms: whole.terms + part.terms,
+                depth: whole.depth.max(part.depth + 1),
+            })
+        };
+        match self {
+            Node::Unary(_, operand) => above(&mut [&**operand].into_iter()),
+            Node::Binary(_, left, right) => above(&mut [&**left, &**right].into_iter()),
+            Node::Call(_, arguments) => above(&mut arguments.iter()),
+            _ => Extent { terms: 1, depth: 1 },
         }
     }
 
