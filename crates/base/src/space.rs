@@ -53,6 +53,25 @@ impl Space {
         Some(at)
     }
 
+    /// A site's position in whole multiples of [`Space::fine_spacing`], in which sums over sites are exact.
+    #[inline]
+    pub fn fine_point(&self, at: Point) -> Point {
+        at
+    }
+
+    #[inline]
+    pub fn fine_spacing(&self) -> [f64; 3] {
+        [1.0; 3]
+    }
+
+    /// Where a site lies. Centroids, lengths and directions go by this.
+    #[inline]
+    pub fn position(&self, at: Point) -> [f64; 3] {
+        let fine = self.fine_point(at);
+        let spacing = self.fine_spacing();
+        [0, 1, 2].map(|axis| f64::from(fine[axis]) * spacing[axis])
+    }
+
     /// The place of a site in an array indexed `[z, y, x]`.
     pub fn raster(&self, at: Point) -> usize {
         (at[2] as usize * self.size[1] as usize + at[1] as usize) * self.size[0] as usize + at[0] as usize

@@ -9,6 +9,7 @@ use morula_base::space::{Point, plus};
 use super::attempt::Offer;
 use super::shared::SharedLattice;
 use super::unchecked::Unchecked;
+use crate::lattice::Occupant;
 use crate::lattice::grid::{Grid, Neighbourhood, beside};
 use crate::lattice::label::{Label, MEDIUM, OUTSIDE, Slot, kind_number, slot_of};
 
@@ -101,6 +102,8 @@ pub struct Owner {
     pub slot: Slot,
     pub id: u32,
     pub kind: usize,
+    /// The same in all parts of one cluster.
+    pub cluster: u32,
     pub volume: f64,
 }
 
@@ -193,7 +196,8 @@ impl<'a> Attempt<'a> {
         let slot = slot_of(label);
         // SAFETY: Labels and Apart, from `Attempt::new`: the cell owns a site within the halo's width of the target.
         let volume = unsafe { self.lattice.record(label) }.volume;
-        Some(Owner { slot, id: self.lattice.occupants[slot].id, kind: kind_number(label) - 1, volume })
+        let Occupant { id, cluster, .. } = self.lattice.occupants[slot];
+        Some(Owner { slot, id, kind: kind_number(label) - 1, cluster, volume })
     }
 
     fn centre(&self, label: Label) -> Option<[f64; 3]> {

@@ -25,7 +25,7 @@ impl PackedLattice {
         assert!(id != 0, "a cell's id is not 0");
         self.assert_kind(kind);
         let slot = self.free.pop().unwrap_or_else(|| self.add_slot());
-        self.occupants[slot] = Occupant { id, label: label::label(slot, kind, frozen) };
+        self.occupants[slot] = Occupant { id, label: label::label(slot, kind, frozen), cluster: id };
         self.await_settling(slot, None);
         slot
     }
@@ -68,6 +68,11 @@ impl PackedLattice {
         if !frozen {
             self.border.notice_span(self.span(slot));
         }
+    }
+
+    pub fn set_cluster(&mut self, slot: Slot, cluster: u32) {
+        self.assert_cell(slot);
+        self.occupants[slot].cluster = cluster;
     }
 
     fn rewrite(&mut self, slot: Slot, label: Label) {

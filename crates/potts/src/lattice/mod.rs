@@ -50,9 +50,11 @@ pub struct Occupant {
     /// 0 for the medium and for a free slot.
     pub id: u32,
     pub label: Label,
+    /// The id of the cell that leads its cluster; its own, if it is alone.
+    pub cluster: u32,
 }
 
-const NOBODY: Occupant = Occupant { id: 0, label: label::MEDIUM };
+const NOBODY: Occupant = Occupant { id: 0, label: label::MEDIUM, cluster: 0 };
 
 /// A cell that has lost its last site.
 #[derive(Clone, Copy, Debug)]
