@@ -74,3 +74,22 @@ fn an_interval_that_rounds_to_never_gets_a_warning() {
     let text = with(r#"units: (site: "1 um", step: "1 hour"), outputs: (cells: "10 min")"#);
     assert!(start(&text).warnings()[0].contains("`10 min` comes to 0.166667, which is rounded to 0"));
 }
+
+#[test]
+fn setting_a_constant_that_nothing_uses_gets_a_warning() {
+    let desk = Desk::with(&[("s.ron", &with(r#"constants: {"dose": 1}"#))]);
+    assert!(desk.expect(0, "sweep s.ron --vary constants.dos=1,2").contains("a new constant, `dos`"));
+    assert!(
+        !desk
+            .expect(0, r#"check s.ron --set constants.dose=2 --set constants.t=2 --set steps="t""#)
+            .contains("warning")
+    );
+}
+
+#[test]
+fn forgotten_quotes_are_pointed_out() {
+    for number in ["3 hour", "3hour", "2 * k", "k"] {
+        let message = Scene::from_text(&with(&format!("outputs: (cells: {number})"))).check().unwrap_err().to_string();
+        assert!(message.contains("quotes"), "{message}");
+    }
+}

@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use morula_base::limits;
 
+use crate::model::units::Unit;
+
 #[derive(Debug, Default)]
 pub struct Node {
     /// A field's name, a map's key or an item's index.
@@ -245,7 +247,9 @@ impl<'a> Scanner<'a> {
             } else if self.rest().is_empty() {
                 return Err((opened..opened + 1, format!("this bracket has no closing `{close}`")));
             } else if !separated {
-                return Err(self.flaw(&format!("expected `,` or `{close}` before this")));
+                let hint =
+                    if self.sees_a_formula_go_on() { " (a formula or a quantity goes in double quotes)" } else { "" };
+                return Err(self.flaw(&format!("expected `,` or `{close}` before this{hint}")));
             }
             let mut child = self.value(depth + 1)?;
             self.skip_blanks()?;
@@ -265,6 +269,11 @@ impl<'a> Scanner<'a> {
             }
             node.children.push(child);
         }
+    }
+
+    fn sees_a_formula_go_on(&self) -> bool {
+        let word = self.rest().split(|c: char| !c.is_alphabetic()).next();
+        self.rest().starts_with(['+', '-', '*', '/', '^', '<', '>']) || word.and_then(Unit::find).is_some()
     }
 
     fn takes(&mut self, c: char) -> bool {

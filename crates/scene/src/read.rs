@@ -44,6 +44,8 @@ where
             }
             Error::NoSuchEnumVariant { expected, found, .. } => unknown("name", &found, expected),
             Error::ExpectedFloat => "expected a number".into(),
+            Error::InvalidValueForType { expected, .. } => format!("expected {expected}"),
+            Error::ExpectedComma => "expected `,` (a formula or a quantity goes in double quotes)".into(),
             Error::ExpectedArray => "expected a list in `[...]`".into(),
             Error::ExpectedMap => "expected a map, such as `{\"name\": 1}`".into(),
             Error::ExpectedString => "expected text in double quotes".into(),

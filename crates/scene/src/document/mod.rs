@@ -129,7 +129,12 @@ impl Document {
 
     /// What the latest check found valid, but almost surely not meant. Each is ready to show.
     pub fn warnings(&self) -> Vec<String> {
-        let warnings = &self.remarks.warnings;
+        let idle = self.source.idle_constants().into_iter().map(|name| Problem {
+            path: format!("constants.{name}"),
+            message: format!("this adds a new constant, `{name}`, which nothing in the scene uses"),
+            within: None,
+        });
+        let warnings: Vec<Problem> = idle.chain(self.remarks.warnings.iter().cloned()).collect();
         let Some(Ok(outline)) = warnings.first().map(|_| self.source.outline()) else { return Vec::new() };
         let show = |warning| self.source.report_problem(Severity::Warning, outline, warning).1;
         let mut shown: Vec<String> = warnings.iter().take(report::MOST_SHOWN).map(show).collect();

@@ -1,10 +1,14 @@
 //! Which numbers of a scene were computed from which constants.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
-/// For each constant, the paths of the numbers that name it. Other constants are among them.
+/// For each constant, the paths of the numbers that name it.
+type Paths = BTreeMap<String, BTreeSet<String>>;
+
+/// By section, so that those of a long timeline cost nothing to keep. Other constants are among the numbers.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Uses(BTreeMap<String, BTreeSet<String>>);
+pub(crate) struct Uses(BTreeMap<String, Arc<Paths>>);
 
 /// The field of the scene that a path begins with.
 pub(crate) fn section(path: &str) -> &str {
@@ -13,7 +17,8 @@ pub(crate) fn section(path: &str) -> &str {
 
 impl Uses {
     pub fn add(&mut self, constant: &str, path: &str) {
-        self.0.entry(constant.into()).or_default().insert(path.into());
+        let paths = Arc::make_mut(self.0.entry(section(path).into()).or_default());
+        paths.entry(constant.into()).or_default().insert(path.into());
     }
 
     pub fn is_empty(&self) -> bool {
@@ -21,8 +26,8 @@ impl Uses {
     }
 
     /// The numbers that name the constant themselves.
-    pub fn of(&self, constant: &str) -> impl Iterator<Item = &str> {
-        self.0.get(constant).into_iter().flatten().map(String::as_str)
+    pub fn of<'a>(&'a self, constant: &'a str) -> impl Iterator<Item = &'a str> {
+        self.0.values().filter_map(move |paths| paths.get(constant)).flatten().map(String::as_str)
     }
 
     /// The numbers that follow from these constants, also by way of others.
@@ -36,16 +41,12 @@ impl Uses {
         paths
     }
 
-    pub fn any_in(&self, wanted: &str) -> bool {
-        self.0.values().flatten().any(|path| section(path) == wanted)
+    pub fn any_in(&self, section: &str) -> bool {
+        self.0.contains_key(section)
     }
 
     /// Takes over those of a section that is not checked again.
-    pub fn keep(&mut self, former: &Uses, wanted: &str) {
-        for (constant, paths) in &former.0 {
-            for path in paths.iter().filter(|path| section(path) == wanted) {
-                self.add(constant, path);
-            }
-        }
+    pub fn keep(&mut self, former: &Uses, section: &str) {
+        self.0.extend(former.0.get(section).map(|paths| (section.into(), Arc::clone(paths))));
     }
 }

@@ -99,6 +99,20 @@ impl Source {
         if head.contains("#!") { head } else { "" }
     }
 
+    /// The constants that settings have added to the file's, and that nothing in the text names: slips of the hand.
+    pub fn idle_constants(&self) -> Vec<&str> {
+        let written = self.file.outline().ok().and_then(|root| root.child("constants"));
+        let is_added = |name: &&str| written.is_none_or(|written| written.child(name).is_none());
+        let text = self.text();
+        let in_word = |c: char| c.is_alphanumeric() || c == '_';
+        let is_idle = |name: &&str| {
+            let is_whole = |at: usize| !text[..at].ends_with(in_word) && !text[at + name.len()..].starts_with(in_word);
+            text.match_indices(name).filter(|found| is_whole(found.0)).nth(1).is_none()
+        };
+        let all = self.root().ok().and_then(|root| root.get(&["constants"])).into_iter().flat_map(View::keys);
+        all.filter(is_added).take(report::MOST_SHOWN).filter(is_idle).collect()
+    }
+
     /// Whether the text could be past the limit of a scene's size.
     pub fn may_be_too_long(&self) -> bool {
         self.most_bytes as u64 > limits::SCENE_BYTES
