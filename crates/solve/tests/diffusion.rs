@@ -1,7 +1,7 @@
 //! The implicit field solver against a direct solve, on random problems of any contrast.
 
 use morula_base::threads::OneThread;
-use morula_solve::diffusion::{Coefficients, Equation, Failure, FieldSolver, Owners, Shape};
+use morula_solve::diffusion::{Coefficients, Edge, Equation, Failure, FieldSolver, Owners, Shape, Sign};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
@@ -39,9 +39,14 @@ impl Problem {
     }
 
     fn step(&self, values: &mut Vec<f64>) -> Result<(), Failure> {
-        let equation =
-            Equation { shape: self.shape, owners: self, coefficients: &self.coefficients, edges: self.edges };
-        FieldSolver::default().step(&equation, values, &OneThread)
+        let equation = Equation {
+            shape: self.shape,
+            owners: self,
+            coefficients: &self.coefficients,
+            edges: self.edges.map(|sides| sides.map(|held| held.map_or(Edge::Closed, Edge::Held))),
+            sign: Sign::NotNegative,
+        };
+        FieldSolver::default().step(&equation, 1.0, values, &OneThread)
     }
 
     /// The same step by Gaussian elimination. It never subtracts, so every value is right to nearly all its digits.

@@ -16,6 +16,7 @@ use std::cell::LazyCell;
 use morula_base::threads::Threads;
 
 use super::partition::Partition;
+use super::shape::{Sign, sum, sum_of_sizes};
 use super::stencil::Stencil;
 
 /// Errors below this do not count. It leaves room above the values that are flushed to 0.
@@ -30,6 +31,7 @@ pub type FindRegions<'a> = &'a dyn Fn() -> Partition;
 pub struct Accuracy<'a> {
     stencil: &'a Stencil,
     supply: &'a [f64],
+    sign: Sign,
     tolerance: f64,
     /// Sites that are solved exactly, and so set no floor.
     exact_sites: &'a [usize],
@@ -40,24 +42,26 @@ impl<'a> Accuracy<'a> {
     pub fn new(
         stencil: &'a Stencil,
         supply: &'a [f64],
+        sign: Sign,
         tolerance: f64,
         exact_sites: &'a [usize],
         find_regions: FindRegions<'a>,
     ) -> Accuracy<'a> {
-        Accuracy { stencil, supply, tolerance, exact_sites, regions: LazyCell::new(find_regions) }
+        Accuracy { stencil, supply, sign, tolerance, exact_sites, regions: LazyCell::new(find_regions) }
     }
 
     pub fn is_reached(&self, values: &[f64], residual: &[f64], threads: &dyn Threads) -> bool {
-        let Accuracy { stencil, supply, tolerance, .. } = *self;
+        let Accuracy { stencil, supply, sign, tolerance, .. } = *self;
         let shape = stencil.shape;
         let by_task = shape.map_tasks(threads, |sites| {
             let [residual, supply, own, values] =
                 [residual, supply, &stencil.own, values].map(|array| &array[sites.clone()]);
             let mut most = 0.0;
             for at in 0..sites.len() {
+                let size = sign.size(values[at]);
                 // Few sites raise it, so this spares most of them the division.
-                if residual[at].abs() > tolerance * supply[at] + own[at] * (tolerance * values[at].max(0.0) + most) {
-                    most = floor_needed(tolerance, residual[at], supply[at], own[at], values[at]);
+                if residual[at].abs() > tolerance * supply[at].abs() + own[at] * (tolerance * size.max(0.0) + most) {
+                    most = floor_needed(tolerance, residual[at], supply[at], own[at], size);
                 }
             }
             most
@@ -70,7 +74,7 @@ impl<'a> Accuracy<'a> {
         let by_task = self.stencil.shape.map_tasks(threads, |sites| {
             let mut most = 0.0;
             for (direction, value) in direction[sites.clone()].iter().zip(&values[sites]) {
-                let needed = distance * direction.abs() - LAST_MOVE * value;
+                let needed = distance * direction.abs() - LAST_MOVE * self.sign.size(*value);
                 if needed > most {
                     most = needed;
                 }
@@ -83,7 +87,8 @@ impl<'a> Accuracy<'a> {
     fn allows_floor(&self, needed_by_task: &[f64], share: f64, values: &[f64]) -> bool {
         let needed = needed_by_task.iter().copied().fold(0.0, f64::max);
         // Most fields pass or fail before their regions have to be found.
-        let mean = || super::sum(values) / values.len() as f64;
+        let total = if self.sign == Sign::Any { sum_of_sizes } else { sum };
+        let mean = || total(values) / values.len() as f64;
         needed <= LOWEST_FLOOR || (needed <= share * mean() && needed <= self.floor(share, values))
     }
 
@@ -97,14 +102,14 @@ impl<'a> Accuracy<'a> {
             if residual.abs() <= 16.0 * f64::EPSILON * traffic[site] {
                 *residual = 0.0;
             }
-            if floor_needed(self.tolerance, *residual, self.supply[site], self.stencil.own[site], values[site]) > floor
-            {
+            let size = self.sign.size(values[site]);
+            if floor_needed(self.tolerance, *residual, self.supply[site], self.stencil.own[site], size) > floor {
                 highest_harmed = Some(values[site].abs().max(highest_harmed.unwrap_or(0.0)));
             }
         }
         let Some(highest_harmed) = highest_harmed else { return false };
         for (residual, &value) in residual.iter_mut().zip(values) {
-            if value > 10.0 * highest_harmed {
+            if self.sign.size(value) > 10.0 * highest_harmed {
                 *residual = 0.0;
             }
         }
@@ -112,7 +117,7 @@ impl<'a> Accuracy<'a> {
     }
 
     fn floor(&self, share: f64, values: &[f64]) -> f64 {
-        let mut totals = self.regions.sums(|site| values[site]);
+        let mut totals = self.regions.sums(|site| self.sign.size(values[site]));
         for &site in self.exact_sites {
             totals[self.regions.part_of(site)] = f64::INFINITY;
         }
@@ -122,6 +127,6 @@ impl<'a> Accuracy<'a> {
 }
 
 /// The least floor with which a site's residual is harmless.
-fn floor_needed(tolerance: f64, residual: f64, supply: f64, own: f64, value: f64) -> f64 {
-    (residual.abs() - tolerance * supply) / own - tolerance * value.max(0.0)
+fn floor_needed(tolerance: f64, residual: f64, supply: f64, own: f64, size: f64) -> f64 {
+    (residual.abs() - tolerance * supply.abs()) / own - tolerance * size.max(0.0)
 }

@@ -12,8 +12,9 @@ use super::basins::Basins;
 use super::conjugate::{ConjugateGradients, Preconditioner, Progress, Stalled};
 use super::elimination::Elimination;
 use super::multigrid::Multigrid;
-use super::shape::{dot, flushed, sum_of_sizes};
+use super::shape::{Sign, dot, highest, sum_of_sizes};
 use super::stencil::Stencil;
+use super::transport::Diffusivity;
 use crate::wide::Wide;
 
 /// The share of each site's terms that may stay as its residual, if diffusion is the same everywhere.
@@ -35,15 +36,29 @@ const SHARE_AFTER_ROUND: f64 = 1e-9;
 /// Enough to go through the whole range of an `f64` several times.
 const MOST_ROUNDS: usize = 200;
 
+/// Multigrid is sure of a field whose diffusion is below the first and varies by less than the second, and whose loss is
+/// below the third share of it, so that values fall over several sites.
+const MILD_DIFFUSION: f64 = 1e8;
+const MILD_CONTRAST: f64 = 2.0;
+const MILD_LOSS: f64 = 0.1;
+
 pub struct LinearSystem<'a> {
     pub stencil: &'a Stencil,
     pub supply: &'a [f64],
-    /// The fastest diffusion over the slowest that is not 0.
-    pub contrast: f64,
-    pub has_walls: bool,
-    /// Whether the coefficients are so mild that multigrid is sure to converge quickly, at every site.
-    pub is_mild: bool,
+    /// That of the result.
+    pub sign: Sign,
+    pub diffusivity: Diffusivity,
+    pub highest_loss: f64,
     pub find_regions: FindRegions<'a>,
+}
+
+impl LinearSystem<'_> {
+    /// Whether the coefficients are so mild that multigrid is sure to converge quickly, at every site.
+    fn is_mild(&self) -> bool {
+        let Diffusivity { slowest, fastest, has_walls } = self.diffusivity;
+        let has_thin_layers = self.highest_loss > MILD_LOSS * slowest;
+        !has_walls && !has_thin_layers && fastest <= MILD_DIFFUSION.min(MILD_CONTRAST * slowest)
+    }
 }
 
 #[derive(Default)]
@@ -60,11 +75,14 @@ impl Implicit {
         values: &mut Vec<f64>,
         threads: &dyn Threads,
     ) -> Result<(), Failure> {
-        let LinearSystem { stencil, supply, contrast, has_walls, find_regions, .. } = *system;
-        let contrast = if has_walls { contrast.max(CONTRAST_OF_WALLS) } else { contrast };
+        let LinearSystem { stencil, supply, find_regions, .. } = *system;
+        let Diffusivity { slowest, fastest, has_walls } = system.diffusivity;
+        let contrast = if has_walls { CONTRAST_OF_WALLS.max(fastest / slowest) } else { fastest / slowest };
+        // The solution can be negative only if some supply is.
+        let sign = if highest(supply, |supply| -supply) > 0.0 { Sign::Any } else { Sign::NotNegative };
         let tolerance = (TOLERANCE / contrast).max(TIGHTEST_TOLERANCE);
-        let basins = Basins::new(stencil, supply, has_walls);
-        let accuracy = Accuracy::new(stencil, supply, tolerance, &basins.trivial_sites, find_regions);
+        let basins = Basins::new(stencil, supply, sign, has_walls);
+        let accuracy = Accuracy::new(stencil, supply, sign, tolerance, &basins.trivial_sites, find_regions);
         let mut rounds = Rounds { system, basins: &basins, accuracy, iteration: &mut self.iteration, threads };
 
         self.multigrid.prepare(stencil, threads);
@@ -74,9 +92,12 @@ impl Implicit {
             rounds.run(&mut Elimination::new(stencil), values)?;
         }
         for value in values.iter_mut() {
-            *value = flushed(*value);
+            *value = sign.kept(*value);
         }
         basins.restore_balance(values);
+        if sign == Sign::Any {
+            values.iter_mut().for_each(|value| *value = system.sign.kept(*value));
+        }
         Ok(())
     }
 }
@@ -92,7 +113,7 @@ struct Rounds<'a> {
 impl Rounds<'_> {
     fn run(&mut self, preconditioner: &mut impl Preconditioner, values: &mut Vec<f64>) -> Result<(), Failure> {
         self.basins.solve_trivial_sites(values);
-        if self.first_round(preconditioner, values)? && self.system.is_mild {
+        if self.first_round(preconditioner, values)? && self.system.is_mild() {
             return Ok(());
         }
         // The iteration's own residual drifts from the true one by rounding.
@@ -133,7 +154,7 @@ impl Rounds<'_> {
         let is_done = |progress: &Progress| {
             let Progress { solution, residual, distance, direction, share_left, first_error } = *progress;
             if share_left <= (negligible_error / first_error).clamp(SHARE_OF_CHANGE, SHARE_OF_SMALL_CHANGE) {
-                seems_accurate = if self.system.is_mild {
+                seems_accurate = if self.system.is_mild() {
                     self.accuracy.is_small_move(solution, distance, direction, self.threads)
                 } else {
                     self.accuracy.is_reached(solution, residual, self.threads)

@@ -1,7 +1,8 @@
 //! One step of `dc/dt = div(D grad c) - loss c + secretion`.
 //!
 //! [`FieldSolver::step`] picks the method. A field with the same coefficients everywhere goes to `uniform`, and any
-//! other to `varied`, which takes explicit substeps or else hands one linear system to `implicit`.
+//! other to `varied`, which takes explicit substeps or else hands one linear system to `implicit`. Fields that react
+//! are stepped together, by `reacting`.
 
 mod accuracy;
 mod basins;
@@ -10,14 +11,18 @@ mod elimination;
 mod implicit;
 mod multigrid;
 mod partition;
+mod reacting;
 mod shape;
 mod stencil;
+mod transport;
 mod uniform;
 mod varied;
 
 use morula_base::threads::Threads;
 
-pub use self::shape::{Shape, sum};
+pub use self::reacting::{Columns, Fault, Reactions};
+pub use self::shape::{Shape, Sign, sum, sum_of_sizes};
+use self::reacting::Reacting;
 use self::varied::Varied;
 
 /// Past these the solvers would lose their digits, or overflow.
@@ -36,9 +41,26 @@ pub struct Coefficients {
 }
 
 impl Coefficients {
-    fn capped(&self) -> Coefficients {
-        Coefficients { diffusion: self.diffusion.min(FASTEST_DIFFUSION), loss: self.loss.min(FASTEST_LOSS), ..*self }
+    /// Those that do in one step what these do in several.
+    fn over(&self, steps: f64) -> Coefficients {
+        Coefficients {
+            diffusion: (self.diffusion * steps).min(FASTEST_DIFFUSION),
+            loss: (self.loss * steps).min(FASTEST_LOSS),
+            secretion: self.secretion * steps,
+        }
     }
+}
+
+/// What passes one side of the lattice.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Edge {
+    /// Nothing, unless the axis is periodic.
+    #[default]
+    Closed,
+    /// The value one site beyond is fixed.
+    Held(f64),
+    /// This amount enters each site in a step.
+    Flux(f64),
 }
 
 /// Who owns each site, as an index into a list of [`Coefficients`].
@@ -53,8 +75,22 @@ pub struct Equation<'a, O> {
     pub owners: &'a O,
     /// By owner. There is at least one.
     pub coefficients: &'a [Coefficients],
-    /// The values at which edges are held, by axis, the lower side first.
-    pub edges: [[Option<f64>; 2]; 3],
+    /// By axis, the lower side first.
+    pub edges: [[Edge; 2]; 3],
+    pub sign: Sign,
+}
+
+impl<O> Equation<'_, O> {
+    fn coefficients_over(&self, steps: f64) -> Vec<Coefficients> {
+        self.coefficients.iter().map(|owner| owner.over(steps)).collect()
+    }
+
+    /// The coefficients, if they are the same everywhere and there is no source.
+    fn uniform(&self) -> Option<Coefficients> {
+        let first = self.coefficients[0];
+        let has_sources = first.secretion > 0.0 || self.edges != [[Edge::Closed; 2]; 3];
+        (!has_sources && self.coefficients.iter().all(|&other| other == first)).then_some(first)
+    }
 }
 
 /// Why a step has no result.
@@ -63,6 +99,10 @@ pub enum Failure {
     RanAway,
     /// The iteration did not reach the promised accuracy.
     Unsolved,
+    /// A reaction is not a finite number at this site.
+    NotFinite(usize),
+    /// A reaction needs more substeps than can be taken.
+    TooFast,
 }
 
 /// Arrays that any number of fields can use in turn. No result depends on what an earlier step left in them.
@@ -70,26 +110,37 @@ pub enum Failure {
 pub struct FieldSolver {
     spare: Vec<f64>,
     varied: Varied,
+    reacting: Reacting,
 }
 
 impl FieldSolver {
-    /// Advances `values`, which are not negative and have a finite sum, by one step.
+    /// Advances `values`, which have a finite sum, by some `steps` at once.
     pub fn step(
         &mut self,
         equation: &Equation<impl Owners>,
+        steps: f64,
         values: &mut Vec<f64>,
         threads: &dyn Threads,
     ) -> Result<(), Failure> {
-        let coefficients: Vec<_> = equation.coefficients.iter().map(Coefficients::capped).collect();
-        let first = coefficients[0];
-        let has_sources = first.secretion > 0.0 || equation.edges != [[None; 2]; 3];
-        if !has_sources && coefficients.iter().all(|&other| other == first) {
+        let equation = Equation { coefficients: &equation.coefficients_over(steps), ..*equation };
+        if let Some(coefficients) = equation.uniform() {
             // No value can rise above the highest, so there is nothing to check.
-            uniform::step(values, &mut self.spare, equation.shape, first, threads);
+            uniform::step(values, &mut self.spare, equation.shape, coefficients, threads);
             return Ok(());
         }
-        let equation = Equation { coefficients: &coefficients, ..*equation };
-        self.varied.step(&equation, values, &mut self.spare, threads)?;
-        if sum(values) <= RUNAWAY { Ok(()) } else { Err(Failure::RanAway) }
+        self.varied.step(&equation, steps, values, &mut self.spare, threads)?;
+        if sum_of_sizes(values) <= RUNAWAY { Ok(()) } else { Err(Failure::RanAway) }
+    }
+
+    /// The same for several fields, with their reactions added to their equations.
+    pub fn step_together(
+        &mut self,
+        equations: &[Equation<impl Owners>],
+        reactions: &dyn Reactions,
+        steps: f64,
+        values: &mut [Vec<f64>],
+        threads: &dyn Threads,
+    ) -> Result<(), Fault> {
+        self.reacting.step(equations, reactions, steps, values, &mut self.varied.implicit, threads)
     }
 }

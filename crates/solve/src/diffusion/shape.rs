@@ -160,7 +160,46 @@ pub fn sum_of_sizes(values: &[f64]) -> f64 {
     sums.iter().chain(rest).map(|value| value.abs()).sum()
 }
 
+/// The highest of some numbers, or 0. Eight are kept in the running, so that it vectorises.
+#[inline]
+pub fn highest(values: &[f64], quantity: impl Fn(f64) -> f64) -> f64 {
+    let (eights, rest) = values.as_chunks::<8>();
+    let mut highest = [0.0; 8];
+    for eight in eights {
+        highest = std::array::from_fn(|k| larger(quantity(eight[k]), highest[k]));
+    }
+    rest.iter().map(|&value| quantity(value)).chain(highest).fold(0.0, f64::max)
+}
+
+/// One instruction, which `f64::max` is not. If either is not a number, it is the second.
+#[inline(always)]
+pub fn larger(a: f64, b: f64) -> f64 {
+    if a > b { a } else { b }
+}
+
 #[inline(always)]
 pub fn flushed(value: f64) -> f64 {
-    if value < NEGLIGIBLE { 0.0 } else { value }
+    if value.abs() < NEGLIGIBLE { 0.0 } else { value }
+}
+
+/// Which values a field can have.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Sign {
+    NotNegative,
+    Any,
+}
+
+impl Sign {
+    /// The value, or 0 if it is negligible or has the wrong sign. What is not finite stays so.
+    #[inline(always)]
+    pub(super) fn kept(self, value: f64) -> f64 {
+        let lowest = if self == Sign::Any { -NEGLIGIBLE } else { f64::NEG_INFINITY };
+        if (value < NEGLIGIBLE) & (value > lowest) { 0.0 } else { value }
+    }
+
+    /// How large a value counts as, while an iteration may still leave it with the wrong sign.
+    #[inline(always)]
+    pub(super) fn size(self, value: f64) -> f64 {
+        if self == Sign::Any { value.abs() } else { value }
+    }
 }

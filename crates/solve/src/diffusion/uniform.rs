@@ -13,9 +13,9 @@ pub const MOST_OUTFLOW: f64 = 0.9;
 
 /// An explicit substep's weights: of a site's own value, and of each neighbour's.
 #[derive(Clone, Copy)]
-struct Blend {
-    kept: f64,
-    shared: f64,
+pub struct Blend {
+    pub kept: f64,
+    pub shared: f64,
 }
 
 pub fn step(
@@ -42,22 +42,24 @@ pub fn step(
     let spread = diffusion / substeps;
     let blend = Blend { kept: surviving * (1.0 - neighbours * spread), shared: surviving * spread };
     for _ in 0..substeps as usize {
-        shape.fill_rows(spare, threads, |row, out| {
-            let across = |axis: usize| shape.beside(row, axis).map(|other| shape.row(values, other));
-            let own = shape.row(values, row);
-            let [front, back] = across(1);
-            if shape.axes == 2 {
-                blend.row(out, own, [front, back], shape.periodic[0]);
-            } else {
-                let [below, above] = across(2);
-                blend.row(out, own, [front, back, below, above], shape.periodic[0]);
-            }
-        });
+        shape.fill_rows(spare, threads, |row, out| blend.apply(shape, values, row, out));
         std::mem::swap(values, spare);
     }
 }
 
 impl Blend {
+    pub fn apply(self, shape: Shape, values: &[f64], row: usize, out: &mut [f64]) {
+        let across = |axis: usize| shape.beside(row, axis).map(|other| shape.row(values, other));
+        let own = shape.row(values, row);
+        let [front, back] = across(1);
+        if shape.axes == 2 {
+            self.row(out, own, [front, back], shape.periodic[0]);
+        } else {
+            let [below, above] = across(2);
+            self.row(out, own, [front, back, below, above], shape.periodic[0]);
+        }
+    }
+
     fn row<const N: usize>(self, out: &mut [f64], own: &[f64], others: [&[f64]; N], periodic: bool) {
         let Blend { kept, shared } = self;
         let width = out.len();
