@@ -138,9 +138,12 @@ impl Simulation {
     fn set_field(&mut self, name: &str, values: PyReadonlyArray1<'_, f64>) -> PyResult<()> {
         let values = values.as_slice()?;
         let unknown = self.unknown_field(name);
+        let lowest = if self.inner.fields().is_signed(name) { -1e100 } else { 0.0 };
         let field = self.inner.resource_mut::<Fields>().into_inner().get_mut(name).ok_or(unknown)?;
-        if values.len() != field.len() || !values.iter().all(|value| (0.0..=1e100).contains(value)) {
-            return Err(InputError::new_err("a field needs a finite number, not negative, for each site"));
+        if values.len() != field.len() || !values.iter().all(|value| (lowest..=1e100).contains(value)) {
+            return Err(InputError::new_err(
+                "a field needs a finite number for each site, not negative unless it is `signed`",
+            ));
         }
         field.copy_from_slice(values);
         Ok(())

@@ -121,3 +121,16 @@ pub fn evaluate_all(around: Surroundings, formula: &Formula, cells: &[Entity]) -
 pub fn output_all(around: Surroundings, column: &Column, cells: &[Entity]) -> Vec<f64> {
     map(around, cells, |cells| output(column, cells).into_iter().map(|value| value.unwrap_or(f64::NAN)).collect())
 }
+
+/// A variable's value in each slot's cell, and 0 where there is none.
+pub fn by_slot(around: Surroundings, variable: &Variable) -> Vec<f64> {
+    let mut by_slot = vec![0.0; around.lattice.packed.slots()];
+    for_each(around, &around.lattice.cells(), |cells| {
+        let mut column = vec![0.0; cells.len()];
+        reader(cells)(variable, &mut column);
+        for (cell, value) in cells.iter().zip(column) {
+            by_slot[cell.cell.slot()] = value;
+        }
+    });
+    by_slot
+}

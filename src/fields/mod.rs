@@ -1,11 +1,12 @@
-//! Diffusing fields: `dc/dt = div(D grad c) - (decay + uptake) c + secretion` on the lattice's sites.
+//! Diffusing fields: `dc/dt = div(D grad c) - (decay + uptake) c + secretion + reaction` on the lattice's sites.
 
+pub(crate) mod first_values;
 pub(crate) mod gradient;
-mod step;
+mod reactions;
+mod sites;
+pub(crate) mod step;
 
 use bevy_ecs::prelude::*;
-use morula_base::space::{Space, points};
-use morula_base::vector;
 use morula_potts::PackedLattice;
 use morula_potts::lattice::label::{Slot, slot_of};
 use morula_scene::model::{FieldSpec, Model};
@@ -19,7 +20,7 @@ use crate::schedule::{Clock, Publishing, Stage};
 pub(crate) fn systems() -> Systems {
     // A host's edits are checked before the solver reads them, and before any output does.
     let is_edited = |fields: Option<Res<Fields>>| fields.is_some_and(|fields| fields.is_edited);
-    let diffuse = (Stage::Fields.runs(accept_edits).run_if(is_edited), Stage::Fields.runs(step::diffuse)).chain();
+    let diffuse = (Stage::Fields.runs(accept_edits).run_if(is_edited), Stage::Fields.runs(step::solve_fields)).chain();
     (diffuse, Stage::Publish.runs(accept_edits).in_set(Publishing::Fields).run_if(is_edited)).into_configs()
 }
 
@@ -34,8 +35,9 @@ fn accept_edits(mut fields: ResMut<Fields>, clock: Res<Clock>) -> Result<()> {
 pub struct Fields {
     pub(crate) run: RunId,
     names: Vec<String>,
+    are_signed: Vec<bool>,
     pub(crate) arrays: Vec<Vec<f64>>,
-    /// What secretion, uptake, decay and held edges have added to each field that is also a species.
+    /// What secretion, uptake, decay, its `reaction` and the edges have added to each field that is also a species.
     pub(crate) net_sources: Vec<f64>,
     /// Whether a host may have changed values since they were last checked.
     is_edited: bool,
@@ -47,7 +49,8 @@ impl Fields {
         Fields {
             run,
             names,
-            arrays: model.fields.iter().map(|spec| first_values(spec, &model.space)).collect(),
+            are_signed: model.fields.iter().map(|spec| spec.is_signed).collect(),
+            arrays: model.fields.iter().map(|spec| first_values::plain(spec, &model.space)).collect(),
             net_sources: vec![0.0; model.fields.len()],
             is_edited: false,
         }
@@ -55,7 +58,14 @@ impl Fields {
 
     /// Stands in for fields that a host has removed.
     pub(crate) fn of_no_run() -> Fields {
-        Fields { run: RunId::new(), names: Vec::new(), arrays: Vec::new(), net_sources: Vec::new(), is_edited: false }
+        Fields {
+            run: RunId::new(),
+            names: Vec::new(),
+            are_signed: Vec::new(),
+            arrays: Vec::new(),
+            net_sources: Vec::new(),
+            is_edited: false,
+        }
     }
 
     /// The fields' names, as the scene lists them.
@@ -68,7 +78,13 @@ impl Fields {
         Some(&self.arrays[self.names.iter().position(|own| own == name)?])
     }
 
-    /// The same, to change. A value that is negative or not finite ends the run.
+    /// Whether there is such a field, and the scene lets its values be negative.
+    pub fn is_signed(&self, name: &str) -> bool {
+        self.names.iter().zip(&self.are_signed).any(|(own, &is_signed)| own == name && is_signed)
+    }
+
+    /// A field's concentrations, to change. A value that is not finite ends the run, and so does a negative one unless
+    /// the field is `signed`.
     pub fn get_mut(&mut self, name: &str) -> Option<&mut [f64]> {
         self.is_edited = true;
         Some(&mut self.arrays[self.names.iter().position(|own| own == name)?])
@@ -78,11 +94,12 @@ impl Fields {
         if !self.is_edited {
             return Ok(());
         }
-        for (name, values) in self.names.iter().zip(&self.arrays) {
-            if let Some(value) = values.iter().find(|&&value| !(value >= 0.0 && value.is_finite())) {
-                return Err(format!("the field `{name}` has been set to {value}; it must be finite and not negative"));
+        for ((name, values), &is_signed) in self.names.iter().zip(&self.arrays).zip(&self.are_signed) {
+            if let Some(value) = values.iter().find(|&&value| !((is_signed || value >= 0.0) && value.is_finite())) {
+                let wanted = if is_signed { "finite" } else { "finite and not negative" };
+                return Err(format!("the field `{name}` has been set to {value}; it must be {wanted}"));
             }
-            if diffusion::sum(values) > FieldSpec::HIGHEST_TOTAL {
+            if diffusion::sum_of_sizes(values) > FieldSpec::HIGHEST_TOTAL {
                 return Err(format!("the field `{name}` has been set so high that its total would overflow"));
             }
         }
@@ -129,13 +146,4 @@ impl Fields {
             }
         }
     }
-}
-
-fn first_values(spec: &FieldSpec, space: &Space) -> Vec<f64> {
-    let linear = |at: [i32; 3]| (spec.initial + vector::dot(spec.gradient, at.map(f64::from))).max(0.0);
-    let mut values: Vec<f64> = points([0; 3], space.size).map(linear).collect();
-    for &(site, value) in spec.listed.iter() {
-        values[site] = value;
-    }
-    values
 }

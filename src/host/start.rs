@@ -161,6 +161,7 @@ pub fn start(world: &mut World, origin: &Origin, options: Options) -> Result<()>
         checkpoint.restore(world)?;
     } else {
         population::place_first(world, &model.cells)?;
+        crate::fields::first_values::add_formulas(world)?;
         compartments::open_accounts(world);
         crate::cells::sample::sample_pending(world)?;
         timeline::act(world)?;

@@ -130,13 +130,16 @@ impl Scenery {
         let (by_slot, mut legend) = cell_colours(around, colouring);
         let field = background.zip(around.fields).map(|(field, fields)| {
             let values = fields.values(field);
-            let [_, highest] = extremes(values.iter().copied());
+            let [lowest, highest] = extremes(values.iter().copied());
+            let lowest = if model.fields[field].is_signed { lowest } else { 0.0 };
             let name = model.names.fields[field].clone();
-            legend.push(Key::Ramp { name, ends: [0.0, highest], colours: FIELD_RAMP.into() });
-            (values, highest.max(f64::MIN_POSITIVE))
+            legend.push(Key::Ramp { name, ends: [lowest, highest], colours: FIELD_RAMP.into() });
+            (values, lowest, (highest - lowest).max(f64::MIN_POSITIVE))
         });
         let medium = |at: Point| match field {
-            Some((values, highest)) => along(FIELD_RAMP, stepped(values[model.space.raster(at)] / highest, 48.0)),
+            Some((values, lowest, range)) => {
+                along(FIELD_RAMP, stepped((values[model.space.raster(at)] - lowest) / range, 48.0))
+            }
             None => BACKGROUND,
         };
         let glow = Glow::of(around, sections);

@@ -1,7 +1,7 @@
 //! A scene being put together, with its files and notes.
 
 use morula_scene::model::parameter::Group;
-use morula_scene::syntax::{Axis, Edges, Field, Kind, Lattice, Number, Placement, Scene, Seed};
+use morula_scene::syntax::{Axis, Edges, Field, Kind, Lattice, Number, Placement, Quantity, Scene, Seed};
 
 use crate::layout::rounded;
 use crate::notes::{Note, Notes};
@@ -58,7 +58,7 @@ impl Draft {
     pub fn scatter(&mut self, kind: String, count: f64) {
         self.scene.cells.push(Placement::Scatter {
             kind,
-            count: morula_scene::syntax::Quantity::Number(count),
+            count: count.into(),
             from: None,
             size: None,
             or_fewer: false,
@@ -82,10 +82,10 @@ pub fn hold_edges(field: &mut Field, axes: &[Option<HeldSides>]) -> Result<(), &
         return Ok(());
     }
     let was_held = if closed.iter().all(|&value| value == closed[0]) {
-        std::mem::replace(&mut field.edge, closed[0].map(Number::from)).is_some()
+        std::mem::replace(&mut field.edge, closed[0].map(Quantity::from)).is_some()
     } else {
         let [[x_min, x_max], [y_min, y_max], [z_min, z_max]] = [0, 1, 2]
-            .map(|axis| axes.get(axis).copied().flatten().unwrap_or_default().map(|held| held.map(Number::from)));
+            .map(|axis| axes.get(axis).copied().flatten().unwrap_or_default().map(|held| held.map(Quantity::from)));
         std::mem::replace(&mut field.edges, Edges { x_min, x_max, y_min, y_max, z_min, z_max }) != Edges::default()
     };
     if was_held { Err("this field's edges are given twice") } else { Ok(()) }

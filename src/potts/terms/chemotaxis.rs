@@ -1,4 +1,4 @@
-//! Chemotaxis: `dH = -w * strength * (f(c[target]) - f(c[source]))` with `f(c) = c / (1 + saturation * c)`,
+//! Chemotaxis: `dH = -w * strength * (f(c[target]) - f(c[source]))` with `f(c) = c / (1 + saturation * |c|)`,
 //! summed over the fields and both cells. w is the cell's weight for gaining from, or losing to, the other owner.
 
 use morula_scene::model::parameter::chemotaxis::{GAINING, LOSING, PER_FIELD, SATURATION, STRENGTH};
@@ -89,7 +89,7 @@ impl Sense {
     /// How much more the cell feels of the field at the target than at the source.
     #[inline(always)]
     fn rise(&self, copy: &CopyAttempt) -> f64 {
-        let felt = |concentration: Option<f64>| concentration.map_or(0.0, |c| c / (1.0 + self.saturation * c));
+        let felt = |concentration: Option<f64>| concentration.map_or(0.0, |c| c / (1.0 + self.saturation * c.abs()));
         felt(copy.field_at_target(self.field)) - felt(copy.field_at_source(self.field))
     }
 }

@@ -69,7 +69,12 @@ fn audit_fixed_compartments(around: Surroundings) -> Result<(), String> {
 
 fn audit_fields(around: Surroundings) -> Result<(), String> {
     let Some(fields) = around.fields else { return Ok(()) };
-    match fields.names().iter().zip(&fields.arrays).find(|(_, values)| !are_concentrations(values)) {
+    match fields
+        .names()
+        .iter()
+        .zip(&fields.arrays)
+        .find(|(name, values)| !are_concentrations(values, fields.is_signed(name)))
+    {
         Some((name, _)) => Err(format!("the field `{name}` has a value that is negative or not finite")),
         None => Ok(()),
     }
@@ -92,8 +97,8 @@ pub fn is_possible_value(parameter: Parameter, value: Value) -> bool {
     })
 }
 
-/// Finite, and below zero by no more than a solver's rounding.
-pub fn are_concentrations(values: &[f64]) -> bool {
+/// Finite, and unless the field is signed, below zero by no more than a solver's rounding.
+pub fn are_concentrations(values: &[f64], is_signed: bool) -> bool {
     let highest = values.iter().copied().fold(0.0, f64::max);
-    values.iter().all(|&value| value.is_finite() && value >= -1e-9 * highest)
+    values.iter().all(|&value| value.is_finite() && (is_signed || value >= -1e-9 * highest))
 }

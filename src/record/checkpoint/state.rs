@@ -137,7 +137,8 @@ fn read_fields(bytes: &[u8], world: &mut World) -> Option<()> {
     let is_possible = arrays.len() == model.fields.len()
         && net_sources.len() == model.fields.len()
         && net_sources.iter().all(|amount| amount.is_finite())
-        && arrays.iter().all(|array| array.len() == model.space.sites() && are_concentrations(array));
+        && arrays.iter().all(|array| array.len() == model.space.sites())
+        && arrays.iter().zip(&model.fields).all(|(array, field)| are_concentrations(array, field.is_signed));
     if !is_possible {
         return None;
     }

@@ -292,7 +292,7 @@ impl<'a> Checker<'a> {
         let stop = self.stop(scene.stop.as_deref());
         let temperature = self.temperature(&scene.temperature);
         let seed = self.seed(scene.seed.as_ref());
-        let fields = scene.fields.iter().map(|(name, field)| self.field(&format!("fields.{name}"), field, &space));
+        let fields = self.fields(scene, &space);
         Model {
             space,
             temperature,
@@ -307,7 +307,7 @@ impl<'a> Checker<'a> {
             kinds,
             cells,
             first_cells,
-            fields: fields.collect(),
+            fields,
             chemistry: self.chemistry(scene, &space),
             timeline,
             measures: self.measures(&scene.measures),

@@ -17,6 +17,7 @@ impl Checker<'_> {
         let old = &running.names;
         let same_organelles = model.kinds.iter().zip(&running.kinds).all(|(is, was)| is.has_organelles_of(was));
         let same_tree = new.fixed.iter().eq(&old.fixed) && model.chemistry.has_shape_of(&running.chemistry);
+        let same_signs = model.fields.iter().zip(&running.fields).all(|(is, was)| is.is_signed == was.is_signed);
         for (path, what, same) in [
             ("lattice", "the lattice and its neighbourhoods", model.space == running.space),
             ("units", "the units", new.units == old.units),
@@ -24,6 +25,7 @@ impl Checker<'_> {
             ("kinds", "the lists of organelles", same_organelles || new.kinds != old.kinds),
             ("variables", "the list of variables", new.variables.iter().eq(&old.variables)),
             ("fields", "the list of fields", new.fields.iter().eq(&old.fields)),
+            ("fields", "which fields are `signed`", same_signs || !new.fields.iter().eq(&old.fields)),
             ("chemistry.species", "the list of species", new.species.iter().eq(&old.species)),
             ("chemistry.tree", "the tree's shape", same_tree),
         ] {

@@ -1,5 +1,6 @@
 //! What a run needs.
 
+use crate::model::field::groups;
 use crate::model::{Appointment, Model, Product};
 
 /// The program itself, and its small tables.
@@ -38,7 +39,8 @@ impl Estimate {
         let first = model.first_cells;
         let later = model.timeline.most_placed_within(model.steps);
         // The fields' solvers share their work arrays.
-        let field_arrays = if fields == 0 { 0 } else { fields + 14 };
+        let field_arrays = if fields == 0 { 0 } else { fields + 14 + reacting_arrays(model) };
+        let listed: u64 = model.fields.iter().map(|field| field.listed.len() as u64).sum();
         let output = |product| match product {
             Product::Lattice => sites * 4,
             Product::Fields => sites * 8,
@@ -49,7 +51,7 @@ impl Estimate {
         Estimate {
             cells: first.max(sites.min(first + later)),
             cell: 500 + 300 * organelles + 100 * (1 + organelles) * (species + processes),
-            arrays: sites * (12 + 8 * field_arrays),
+            arrays: sites * (12 + 8 * field_arrays) + 16 * listed,
             largest_output: model.outputs.intervals.iter().map(|on| output(on.0)).max().unwrap_or(0),
             saved_arrays: sites * 16 * fields,
             saved_cell: 150 + 30 * parameters + 150 * organelles + 30 * (1 + organelles) * species,
@@ -75,4 +77,13 @@ impl Estimate {
     pub fn total(&self) -> u64 {
         self.state(self.cells) + self.outputs(self.cells)
     }
+}
+
+/// The work arrays of the largest set of fields that react with each other: for each, four states and its equation
+/// site by site, and one linear system for all.
+fn reacting_arrays(model: &Model) -> u64 {
+    let reacts = |group: &Vec<usize>| group.iter().any(|&field| model.fields[field].reaction.is_some());
+    let largest = groups(&model.fields).into_iter().filter(reacts).map(|group| group.len()).max();
+    let equation = model.space.axes + 3;
+    largest.map_or(0, |fields| fields * (4 + equation) + equation) as u64
 }

@@ -5,6 +5,7 @@ pub mod changes;
 pub mod chemistry;
 pub mod equations;
 pub mod fates;
+pub mod field;
 pub mod formula;
 pub mod group;
 pub mod law;
@@ -29,6 +30,7 @@ use morula_base::space::Space;
 use self::chemistry::{Chemistry, OrganelleSpec, Rate};
 use self::equations::Equations;
 use self::fates::FateMode;
+pub use self::field::FieldSpec;
 use self::formula::{Formula, Variable};
 use self::law::Distribution;
 use self::names::Names;
@@ -94,6 +96,7 @@ impl Model {
             kind.at_division.iter_mut().for_each(|assignment| visit(&mut assignment.value));
         }
         self.measures.iter_mut().for_each(|(_, formula)| visit(formula));
+        self.fields.iter_mut().for_each(|field| field.for_each_formula(&mut visit));
         for process in &mut self.chemistry.processes {
             if let Rate::Formula(formula) = &mut process.rate {
                 visit(formula);
@@ -178,23 +181,6 @@ pub enum Cut {
     AlongLongAxis,
     Random,
     Normal([f64; 3]),
-}
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct FieldSpec {
-    pub diffusion: f64,
-    pub decay: f64,
-    pub initial: f64,
-    pub gradient: [f64; 3],
-    /// Sites that start otherwise, by their index in the array.
-    pub listed: Arc<[(usize, f64)]>,
-    /// The value at which each axis's low and high edge is held.
-    pub edges: [[Option<f64>; 2]; 3],
-}
-
-impl FieldSpec {
-    /// The most that a field's values may add up to. It leaves room for the sums that the solvers take.
-    pub const HIGHEST_TOTAL: f64 = 1e307;
 }
 
 /// Some of the living cells.

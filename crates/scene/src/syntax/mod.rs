@@ -322,20 +322,24 @@ optional! {
     pub struct Field {
         pub diffusion: Number,
         pub decay: Number,
-        pub initial: Number,
+        pub reaction: Option<Quantity>,
+        pub signed: bool,
+        pub every: Option<Number>,
+        pub initial: Quantity,
         pub gradient: Option<Vec<Number>>,
         pub initial_file: Option<String>,
-        pub edge: Option<Number>,
+        pub edge: Option<Quantity>,
         pub edges: Edges,
+        pub flux: Edges,
     }
 
     pub struct Edges {
-        pub x_min: Option<Number>,
-        pub x_max: Option<Number>,
-        pub y_min: Option<Number>,
-        pub y_max: Option<Number>,
-        pub z_min: Option<Number>,
-        pub z_max: Option<Number>,
+        pub x_min: Option<Quantity>,
+        pub x_max: Option<Quantity>,
+        pub y_min: Option<Quantity>,
+        pub y_max: Option<Quantity>,
+        pub z_min: Option<Quantity>,
+        pub z_max: Option<Quantity>,
     }
 
     pub struct Chemistry {

@@ -63,6 +63,18 @@ impl Quantity {
     }
 }
 
+impl Default for Quantity {
+    fn default() -> Quantity {
+        Quantity::Number(0.0)
+    }
+}
+
+impl From<f64> for Quantity {
+    fn from(value: f64) -> Quantity {
+        Quantity::Number(value)
+    }
+}
+
 /// One number for every axis, or a list.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(untagged)]

@@ -71,10 +71,11 @@ impl<'a> Accuracy<'a> {
 
     /// Whether a move of `distance` times `direction` was small at every site.
     pub fn is_small_move(&self, values: &[f64], distance: f64, direction: &[f64], threads: &dyn Threads) -> bool {
+        let sign = self.sign;
         let by_task = self.stencil.shape.map_tasks(threads, |sites| {
             let mut most = 0.0;
             for (direction, value) in direction[sites.clone()].iter().zip(&values[sites]) {
-                let needed = distance * direction.abs() - LAST_MOVE * self.sign.size(*value);
+                let needed = distance * direction.abs() - LAST_MOVE * sign.size(*value);
                 if needed > most {
                     most = needed;
                 }

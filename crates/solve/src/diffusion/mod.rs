@@ -20,9 +20,9 @@ mod varied;
 
 use morula_base::threads::Threads;
 
+use self::reacting::Reacting;
 pub use self::reacting::{Columns, Fault, Reactions};
 pub use self::shape::{Shape, Sign, sum, sum_of_sizes};
-use self::reacting::Reacting;
 use self::varied::Varied;
 
 /// Past these the solvers would lose their digits, or overflow.

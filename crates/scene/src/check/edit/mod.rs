@@ -180,9 +180,12 @@ impl Editor<'_> {
             ["fields", name, ..] => {
                 let index = self.checker.names.fields.get_index_of(name)?;
                 let written = text.read(&keys[..2])?;
-                let path = keys[..2].join(".");
-                self.model.fields[index] =
-                    self.checked(|checker, model| checker.field(&path, &written, &model.space))?;
+                let new = self.checked(|checker, model| checker.field(name, &written, &model.space))?;
+                let old = &mut self.model.fields[index];
+                if new.is_signed != old.is_signed || new.initial_formula != old.initial_formula {
+                    return None;
+                }
+                *old = new;
             }
             ["chemistry", "tree", ..] => self.tree()?,
             ["chemistry", "flows" | "reactions"] => self.processes()?,

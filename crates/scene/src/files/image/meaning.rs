@@ -65,6 +65,19 @@ impl Colour {
 }
 
 impl Meaning {
+    /// A field's values are the stored numbers, however they are to be shown.
+    pub fn values(&self, pixels: &Pixels) -> Result<Vec<f64>, String> {
+        let value = |stored: u64| match (self, Colour::unpacked(stored)) {
+            (Meaning::Colours { .. }, colour) if colour.is_transparent() => Ok(0.0),
+            (Meaning::Colours { .. }, colour) if colour.is_grey() => Ok(colour.rgb[0].into()),
+            (Meaning::Colours { .. }, _) => {
+                Err("it is in colour, and a field has one value at each site: save it as a greyscale image".into())
+            }
+            _ => Ok(f64::from_bits(stored)),
+        };
+        pixels.stored().map(value).collect()
+    }
+
     pub fn labels(self, pixels: Pixels) -> Result<Labels, String> {
         let as_stored = |value| (value != 0).then_some(value);
         Ok(match self {

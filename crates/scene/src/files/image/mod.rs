@@ -1,6 +1,7 @@
-//! Label images: PNG, TIFF and `.npy`.
+//! Images of labels or of a field's values: PNG, TIFF and `.npy`.
 //!
-//! Each format's reader gives the values as they are stored, and says what they mean. [`meaning`] makes labels of them.
+//! Each format's reader gives the numbers as they are stored, and says what they mean. [`meaning`] makes labels or
+//! values of them.
 
 mod axes;
 mod meaning;
@@ -14,6 +15,8 @@ mod tiff;
 
 use morula_base::space::Point;
 
+use self::meaning::Meaning;
+use self::pixels::{Content, Pixels};
 use crate::model::placement::Region;
 
 pub struct Labels {
@@ -28,7 +31,7 @@ pub struct Run {
     pub region: Region,
 }
 
-type Reader = fn(&[u8], Point) -> Result<Labels, String>;
+type Reader = fn(&[u8], Point, Content) -> Result<(Pixels, Meaning), String>;
 
 fn reader(bytes: &[u8]) -> Option<Reader> {
     match bytes {
@@ -43,10 +46,29 @@ pub fn is_one(bytes: &[u8]) -> bool {
     reader(bytes).is_some()
 }
 
-/// An image that is larger than the lattice is refused before it is decoded.
+/// Also one that cannot be read, for the sake of the message.
+pub fn is_meant_as_one(bytes: &[u8], name: &str) -> bool {
+    let name = name.to_lowercase();
+    is_one(bytes) || [".png", ".tif", ".tiff", ".npy", ".npz", ".jpg", ".jpeg"].iter().any(|end| name.ends_with(end))
+}
+
 pub fn read(bytes: &[u8], lattice: Point) -> Result<Labels, String> {
+    let (pixels, meaning) = decode(bytes, lattice, Content::Labels)?;
+    meaning.labels(pixels)
+}
+
+/// The image's size, and its values in the order of an array indexed `[z, y, x]`.
+pub fn read_values(bytes: &[u8], lattice: Point) -> Result<(Point, Vec<f64>), String> {
+    // The readers' advice holds for either content.
+    let reworded = |cause: String| cause.replace("labels", "values").replace(" along each cell's edge", "");
+    let (pixels, meaning) = decode(bytes, lattice, Content::Values).map_err(reworded)?;
+    Ok((pixels.size, meaning.values(&pixels)?))
+}
+
+/// An image that is larger than the lattice is refused before it is decoded.
+fn decode(bytes: &[u8], lattice: Point, content: Content) -> Result<(Pixels, Meaning), String> {
     if let Some(read) = reader(bytes) {
-        return read(bytes, lattice);
+        return read(bytes, lattice, content);
     }
     match bytes {
         [0xff, 0xd8, 0xff, ..] => Err(LOSSY.into()),

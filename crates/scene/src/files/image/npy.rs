@@ -3,14 +3,14 @@
 use morula_base::space::{Point, points};
 use npyz::{DType, Endianness, NpyHeader, Order, TypeChar};
 
+use super::damaged;
 use super::meaning::Meaning;
-use super::pixels::{Pixels, fitted};
+use super::pixels::{Content, Pixels, fitted};
 use super::samples::{Format, Number};
-use super::{Labels, damaged};
 
 const NOT_PLAIN: &str = "the array must hold plain numbers";
 
-pub fn read(bytes: &[u8], lattice: Point) -> Result<Labels, String> {
+pub fn read(bytes: &[u8], lattice: Point, content: Content) -> Result<(Pixels, Meaning), String> {
     check_header(bytes)?;
     let mut data = bytes;
     let header = NpyHeader::from_reader(&mut data).map_err(damaged)?;
@@ -24,12 +24,12 @@ pub fn read(bytes: &[u8], lattice: Point) -> Result<Labels, String> {
         Order::C => [1, width, width * height],
         Order::Fortran => [height * depth, depth, 1],
     };
-    let mut pixels = Pixels::new(size);
+    let mut pixels = Pixels::new(size, content);
     for at in points([0; 3], size) {
         let index = (0..3).map(|axis| at[axis] as usize * strides[axis]).sum();
         pixels.push_number(format.value(data, index))?;
     }
-    Meaning::Numbers.labels(pixels)
+    Ok((pixels, Meaning::Numbers))
 }
 
 /// The header's parser trusts its stated length, recurses into brackets and multiplies the shape. A plain array's

@@ -10,8 +10,17 @@ use crate::model::placement::Region;
 /// Larger labels would lose digits in tables, whose numbers are `f64`.
 const LARGEST_LABEL: f64 = 9e15;
 
+/// What an image is read for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Content {
+    Labels,
+    /// Any numbers. Each is stored as its bits.
+    Values,
+}
+
 pub struct Pixels {
-    size: Point,
+    pub size: Point,
+    content: Content,
     /// Where the next value goes.
     next: Point,
     runs: Vec<StoredRun>,
@@ -42,8 +51,8 @@ pub fn fitted(size: [u64; 3], lattice: Point) -> Result<Point, String> {
 }
 
 impl Pixels {
-    pub fn new(size: Point) -> Pixels {
-        Pixels { size, next: [0; 3], runs: Vec::new() }
+    pub fn new(size: Point, content: Content) -> Pixels {
+        Pixels { size, content, next: [0; 3], runs: Vec::new() }
     }
 
     /// Adds the next pixel, with x changing fastest.
@@ -62,8 +71,12 @@ impl Pixels {
         };
     }
 
-    /// Adds the next pixel, if its number can be a label.
+    /// Adds the next pixel, if its number suits the content.
     pub fn push_number(&mut self, number: f64) -> Result<(), String> {
+        if self.content == Content::Values {
+            self.push(number.to_bits());
+            return Ok(());
+        }
         if number.fract() == 0.0 && (0.0..LARGEST_LABEL).contains(&number) {
             self.push(number as u64);
             return Ok(());
@@ -73,6 +86,11 @@ impl Pixels {
              background",
             self.next
         ))
+    }
+
+    /// What each pixel holds, in the order in which they were added.
+    pub fn stored(&self) -> impl Iterator<Item = u64> {
+        self.runs.iter().flat_map(|run| std::iter::repeat_n(run.value, run.length as usize))
     }
 
     pub fn extents(&self) -> BTreeMap<u64, Extent> {

@@ -5,12 +5,12 @@ use std::io::Cursor;
 use morula_base::space::Point;
 use png::{ColorType, Decoder, Info};
 
+use super::damaged;
 use super::meaning::{Colour, Meaning};
-use super::pixels::{Pixels, fitted};
+use super::pixels::{Content, Pixels, fitted};
 use super::samples::{Format, Number};
-use super::{Labels, damaged};
 
-pub fn read(bytes: &[u8], lattice: Point) -> Result<Labels, String> {
+pub fn read(bytes: &[u8], lattice: Point, content: Content) -> Result<(Pixels, Meaning), String> {
     let mut reader = Decoder::new(Cursor::new(bytes)).read_info().map_err(damaged)?;
     let info = reader.info();
     // Writers merge equal frames, so the planes cannot be had back.
@@ -26,7 +26,8 @@ pub fn read(bytes: &[u8], lattice: Point) -> Result<Labels, String> {
     let channels = info.color_type.samples();
     let is_indexed = info.color_type == ColorType::Indexed;
     let transparent = if is_indexed { None } else { transparent_colour(info) };
-    let mut pixels = Pixels::new(size);
+    let palette = palette(info);
+    let mut pixels = Pixels::new(size, content);
     for row in buffer.chunks(frame.line_size).take(frame.height as usize) {
         for x in 0..frame.width as usize {
             let mut values = [0; 4];
@@ -37,12 +38,20 @@ pub fn read(bytes: &[u8], lattice: Point) -> Result<Labels, String> {
             if Some(colour) == transparent {
                 colour.alpha = 0;
             }
-            pixels.push(if is_indexed { values[0].into() } else { colour.packed() });
+            let shown = || palette.get(usize::from(values[0])).ok_or_else(|| damaged("its palette is too short"));
+            pixels.push(match content {
+                _ if !is_indexed => colour.packed(),
+                Content::Labels => values[0].into(),
+                // Writers put greys into a palette to save room, in any order.
+                Content::Values => shown()?.packed(),
+            });
         }
     }
-    let meaning =
-        if is_indexed { Meaning::Palette(palette(info)) } else { Meaning::Colours { bits: info.bit_depth as u32 } };
-    meaning.labels(pixels)
+    let holds_indices = is_indexed && content == Content::Labels;
+    Ok((
+        pixels,
+        if holds_indices { Meaning::Palette(palette) } else { Meaning::Colours { bits: info.bit_depth as u32 } },
+    ))
 }
 
 fn palette(info: &Info) -> Vec<Colour> {

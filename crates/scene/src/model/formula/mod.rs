@@ -6,6 +6,7 @@
 mod derivative;
 mod draws;
 pub(crate) mod function;
+mod jumps;
 mod measure;
 mod parse;
 mod print;

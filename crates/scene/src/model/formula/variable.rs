@@ -25,6 +25,8 @@ pub enum Variable {
     IsMedium,
     /// Whether a site has a face neighbour with another owner of this kind; 0 is the medium, and a kind its index + 1.
     Touches(u32),
+    /// One that a solver varies, by its place in their list, as it was when the solver's stretch of time began.
+    Earlier(usize),
 }
 
 impl Variable {

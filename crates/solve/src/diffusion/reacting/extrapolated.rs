@@ -45,7 +45,9 @@ impl Stepper<'_> {
                 for (index, field) in system.fields.iter().enumerate() {
                     let end = &mut parts[index][block.in_task.clone()];
                     let errors = &mut errors[..end.len()];
-                    for ((end, error), whole) in end.iter_mut().zip(&mut *errors).zip(&whole[index][block.sites.clone()]) {
+                    for ((end, error), whole) in
+                        end.iter_mut().zip(&mut *errors).zip(&whole[index][block.sites.clone()])
+                    {
                         *error = 2.0 * (*end - whole);
                         *end = field.sign.kept(*end + (*end - whole));
                     }
@@ -158,7 +160,13 @@ impl Euler<'_> {
     }
 
     /// Writes some rows of `(1 - h slopes) change = h rates`. A spreading field's rates leave out its stencil.
-    fn fill(&self, matrix: &mut SiteMatrix, rows: &[usize], block: &Block, columns: &mut dyn Columns) -> Result<(), Fault> {
+    fn fill(
+        &self,
+        matrix: &mut SiteMatrix,
+        rows: &[usize],
+        block: &Block,
+        columns: &mut dyn Columns,
+    ) -> Result<(), Fault> {
         let Substep { start: time, length } = self.substep;
         let fields = self.start.len();
         columns.evaluate(block.sites.clone(), time + length, self.start);

@@ -95,7 +95,13 @@ impl Speeds {
     }
 
     /// From the eigenvalues that two fields would have alone.
-    fn note_pair<'a>(&mut self, one: usize, other: usize, slopes: &impl Fn(usize, usize) -> &'a [f64], room: &mut [f64]) {
+    fn note_pair<'a>(
+        &mut self,
+        one: usize,
+        other: usize,
+        slopes: &impl Fn(usize, usize) -> &'a [f64],
+        room: &mut [f64],
+    ) {
         for ((product, there), back) in room.iter_mut().zip(slopes(one, other)).zip(slopes(other, one)) {
             *product = there * back;
         }
@@ -133,7 +139,8 @@ impl Speeds {
         for longest in limits.iter().copied().filter(|&limit| limit < wanted).chain([wanted]) {
             let spreading: Vec<bool> = limits.iter().map(|&limit| limit < longest).collect();
             let solved = || (0..spreading.len()).filter(|&field| spreading[field]);
-            let pairs = solved().flat_map(|one| solved().take_while(move |&other| other < one).map(move |other| (one, other)));
+            let pairs =
+                solved().flat_map(|one| solved().take_while(move |&other| other < one).map(move |other| (one, other)));
             let coupling = pairs.map(|(one, other)| self.loops[one][other]).fold(0.0, f64::max);
             let length = even(longest.min(COUPLED_REACH / coupling));
             let cost = (COST_OF_EXTRAPOLATING + COST_OF_SOLVING * solved().count() as f64) / length;

@@ -7,15 +7,15 @@ use tiff::tags::{PhotometricInterpretation, Tag};
 
 use self::page::{File, Layout, Page};
 use super::axes::{self, Stack};
+use super::damaged;
 use super::meaning::{Colour, Meaning};
-use super::pixels::{Pixels, fitted};
+use super::pixels::{Content, Pixels, fitted};
 use super::samples::Format;
-use super::{Labels, damaged};
 
 /// Pages are counted up to this many more than the lattice has planes, to tell the user the stack's size.
 const SPARE_PAGES: usize = 10_000;
 
-pub fn read(bytes: &[u8], lattice: Point) -> Result<Labels, String> {
+pub fn read(bytes: &[u8], lattice: Point, content: Content) -> Result<(Pixels, Meaning), String> {
     let mut file = File::open(bytes, lattice)?;
     let description = file.text(Tag::ImageDescription)?;
     let is_from_tifffile = file.text(Tag::Software)?.starts_with("tifffile");
@@ -47,7 +47,7 @@ pub fn read(bytes: &[u8], lattice: Point) -> Result<Labels, String> {
         let advice = ". If its planes are really red, green and blue, save it as a PNG";
         if stack.samples_are_planes { refusal + advice } else { refusal }
     })?;
-    let mut reader = Reader { pixels: Pixels::new(size), size, layout, stack, meaning };
+    let mut reader = Reader { pixels: Pixels::new(size, content), size, layout, stack, meaning };
     if stored_planes == planes {
         for page in &pages {
             reader.read_page(&mut file, page)?;
@@ -61,7 +61,7 @@ pub fn read(bytes: &[u8], lattice: Point) -> Result<Labels, String> {
         let data = bytes.get(start as usize..).and_then(|data| data.get(..length)).ok_or_else(missing)?;
         reader.read_rows(data.chunks_exact(row_bytes), format)?;
     }
-    reader.meaning.labels(reader.pixels)
+    Ok((reader.pixels, reader.meaning))
 }
 
 /// A program that saves an array stores its numbers as they are, however they are to be shown.
