@@ -27,6 +27,7 @@ fn a_mistake_in_a_formula_is_shown_at_its_column() {
         ("stop: \"time > 3\r\n  and bad\"", "bad", "3:7"),
         (r#"stop: "(time > 3""#, "\"", "2:17"),
         (r#"constants: {"é": 1, "k": "é * (2 + j)"}"#, "j", "2:36"),
+        (r#"fields: {"f": ()}, formulas: {"g": "f * x + bad"}"#, "bad", "2:45"),
         (r#"outputs: (columns: ["age", "2 * volum"])"#, "volum", "2:33"),
         (r#"units: (site: "1 um", step: "1 s"), stop: "1 + (time - 2 um)""#, "time - 2 um", "2:49"),
         (r#"timeline: [(at: 1, actions: [Set(path: "stop", value: "1 < tiem")])]"#, "tiem", "2:60"),

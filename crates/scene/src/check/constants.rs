@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::Checker;
 use super::reading::Reading;
 use crate::model::behaviour::Dimension;
-use crate::model::formula::{Context, Formula, Measure, Powers, Scope};
+use crate::model::formula::{Context, Formula, Measure, Scope};
 use crate::model::names::Names;
 use crate::model::parameter::Range;
 use crate::model::signal::Signal;
@@ -43,7 +43,7 @@ impl Checker<'_> {
         let reading = Reading::new(Scope::Constants).of(dimension);
         let formula = self.formula_at(path, &written.to_string(), reading)?;
         let size = self.computed(path, &formula)?;
-        if Powers::of(dimension, 0).map(Measure::Written) != Some(formula.measure) {
+        if formula.measure == Measure::Bare {
             self.flag(path, format!("this needs a unit: write it in quotes, as \"{example}\""));
             return None;
         }

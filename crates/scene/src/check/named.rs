@@ -21,8 +21,12 @@ impl Checker<'_> {
                 (names.constants.contains_key(&name), "a constant"),
                 (names.variables.contains(&name), "a variable"),
             ];
-            let fits = |scope| Formula::compile_at(&text, &Context::new(scope, names, &path)).is_ok();
-            let scope = [Scope::Site, Scope::Pair].into_iter().find(|&scope| fits(scope)).unwrap_or(Scope::Cell);
+            // A mistake is told for the scope in which it reads furthest, and of equals for the last.
+            let reach = |&scope: &Scope| {
+                let context = Context { is_at_division: true, ..Context::new(scope, names, &path) };
+                Formula::compile_at(&text, &context).map_or_else(|mistake| mistake.span.start, |_| usize::MAX)
+            };
+            let scope = [Scope::Pair, Scope::Site, Scope::Cell].into_iter().max_by_key(reach).unwrap_or(Scope::Cell);
             if let Some((_, what)) = taken.into_iter().find(|taken| taken.0) {
                 self.flag(&path, format!("`{name}` is {what}, so it cannot name a formula"));
             }

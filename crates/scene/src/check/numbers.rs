@@ -71,13 +71,17 @@ impl Checker<'_> {
     /// Refuses a formula whose units are not those of its place.
     pub(super) fn fit(&mut self, path: &str, formula: &Formula, wanted: Measure) -> Option<()> {
         let Err(Clash(found, wanted)) = formula.measure.alike(wanted) else { return Some(()) };
-        let name = last_name(path);
+        let name = match path.split('.').nth(2).filter(|_| path.starts_with("kinds.")) {
+            Some("equations") => format!("the rate of change of `{}`", last_name(path)),
+            Some("noise") => "`noise`".into(),
+            _ => format!("`{}`", last_name(path)),
+        };
         let text = formula.text.trim();
         let axes = self.names.axes;
         let as_volume = |axes| [Dimension::VOLUME, Dimension::VOLUME.per(Dimension::TIME)].map(|d| Powers::of(d, axes));
         let is_of_other_lattice = as_volume(axes).contains(&Some(wanted)) && as_volume(5 - axes).contains(&Some(found));
         let lattice = if is_of_other_lattice { format!(" on a lattice in {axes}D") } else { String::new() };
-        self.flag(path, format!("`{name}` must be {wanted}{lattice}, and `{text}` is {found}"));
+        self.flag(path, format!("{name} must be {wanted}{lattice}, and `{text}` is {found}"));
         None
     }
 

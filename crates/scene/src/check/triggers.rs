@@ -64,7 +64,11 @@ impl Checker<'_> {
         match written {
             Quantity::Number(rate) => Some(Formula::number(self.number(path, *rate, Range::NOT_NEGATIVE))),
             Quantity::Formula(text) => {
-                self.formula_at(path, text, Reading::effective(Scope::Cell, &[]).of(Dimension::RATE))
+                let rate = self.formula_at(path, text, Reading::effective(Scope::Cell, &[]).of(Dimension::RATE))?;
+                if let Some(value) = rate.fixed_value().filter(|_| rate.constants().is_empty()) {
+                    self.number(path, value, Range::NOT_NEGATIVE);
+                }
+                Some(rate)
             }
         }
     }
