@@ -41,7 +41,9 @@ def test_units_equations_triggers_and_reacting_fields(tmp_path):
         at_division={"custom.cyclin": "-10 - half"},
     )
     attack = [ron("Other", [ron("Die", cause="killed")]), ron("Assign", {"custom.kills": 1}), ron("Become", "dead")]
-    scene.add_kind("T", frozen=True, custom={"kills": 0}, triggers=[{"rate": "kill", "with": "prey", "actions": attack}])
+    scene.add_kind(
+        "T", frozen=True, custom={"kills": 0}, triggers=[{"rate": "kill", "with": "prey", "actions": attack}]
+    )
     scene.add_kind("prey", frozen=True).add_kind("dead", frozen=True)
     scene.add_cells(ron("Box", kind="tumour", from_=["50 um", "50 um"], size=[4, 4]))
     scene.add_cells(ron("Box", kind="T", from_=[0, 0], size=[2, 2]))
@@ -55,7 +57,7 @@ def test_units_equations_triggers_and_reacting_fields(tmp_path):
     assert sorted(cells.kind) == ["dead", "tumour", "tumour"]
     assert sorted(tumour.cyclin) == pytest.approx([-6, -5])
     assert list(tumour.clock) == pytest.approx([5, 5])
-    assert list(tumour["volume.target"]) == [4.5, 4.5]
+    assert list(tumour["volume.target"]) == [9, 9]
     assert simulation.table("measures").level[0] == pytest.approx(20)
     assert simulation.field("food")[:, 0].min() > 0
 

@@ -92,7 +92,7 @@ impl Checker<'_> {
             Measure::Written(powers) => Some(powers),
             _ => Powers::of(place, axes),
         };
-        let counted = powers.map(|powers| powers.on_lattice(place, axes)).unwrap_or_default();
+        let counted = powers.map(|powers| powers.on_lattice(place, axes, value == 1.0)).unwrap_or_default();
         let outcome = format!("{} = {} {counted}", formula.text.trim(), brief(value));
         self.remarks.quantities.insert(path.into(), outcome.trim_end().into());
     }

@@ -48,10 +48,11 @@ impl Powers {
     }
 
     /// What a value of this dimension counts on the lattice, as in `sites per step`.
-    pub(crate) fn on_lattice(self, place: Dimension, axes: usize) -> String {
+    pub(crate) fn on_lattice(self, place: Dimension, axes: usize, is_one: bool) -> String {
         let is_volume = place.counts_sites() || self.0 == [axes as f64, 0.0];
         let powers = if is_volume { Powers([1.0, self.0[1]]) } else { self };
-        powers.spelt(["sites", "steps"], ["site", "step"], "per")
+        let single = ["site", "step"];
+        powers.spelt(if is_one { single } else { ["sites", "steps"] }, single, "per")
     }
 }
 
