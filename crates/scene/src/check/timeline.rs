@@ -24,8 +24,8 @@ impl Checker<'_> {
     /// The running model's timeline. Of the names that it uses, only constants can have changed.
     pub(super) fn kept_timeline(&mut self, running: &Model) -> Timeline {
         let has_all = running.names.constants.keys().all(|name| self.names.constants.contains_key(name));
-        if !(has_all && running.names.dimensions == self.names.dimensions) && !running.timeline.reads_only(&self.names)
-        {
+        let are_alike = has_all && running.names.dimensions == self.names.dimensions;
+        if !are_alike && !running.timeline.reads_only(&self.names) {
             self.flag("constants", "the timeline uses a constant that is gone");
         }
         self.uses.keep(&running.uses, "timeline");
