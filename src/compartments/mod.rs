@@ -6,12 +6,15 @@ pub mod contents;
 pub mod edit;
 mod fixed;
 pub mod flows;
+mod following;
 mod hooks;
 mod ledger;
 mod network;
 mod nodes;
+mod placing;
 mod rates;
 pub mod saved;
+mod sites;
 pub mod tree;
 
 use bevy_app::App;
@@ -42,6 +45,7 @@ pub fn systems() -> Systems {
     let chemistry = (
         Stage::Chemistry.runs(check_flows),
         Stage::Chemistry.runs(network::pack_network),
+        Stage::Chemistry.runs(sites::react_at_sites),
         Stage::Chemistry.runs(chemistry::react_and_flow),
     );
     let check_amounts = Stage::Publish.runs(ledger::check_changed_amounts).in_set(Publishing::Amounts);

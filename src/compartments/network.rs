@@ -3,13 +3,18 @@
 //! A pool is one species in one compartment. A field's species has no pool in the lattice's compartment; it has a
 //! patch under each cell and one for the medium.
 
+use std::sync::Arc;
+
 use bevy_ecs::prelude::*;
 use morula_potts::lattice::label::Slot;
-use morula_scene::model::Model;
 use morula_scene::model::chemistry::{Kinetics, Process};
+use morula_scene::model::formula::Variable;
 use morula_solve::reactions::{Batch, Integrator, Kinetic, RateLaw};
 
 use super::flows::Flows;
+use super::following::Compiled;
+use super::placing::{Placed, Placer};
+use super::sites::SiteReactions;
 use super::{Compartment, Fixed, Node, Organelle, name_of, nodes};
 use crate::cells::signals::{Readings, Surroundings};
 
@@ -23,11 +28,16 @@ pub struct Network {
     pub integrator: Integrator,
     /// By pool.
     pub amounts: Vec<f64>,
+    /// By process, its rate's formula if that follows any pool.
+    pub compiled: Vec<Option<Arc<Compiled>>>,
+    pub at_sites: SiteReactions,
 }
 
 #[derive(Default)]
 pub struct Layout {
     pub nodes: Vec<Node>,
+    /// The node that holds the lattice.
+    pub holder: usize,
     /// By an entity's index. An entry that names another entity's node is left over from an earlier packing.
     node_of_entity: Vec<u32>,
     /// Each node's pools start here, and end where the next node's start.
@@ -38,6 +48,8 @@ pub struct Layout {
     pub fields: Vec<FieldPatches>,
     /// By process.
     pub instances: Vec<Vec<Instance>>,
+    /// By process, the concentrations that its rate follows.
+    pub inputs: Vec<Vec<Variable>>,
 }
 
 pub struct FieldPatches {
@@ -75,87 +87,37 @@ pub fn pack_network(
     }
 }
 
-/// Finds where processes run. Until it is known which pools are in use, each goes by a key: its node and its column.
-struct Placer<'a> {
-    model: &'a Model,
-    nodes: &'a [Node],
-    names: Vec<&'a str>,
-    /// The node that holds the lattice.
-    holder: usize,
-    /// By species.
-    fields: &'a [Option<usize>],
-}
-
-#[derive(Default)]
-struct Placed {
-    instances: Vec<Instance>,
-    /// Those of each instance's participants.
-    keys: Vec<usize>,
-}
-
-impl Placer<'_> {
-    fn place(&self, process: &Process) -> Placed {
-        let species = self.fields.len();
-        let mut placed = Placed::default();
-        for (index, node) in self.nodes.iter().enumerate() {
-            if process.places.as_ref().is_some_and(|places| !places.iter().any(|place| place == self.names[index])) {
-                continue;
-            }
-            let outside = match node.parent {
-                Some(parent) => parent,
-                None if process.kinetics == Kinetics::MassAction => index,
-                None => continue,
-            };
-            let sides =
-                process.participants.iter().map(|part| (if part.outside { outside } else { index }, part.species));
-            let is_in_field = |side: usize, species: usize| side == self.holder && self.fields[species].is_some();
-            let mut add = |patch: Option<usize>| {
-                placed.instances.push(Instance { node: index as u32, patch: patch.map(|patch| patch as u32) });
-                for (side, column) in sides.clone() {
-                    let row = if is_in_field(side, column) { 2 * patch.unwrap_or(index) + 1 } else { 2 * side };
-                    placed.keys.push(row * species + column);
-                }
-            };
-            if node.slot == 0 && sides.clone().any(|(side, species)| is_in_field(side, species)) {
-                (0..self.nodes.len()).filter(|&patch| self.works_on(process, patch)).for_each(|patch| add(Some(patch)));
-            } else {
-                add(None);
-            }
-        }
-        placed
-    }
-
-    /// Whether a process of a fixed compartment works on the field under this node. The holder stands for the medium.
-    fn works_on(&self, process: &Process, node: usize) -> bool {
-        match process.at {
-            Some(kind) => self.nodes[node].is_cell && self.names[node] == self.model.names.kind_name(kind),
-            None => self.nodes[node].is_cell || node == self.holder,
-        }
-    }
-}
-
 impl Network {
     fn pack(&mut self, around: Surroundings, processes: &[&Process]) {
         let layout = &mut self.layout;
         layout.set_nodes(nodes(around));
         let names = &around.model.names;
         let fields: Vec<_> = (0..names.species.len()).map(|species| names.field_of_species(species)).collect();
+        layout.holder = layout.node_of(around.tree.holder_of_lattice).unwrap_or(0);
         let placer = Placer {
             model: around.model,
             nodes: &layout.nodes,
             names: layout.nodes.iter().map(|node| name_of(around.entities, node.entity)).collect(),
-            holder: layout.node_of(around.tree.holder_of_lattice).unwrap_or(0),
+            holder: layout.holder,
+            declared: around.tree.declared.iter().map(|&entity| layout.node_of(entity)).collect(),
             fields: &fields,
+            in_cells: Default::default(),
         };
-        let placed: Vec<Placed> = processes.iter().map(|process| placer.place(process)).collect();
+        self.at_sites.choose(processes, &placer);
+        let place = |(index, process): (usize, &&Process)| placer.place(process, self.at_sites.has(index));
+        let placed: Vec<Placed> = processes.iter().enumerate().map(place).collect();
         let pool_of_key = layout.number_pools(placed.iter().flat_map(|placed| &placed.keys), &fields);
 
         let mut batches = Vec::new();
         layout.instances.clear();
-        for (process, Placed { instances, keys }) in processes.iter().zip(placed) {
-            batches.push(batch(process, keys.into_iter().map(|key| pool_of_key[key]).collect()));
+        layout.inputs.clear();
+        for (process, Placed { instances, inputs, keys }) in processes.iter().zip(placed) {
+            let pools = keys.into_iter().map(|key| pool_of_key[key]).collect();
+            batches.push(batch(process, pools).with_inputs(inputs.len()));
             layout.instances.push(instances);
+            layout.inputs.push(inputs);
         }
+        self.compiled.resize(processes.len(), None);
         let species_of_pool = layout.columns.iter().map(|&column| column % fields.len() as u16).collect();
         self.amounts.resize(layout.columns.len(), 0.0);
         self.kinetic = Kinetic::new(batches, species_of_pool);
@@ -163,7 +125,7 @@ impl Network {
     }
 }
 
-fn batch(process: &Process, pools: Vec<u32>) -> Batch {
+pub fn batch(process: &Process, pools: Vec<u32>) -> Batch {
     let law = match process.kinetics {
         Kinetics::Passive => RateLaw::Passive,
         Kinetics::Transport { half_max } => RateLaw::Transport { half_max },

@@ -1,21 +1,33 @@
-//! Rates that are formulas. Like rules, they are evaluated for each cell in the Rules stage.
+//! Rates that are formulas. Like rules, they are evaluated for each cell in the Rules stage. The concentrations
+//! that they read are then followed through the Chemistry stage.
 
 use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::prelude::*;
 use morula_scene::model::chemistry::{Process, Rate};
-use morula_scene::model::formula::Formula;
+use morula_scene::model::formula::{Formula, Variable};
 use morula_scene::model::parameter::Range;
 
 use super::flows::Flows;
 use super::{contents, name_of};
 use crate::cells::columns::{self, Fault};
+use crate::cells::gather::Memo;
 use crate::cells::signals::{Readings, Surroundings};
 use crate::error::Result;
 use crate::schedule::setup::Workers;
 
-/// The value of each flow's formula: for each slot, with that for the fixed compartments in the medium's place.
+/// A rate that falls to 0 with a concentration may be left this far below it by the integrator.
+const OVERSHOOT: f64 = 1e-9;
+
+/// By flow.
 #[derive(Resource, Default)]
-pub struct FormulaRates(pub EntityHashMap<Vec<f64>>);
+pub struct FormulaRates(pub EntityHashMap<Evaluated>);
+
+/// Each list is by slot, with the fixed compartments in the medium's place.
+pub struct Evaluated {
+    pub rates: Vec<f64>,
+    /// All that the formula reads, if any of it is a concentration.
+    pub variables: Vec<(Variable, Vec<f64>)>,
+}
 
 pub fn evaluate_formula_rates(
     readings: Readings,
@@ -26,20 +38,46 @@ pub fn evaluate_formula_rates(
     rates.0.clear();
     for flow in &flows.running {
         if let Rate::Formula(formula) = &flow.process.rate {
-            let by_slot = rates_by_slot(readings.surroundings(), &workers, &flow.process, formula);
-            rates.0.insert(flow.entity, by_slot.map_err(|cause| readings.now.clock.error(cause))?);
+            let evaluated = evaluate(readings.surroundings(), &workers, &flow.process, formula);
+            rates.0.insert(flow.entity, evaluated.map_err(|cause| readings.now.clock.error(cause))?);
         }
     }
     Ok(())
 }
 
+fn evaluate(
+    around: Surroundings,
+    workers: &Workers,
+    process: &Process,
+    formula: &Formula,
+) -> Result<Evaluated, String> {
+    let memo = Memo::default();
+    let around = around.remembering(&memo);
+    let is_followed = !process.rate.species_read().is_empty();
+    let by_slot = |variable: Variable| {
+        let values = if variable.is_of_scene() {
+            vec![around.read(&variable); around.lattice.packed.slots()]
+        } else {
+            columns::by_slot(around, &variable)
+        };
+        (variable, values)
+    };
+    Ok(Evaluated {
+        rates: rates_by_slot(around, workers, process, formula, if is_followed { -OVERSHOOT } else { 0.0 })?,
+        variables: if is_followed { formula.variables().into_iter().map(by_slot).collect() } else { Vec::new() },
+    })
+}
+
+/// Values from `lowest` to 0 count as 0.
 fn rates_by_slot(
     around: Surroundings,
     workers: &Workers,
     process: &Process,
     formula: &Formula,
+    lowest: f64,
 ) -> Result<Vec<f64>, String> {
     let checked = |rate: f64| {
+        let rate = if (lowest..0.0).contains(&rate) { 0.0 } else { rate };
         Range::NOT_NEGATIVE.check(&formula.text, rate).map_err(|cause| format!("in {}, {cause}", process.title))
     };
     let slots = around.lattice.packed.slots();

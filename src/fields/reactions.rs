@@ -79,6 +79,11 @@ impl Columns for Evaluator<'_> {
         frame.run();
     }
 
+    fn nudge(&mut self, field: usize, amount: f64) {
+        self.frame.varying_mut(field).iter_mut().for_each(|value| *value += amount);
+        self.frame.run();
+    }
+
     fn column(&self, index: usize) -> &[f64] {
         self.frame.output(index)
     }

@@ -15,6 +15,7 @@ mod folders;
 mod hosts;
 mod imports;
 mod input_files;
+mod local_chemistry;
 mod manual;
 mod measures;
 mod memory;

@@ -181,7 +181,7 @@ fn a_sink_that_does_not_saturate_leaves_an_empty_core() {
     // The profile is a parabola that touches 0 at a depth of sqrt(2 D c / k), here 20 sites.
     let wanted: Vec<f64> = (1..=30).map(|depth| (1.0 - f64::from(depth) / 20.0).max(0.0).powi(2)).collect();
     for (diffusion, steps) in [(20.0, 40), (1e5, 3)] {
-        for sink in ["1"] {
+        for sink in ["1", "(c > 0)", "c / (1e-5 + c)"] {
             let settings =
                 format!(r#""c": (diffusion: {diffusion}, edges: (x_min: 1), reaction: "-{diffusion} / 200 * {sink}")"#);
             let got = field(&finished(&dish("[30, 1]", steps, &settings, "")), "c");

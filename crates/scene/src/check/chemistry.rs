@@ -266,7 +266,7 @@ impl Checker<'_> {
                 (kinetics, self.rate(&format!("{path}.rate"), rate, Dimension::ANY, fixed.is_some()))
             }
         };
-        let at = at.as_ref().and_then(|kind| self.ok(&format!("{path}.at"), self.names.kind(kind)));
+        let at = at.as_ref().and_then(|owner| self.ok(&format!("{path}.at"), self.names.owner(owner)));
         let reaches_field = participants.iter().any(|p| !p.outside && self.names.field_of_species(p.species).is_some());
         if at.is_some() && !(fixed == Some(lattice) && reaches_field) {
             self.flag(

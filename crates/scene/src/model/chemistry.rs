@@ -1,7 +1,7 @@
 //! The declared compartments, flows and reactions.
 
-use super::KindIndex;
-use super::formula::Formula;
+use super::formula::{Formula, Variable};
+use super::signal::Signal;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Chemistry {
@@ -44,6 +44,15 @@ pub enum Rate {
 }
 
 impl Rate {
+    /// The concentrations that it reads.
+    pub fn species_read(&self) -> Vec<Variable> {
+        let Rate::Formula(formula) = self else { return Vec::new() };
+        let is_species = |variable: &Variable| {
+            matches!(variable, Variable::Signal(Signal::InCell(_) | Signal::InOrganelle(..) | Signal::InFixed(..)))
+        };
+        formula.variables().into_iter().filter(is_species).collect()
+    }
+
     pub fn written(&self) -> String {
         match self {
             Rate::Constant(rate) => rate.to_string(),
@@ -73,15 +82,17 @@ pub struct Process {
     pub participants: Vec<Participant>,
     pub rate: Rate,
     pub per_area: bool,
-    /// The kind whose sites a flow across the lattice's compartment works on.
-    pub at: Option<KindIndex>,
+    /// Whose sites a flow across the lattice's compartment works on: 0 is the medium, and a kind its index + 1.
+    pub at: Option<u32>,
 }
 
 impl Process {
+    /// Whether it links the same amounts in the same way, at whatever rate.
     pub fn differs_at_most_in_rate(&self, other: &Process) -> bool {
-        let Process { title: _, rate: _, places, kinetics, participants, per_area, at } = self;
+        let Process { title: _, rate, places, kinetics, participants, per_area, at } = self;
         (places, kinetics, participants, per_area, at)
             == (&other.places, &other.kinetics, &other.participants, &other.per_area, &other.at)
+            && rate.species_read() == other.rate.species_read()
     }
 }
 

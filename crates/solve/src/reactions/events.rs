@@ -10,7 +10,7 @@ const MOST_ROUNDS: usize = 30;
 pub fn apply<E: Copy + Into<R>, R: Real>(kinetic: &Kinetic, events: &[E], scale: f64, amounts: &mut [R]) {
     let scaled = |events: E| events.into().times(scale);
     for (batch, events) in kinetic.by_batch(events) {
-        if batch.law != RateLaw::Passive {
+        let Some(pairs) = batch.pairs() else {
             for (pools, &events) in batch.instances().zip(events) {
                 let events = scaled(events);
                 for (&pool, &change) in pools.iter().zip(&batch.changes) {
@@ -18,11 +18,11 @@ pub fn apply<E: Copy + Into<R>, R: Real>(kinetic: &Kinetic, events: &[E], scale:
                 }
             }
             continue;
-        }
+        };
         // Many cells share one outside; summing their flows first keeps it out of the loop's critical path.
         let Some(mut shared) = batch.pools.first().copied() else { continue };
         let mut taken = R::default();
-        for (&[outside, inside], &events) in batch.pools.as_chunks().0.iter().zip(events) {
+        for (&[outside, inside], &events) in pairs.iter().zip(events) {
             if outside != shared {
                 amounts[shared as usize] -= std::mem::take(&mut taken);
                 shared = outside;

@@ -6,6 +6,7 @@
 use morula_base::limits;
 use smallvec::SmallVec;
 
+use super::formulas::RateFormula;
 use super::slowing::FASTEST;
 
 /// A pump without `half_max` slows down only in this last share of its input.
@@ -34,6 +35,12 @@ pub struct Batch {
     pub(super) pools: Vec<u32>,
     /// Each instance's rate or permeability, times its volume or area. A step may change them: set them before each.
     pub constants: Vec<f64>,
+    /// A further factor of each instance's rate.
+    pub formula: Option<Box<dyn RateFormula>>,
+    /// How many of each instance's pools, the last ones, only feed the formula.
+    pub(super) inputs: usize,
+    /// Their concentrations when the present stretch of time began.
+    pub(super) earlier: Vec<Vec<f64>>,
 }
 
 /// A network of flows and reactions.
@@ -79,7 +86,7 @@ fn power(concentration: f64, order: f64) -> f64 {
 
 impl Batch {
     pub fn new(law: RateLaw, changes: Vec<f64>, orders: Vec<f64>, pools: Vec<u32>) -> Batch {
-        Batch { law, changes, orders, pools, constants: Vec::new() }
+        Batch { law, changes, orders, pools, constants: Vec::new(), formula: None, inputs: 0, earlier: Vec::new() }
     }
 
     /// Each instance's participants.
@@ -87,9 +94,9 @@ impl Batch {
         self.pools.chunks_exact(self.changes.len().max(1))
     }
 
-    /// The same, if this is a passive flow.
-    fn pairs(&self) -> Option<&[[u32; 2]]> {
-        (self.law == RateLaw::Passive).then(|| self.pools.as_chunks().0)
+    /// The same, if this is a passive flow without inputs.
+    pub(super) fn pairs(&self) -> Option<&[[u32; 2]]> {
+        (self.law == RateLaw::Passive && self.inputs == 0).then(|| self.pools.as_chunks().0)
     }
 
     pub(super) fn is_pump(&self) -> bool {
@@ -102,8 +109,9 @@ impl Batch {
 
     /// Whether its rate is in proportion to one concentration, or to the difference of two.
     pub(super) fn is_first_order(&self) -> bool {
-        self.law == RateLaw::Passive
-            || (self.law == RateLaw::MassAction && self.orders.iter().filter(|&&order| order > 0.0).eq(&[1.0]))
+        let has_one_reactant = || self.orders.iter().filter(|&&order| order > 0.0).eq(&[1.0]);
+        self.formula.is_none()
+            && (self.law == RateLaw::Passive || (self.law == RateLaw::MassAction && has_one_reactant()))
     }
 
     /// Whether its rate turns sharply as an input runs out.
@@ -210,19 +218,32 @@ impl Kinetic {
     pub(super) fn rates(&self, amounts: &[f64], rates: &mut Vec<f64>) {
         rates.clear();
         for batch in &self.batches {
-            if let Some(pairs) = batch.pairs() {
-                let concentration = |pool: u32| amounts[pool as usize] * self.dilution[pool as usize];
-                let differences = pairs.iter().map(|&[outside, inside]| concentration(outside) - concentration(inside));
-                rates.extend(differences.zip(&batch.constants).map(|(difference, constant)| constant * difference));
-                continue;
+            let first = rates.len();
+            self.plain_rates(batch, amounts, rates);
+            if let Some(formula) = &batch.formula {
+                let factors = formula.values(&batch.concentrations(amounts, &self.dilution), &batch.earlier);
+                rates[first..].iter_mut().zip(factors).for_each(|(rate, factor)| *rate *= factor);
             }
-            let by_scarcest = batch.law == RateLaw::Transport { half_max: None };
-            rates.extend(batch.instances().zip(&batch.constants).map(|(pools, constant)| {
-                let inputs = pools.iter().zip(&batch.orders);
-                let factors = inputs.map(|(&pool, &order)| self.factor(batch.law, pool, order, amounts).value);
-                constant * if by_scarcest { factors.fold(1.0, f64::min) } else { factors.product() }
-            }));
         }
+    }
+
+    /// Appends one batch's rates, without its formula.
+    pub(super) fn plain_rates(&self, batch: &Batch, amounts: &[f64], rates: &mut Vec<f64>) {
+        let concentration = |pool: u32| amounts[pool as usize] * self.dilution[pool as usize];
+        let passive = |pools: &[u32], constant: &f64| constant * (concentration(pools[0]) - concentration(pools[1]));
+        if let Some(pairs) = batch.pairs() {
+            return rates.extend(pairs.iter().zip(&batch.constants).map(|(pair, constant)| passive(pair, constant)));
+        }
+        let instances = batch.instances().zip(&batch.constants);
+        if batch.law == RateLaw::Passive {
+            return rates.extend(instances.map(|(pools, constant)| passive(pools, constant)));
+        }
+        let by_scarcest = batch.law == RateLaw::Transport { half_max: None };
+        rates.extend(instances.map(|(pools, constant)| {
+            let inputs = pools.iter().zip(&batch.orders);
+            let factors = inputs.map(|(&pool, &order)| self.factor(batch.law, pool, order, amounts).value);
+            constant * if by_scarcest { factors.fold(1.0, f64::min) } else { factors.product() }
+        }));
     }
 
     /// The greatest rate constant with which any pool's amount changes itself. `by_pool` is an array to work in.
@@ -237,22 +258,40 @@ impl Kinetic {
     /// `visit` gets the participant's pool, what an event does to it, and the derivative.
     #[inline]
     pub(super) fn for_each_slope(&self, amounts: &[f64], mut visit: impl FnMut(usize, f64, f64)) {
-        let mut factors = SmallVec::<[Factor; 8]>::new();
         for batch in &self.batches {
-            if let Some(pairs) = batch.pairs() {
-                for (&[outside, inside], constant) in pairs.iter().zip(&batch.constants) {
-                    visit(outside as usize, -1.0, constant * self.dilution[outside as usize]);
-                    visit(inside as usize, 1.0, -constant * self.dilution[inside as usize]);
-                }
+            let Some(formula) = &batch.formula else {
+                self.for_each_plain_slope(batch, amounts, &mut visit);
                 continue;
+            };
+            let participants = batch.pools.iter().zip(batch.changes.iter().cycle());
+            for ((&pool, &change), slope) in participants.zip(self.slopes_with_formula(batch, &**formula, amounts)) {
+                visit(pool as usize, change, slope);
             }
-            for (pools, &constant) in batch.instances().zip(&batch.constants) {
-                let inputs = pools.iter().zip(&batch.orders);
-                factors.clear();
-                factors.extend(inputs.map(|(&pool, &order)| self.factor(batch.law, pool, order, amounts)));
-                for (at, (&pool, &change)) in pools.iter().zip(&batch.changes).enumerate() {
-                    visit(pool as usize, change, constant * slope_by(at, batch.law, &factors));
-                }
+        }
+    }
+
+    /// The same for one batch, without its formula.
+    #[inline]
+    pub(super) fn for_each_plain_slope(&self, batch: &Batch, amounts: &[f64], visit: &mut impl FnMut(usize, f64, f64)) {
+        let mut passive = |pools: &[u32], constant: &f64| {
+            visit(pools[0] as usize, -1.0, constant * self.dilution[pools[0] as usize]);
+            visit(pools[1] as usize, 1.0, -constant * self.dilution[pools[1] as usize]);
+            pools[2..].iter().for_each(|&input| visit(input as usize, 0.0, 0.0));
+        };
+        if let Some(pairs) = batch.pairs() {
+            return pairs.iter().zip(&batch.constants).for_each(|(pair, constant)| passive(pair, constant));
+        }
+        let instances = batch.instances().zip(&batch.constants);
+        if batch.law == RateLaw::Passive {
+            return instances.for_each(|(pools, constant)| passive(pools, constant));
+        }
+        let mut factors = SmallVec::<[Factor; 8]>::new();
+        for (pools, &constant) in instances {
+            let inputs = pools.iter().zip(&batch.orders);
+            factors.clear();
+            factors.extend(inputs.map(|(&pool, &order)| self.factor(batch.law, pool, order, amounts)));
+            for (at, (&pool, &change)) in pools.iter().zip(&batch.changes).enumerate() {
+                visit(pool as usize, change, constant * slope_by(at, batch.law, &factors));
             }
         }
     }

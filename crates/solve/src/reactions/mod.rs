@@ -7,6 +7,7 @@
 mod backward_euler;
 mod events;
 mod explicit;
+mod formulas;
 mod implicit;
 mod kinetics;
 mod scales;
@@ -14,6 +15,7 @@ mod slowing;
 mod sparse;
 
 use self::explicit::Explicit;
+pub use self::formulas::RateFormula;
 use self::implicit::Implicit;
 pub use self::kinetics::{Batch, Kinetic, RateLaw};
 use crate::wide::Wide;
@@ -22,6 +24,8 @@ use crate::wide::Wide;
 const RUNAWAY: f64 = 1e140;
 /// An error below this does not count.
 const NEGLIGIBLE: f64 = 1e-250;
+/// A step in which a rate jumps is cut into so many stretches.
+const STRETCHES: u32 = 32;
 
 /// Arrays to work in. No result depends on what an earlier step left in them.
 #[derive(Default)]
@@ -40,6 +44,29 @@ impl Integrator {
     ///
     /// The error is the batch that is to blame if an amount runs away, or the network cannot be followed.
     pub fn step(&mut self, kinetic: &mut Kinetic, amounts: &mut Vec<f64>, species: usize) -> Result<Vec<f64>, usize> {
+        if !kinetic.can_jump() {
+            return self.stretch(kinetic, amounts, species);
+        }
+        let first_amounts = amounts.clone();
+        let constants: Vec<Vec<f64>> = kinetic.batches.iter().map(|batch| batch.constants.clone()).collect();
+        let whole = self.stretch(kinetic, amounts, species);
+        if whole.is_ok() && !kinetic.has_jumped(amounts) {
+            return whole;
+        }
+        *amounts = first_amounts;
+        let mut made = vec![0.0; species];
+        for _ in 0..STRETCHES {
+            for (batch, constants) in kinetic.batches.iter_mut().zip(&constants) {
+                batch.constants = constants.iter().map(|constant| constant / f64::from(STRETCHES)).collect();
+            }
+            made.iter_mut().zip(self.stretch(kinetic, amounts, species)?).for_each(|(made, more)| *made += more);
+        }
+        Ok(made)
+    }
+
+    /// A step in which no rate jumps.
+    fn stretch(&mut self, kinetic: &mut Kinetic, amounts: &mut Vec<f64>, species: usize) -> Result<Vec<f64>, usize> {
+        kinetic.hold_jumps(amounts);
         slowing::slow_the_fastest(kinetic, amounts);
         kinetic.find_scarcity(amounts);
         let mut events_by_batch = vec![Wide::default(); kinetic.batches.len()];

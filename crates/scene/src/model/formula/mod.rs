@@ -121,6 +121,15 @@ impl Formula {
         found.into_inner()
     }
 
+    /// The variables of its own rows, each once.
+    pub fn variables(&self) -> Vec<Variable> {
+        self.program().held_variables().cloned().collect()
+    }
+
+    fn program(&self) -> &Program {
+        self.program.get_or_init(|| Arc::new(Program::new([self], &[])))
+    }
+
     /// What it reads, if it is just one name.
     pub fn lone_variable(&self) -> Option<&Variable> {
         match &self.root {
@@ -172,7 +181,7 @@ impl Formula {
 
     /// Its value for each of `rows` rows. Each gets the very bits that it would get alone.
     pub fn evaluate_rows(&self, rows: usize, read: Reader) -> Vec<f64> {
-        let mut frame = self.program.get_or_init(|| Arc::new(Program::new([self], &[]))).frame(rows);
+        let mut frame = self.program().frame(rows);
         frame.hold(rows, read);
         frame.output(0).to_vec()
     }

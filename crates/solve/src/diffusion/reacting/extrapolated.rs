@@ -19,6 +19,8 @@ use crate::diffusion::{FASTEST_LOSS, Failure};
 const SCARCE: f64 = 1e-3;
 /// Below this share the sink fades.
 const EXHAUSTED: f64 = 1e-4;
+/// A jump in a sink counts as a ramp that reaches this share of the scale to each side.
+const RAMP: f64 = 1e-4;
 
 impl Stepper<'_> {
     pub(super) fn take_extrapolated(
@@ -114,6 +116,9 @@ impl Euler<'_> {
                 for &field in known {
                     self.substitute(&mut matrix, field, &order, &block, &end[field][block.sites.clone()]);
                 }
+                if system.reactions.can_jump() && scale > 0.0 {
+                    self.steady_at_jumps(index, RAMP * scale, &mut matrix.entries[index][index], &mut *columns);
+                }
                 matrix.eliminate(&order);
                 for (at, &value) in self.start[index][block.sites.clone()].iter().enumerate() {
                     let mut own = matrix.entries[index][index][at] / self.substep.length;
@@ -131,6 +136,16 @@ impl Euler<'_> {
             Ok(())
         });
         by_task.into_iter().collect()
+    }
+
+    /// A sink that sets in at a threshold holds sites there. Without a slope they would be thrown from side to side.
+    fn steady_at_jumps(&self, field: usize, reach: f64, diagonal: &mut [f64], columns: &mut dyn Columns) {
+        columns.nudge(field, reach);
+        let above = columns.column(field).to_vec();
+        columns.nudge(field, -2.0 * reach);
+        for ((entry, below), above) in diagonal.iter_mut().zip(columns.column(field)).zip(above) {
+            *entry = entry.max(self.substep.length * finite((below - above) / (2.0 * reach)));
+        }
     }
 
     fn solve_local(&self, known: &[usize], local: &[usize], end: &mut [Vec<f64>]) -> Result<(), Fault> {

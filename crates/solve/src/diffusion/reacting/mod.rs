@@ -47,6 +47,9 @@ pub trait Columns {
     /// `sites` are whole rows, and `time` counts from the start of the solve.
     fn evaluate(&mut self, sites: Range<usize>, time: f64, values: &[Vec<f64>]);
 
+    /// Evaluates again, with an amount added to one field.
+    fn nudge(&mut self, field: usize, amount: f64);
+
     fn column(&self, index: usize) -> &[f64];
 }
 
