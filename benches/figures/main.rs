@@ -175,6 +175,23 @@ fn fields() {
     }
 }
 
+/// What two fields' reaction adds to their diffusion.
+fn reactions() {
+    let mut sweep = warm(&workload("sorting", &[]), plain());
+    for scale in [0.16, 1.0, 4.0] {
+        let spread = scale.to_string();
+        let reacting = workload("reacting", &[("constants.spread", &spread)]);
+        let mut inert = reacting.clone();
+        inert.set("fields.u.reaction", "None").unwrap().set("fields.v.reaction", "None").unwrap();
+        let mut pair = [reacting, inert].map(|scene| warm(&scene, plain()));
+        let ratio = median((0..15).map(|_| {
+            let [with, without] = pair.each_mut().map(|side| seconds(|| side.advance(8).unwrap()));
+            (with - without) / seconds(|| sweep.advance(8).unwrap())
+        }));
+        println!("a reaction beside diffusion {scale}, over a step of sorting: {ratio:.2}");
+    }
+}
+
 /// For `step_loop.py` to compare with.
 fn step_loop() {
     let mut simulation = warm(&workload("single", &[]), plain());
@@ -188,12 +205,13 @@ fn main() {
     {
         return size::measure(workload, size);
     }
-    let figures: [(&str, fn()); 9] = [
+    let figures: [(&str, fn()); 10] = [
         ("options", options),
         ("threads", threads),
         ("growth", growth),
         ("chemistry", chemistry),
         ("fields", fields),
+        ("reactions", reactions),
         ("size", size::all),
         ("bias", bias::whole_runs),
         ("seams", bias::seams),

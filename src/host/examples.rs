@@ -23,6 +23,8 @@ const SCENES: &[(&str, &str)] = bundled![
     "sodium-pump",
     "hypoxia",
     "vessels",
+    "turing",
+    "invasion",
     "chamber",
     "macrophage"
 ];

@@ -90,7 +90,12 @@ pub fn flows(draft: &mut Draft) {
 }
 
 pub fn flows_of_a_field(draft: &mut Draft) {
-    let place = draft.one_of(&[r#"across: "stem""#, r#"across: "organ""#, r#"across: "organ", at: "guest""#]);
+    let place = draft.one_of(&[
+        r#"across: "stem""#,
+        r#"across: "organ""#,
+        r#"across: "organ", at: "guest""#,
+        r#"across: "organ", at: "medium""#,
+    ]);
     let rate = rate(draft);
     draft.parts.flows.push(format!(r#"Passive({place}, species: "f", permeability: {rate})"#));
 }
@@ -121,6 +126,29 @@ pub fn formula_rates(draft: &mut Draft) {
         .push(r#"Passive(across: "stem", species: "b", permeability: "beta * age / (1 + species.a)")"#.into());
     let reaction = r#"(inside: ["body"], reactants: {"a": 1}, products: {"b": 1}, rate: "0.01 * time")"#;
     draft.parts.reactions.push(reaction.into());
+}
+
+/// A large lattice gets no reaction, for the sake of time.
+pub fn reacting_fields(draft: &mut Draft) {
+    let reaction = draft.one_of(&[
+        r#"reaction: "-0.02 * f * g", every: 4"#,
+        r#"reaction: "0.01 * (touches.medium + is.stem * beta - g * cos(time / 9)^2)", every: 3"#,
+        r#"reaction: "0.002 * free_surface * (1 - g)""#,
+    ]);
+    let edge =
+        if draft.periodic[1] { "" } else { draft.one_of(&["", "flux: (y_min: -0.01)", r#"edge: "1 + cells / 1e3""#]) };
+    let reaction = if draft.is_large { "every: 2" } else { reaction };
+    let field = format!(r#""g": (diffusion: 0.1, initial: "1 + 0.01 * uniform(0, x)", {reaction}, {edge})"#);
+    draft.parts.fields.push(field);
+}
+
+pub fn reactions_among_fields(draft: &mut Draft) {
+    let species = draft.parts.chemistry.iter_mut().find(|part| part.starts_with("species"));
+    species.into_iter().for_each(|species| *species = species.replace(']', r#", "g"]"#));
+    draft
+        .parts
+        .reactions
+        .push(r#"(inside: ["organ"], reactants: {"f": 1, "g": 1}, products: {"f": 1}, rate: 0.01)"#.into());
 }
 
 pub fn dose(draft: &mut Draft) {

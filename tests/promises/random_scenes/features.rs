@@ -45,6 +45,8 @@ const FEATURES: &[Feature] = &[
     feature("flows of a field", 0.7, &["tree", "field"], chemistry::flows_of_a_field),
     feature("reactions", 0.7, &["tree"], chemistry::reactions),
     feature("formula rates", 0.5, &["tree"], chemistry::formula_rates),
+    feature("reacting fields", 0.4, &["field"], chemistry::reacting_fields),
+    feature("reactions among fields", 0.7, &["tree", "reacting fields"], chemistry::reactions_among_fields),
     feature("dose", 0.5, &["tree"], chemistry::dose),
     feature("set", 0.5, &[], set),
     feature("relabel", 0.4, &[], relabel),

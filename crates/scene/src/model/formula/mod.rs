@@ -111,16 +111,6 @@ impl Formula {
         self.root.any_anywhere(&|node| matches!(node, Node::Read { variable, .. } if test(variable)))
     }
 
-    /// What its own rows read, once for each place where that is written.
-    pub fn variables(&self) -> Vec<Variable> {
-        let found = std::cell::RefCell::new(Vec::new());
-        self.reads_any(&|variable| {
-            found.borrow_mut().push(variable.clone());
-            false
-        });
-        found.into_inner()
-    }
-
     /// The variables of its own rows, each once.
     pub fn variables(&self) -> Vec<Variable> {
         self.program().held_variables().cloned().collect()
