@@ -20,7 +20,7 @@ const SCARCE: f64 = 1e-3;
 /// Below this share the sink fades.
 const EXHAUSTED: f64 = 1e-4;
 /// A jump in a sink counts as a ramp that reaches this share of the scale to each side.
-const RAMP: f64 = 1e-4;
+const RAMP: f64 = 5e-5;
 
 impl Stepper<'_> {
     pub(super) fn take_extrapolated(
@@ -116,9 +116,6 @@ impl Euler<'_> {
                 for &field in known {
                     self.substitute(&mut matrix, field, &order, &block, &end[field][block.sites.clone()]);
                 }
-                if system.reactions.can_jump() && scale > 0.0 {
-                    self.steady_at_jumps(index, RAMP * scale, &mut matrix.entries[index][index], &mut *columns);
-                }
                 matrix.eliminate(&order);
                 for (at, &value) in self.start[index][block.sites.clone()].iter().enumerate() {
                     let mut own = matrix.entries[index][index][at] / self.substep.length;
@@ -139,13 +136,17 @@ impl Euler<'_> {
     }
 
     /// A sink that sets in at a threshold holds sites there. Without a slope they would be thrown from side to side.
-    fn steady_at_jumps(&self, field: usize, reach: f64, diagonal: &mut [f64], columns: &mut dyn Columns) {
+    fn steady_at_jumps(&self, field: usize, diagonal: &mut [f64], columns: &mut dyn Columns) {
+        let reach = RAMP * self.scales.now[field];
         columns.nudge(field, reach);
         let above = columns.column(field).to_vec();
         columns.nudge(field, -2.0 * reach);
         for ((entry, below), above) in diagonal.iter_mut().zip(columns.column(field)).zip(above) {
-            *entry = entry.max(self.substep.length * finite((below - above) / (2.0 * reach)));
+            let secant = self.substep.length * finite((below - above) / (2.0 * reach));
+            // Twice the jump's slope, so that a site which it moves stays on the ramp.
+            *entry += 2.0 * (secant - *entry).max(0.0);
         }
+        columns.nudge(field, reach);
     }
 
     fn solve_local(&self, known: &[usize], local: &[usize], end: &mut [Vec<f64>]) -> Result<(), Fault> {
@@ -211,6 +212,11 @@ impl Euler<'_> {
             }
             for (entry, loss) in matrix.entries[row][row].iter_mut().zip(&losses) {
                 *entry += 1.0 + length * loss;
+            }
+        }
+        if self.system.reactions.can_jump() {
+            for &row in rows {
+                self.steady_at_jumps(row, &mut matrix.entries[row][row], columns);
             }
         }
         Ok(())

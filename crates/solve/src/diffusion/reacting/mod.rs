@@ -27,6 +27,9 @@ const MOST_SUBSTEPS: usize = 100_000;
 const SHORTEST_SUBSTEP: f64 = 1e-200;
 /// If a substep as short as this meets a value that is not finite, then so does the solution.
 const AN_INSTANT: f64 = 1e-14;
+/// With more substeps than this, a rate that jumps is probably holding sites at its threshold. Explicit ones would
+/// throw them from side to side, and never grow longer.
+const MOST_EXPLICIT_AT_JUMPS: usize = 64;
 /// The reactions' speeds are measured again after this many substeps.
 const SUBSTEPS_A_SURVEY: usize = 8;
 
@@ -124,7 +127,8 @@ impl Stepper<'_> {
         let mut wanted = steps;
         let mut hardest = 0;
         for attempt in 1..=MOST_SUBSTEPS {
-            let (length, method) = speeds.plan(system, wanted, left);
+            let may_be_explicit = attempt <= MOST_EXPLICIT_AT_JUMPS || !system.reactions.can_jump();
+            let (length, method) = speeds.plan(system, wanted, left, may_be_explicit);
             let substep = Substep { start: steps - left, length };
             let outcome = match method {
                 Method::Explicit { stages } => self.take_explicit(values, substep, stages, &scales),

@@ -122,7 +122,7 @@ impl Speeds {
     }
 
     /// The cheapest way to go on, in a substep that is no longer than `wanted` and divides what is `left` evenly.
-    pub fn plan(&self, system: &System, wanted: f64, left: f64) -> (f64, Method) {
+    pub fn plan(&self, system: &System, wanted: f64, left: f64, may_be_explicit: bool) -> (f64, Method) {
         let wanted = wanted.min((LIVELY_REACH / self.lively).max(SHORTEST_IF_LIVELY));
         let even = |longest: f64| left / (left / longest).ceil().max(1.0);
 
@@ -131,7 +131,7 @@ impl Speeds {
         let fastest = rates.fold(0.0, f64::max);
         let length = even(wanted.min(reach(MOST_STAGES) / fastest));
         let stages = (2..MOST_STAGES).find(|&stages| length * fastest <= reach(stages)).unwrap_or(MOST_STAGES);
-        let mut least_cost = stages as f64 / length;
+        let mut least_cost = if may_be_explicit { stages as f64 / length } else { f64::INFINITY };
         let mut best = (length, Method::Explicit { stages });
 
         // A substep may be made so short that a field's diffusion is explicit.
