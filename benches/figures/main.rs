@@ -192,6 +192,24 @@ fn reactions() {
     }
 }
 
+/// Collier's equations in the cells of `sorting`, on a lattice that holds 10,000 of them.
+fn equations() {
+    for speed in [0.01, 0.1, 1.0] {
+        let mut scene = workload("delta-notch", &[]);
+        scene.set("constants.pace", speed).unwrap();
+        let mut simulation = warm(&scene, plain());
+        let ratio = median((0..15).map(|_| {
+            let spent =
+                |simulation: &Simulation| [Stage::Equations, Stage::Sweep].map(|of| simulation.clock().seconds(of));
+            let before = spent(&simulation);
+            simulation.advance(8).unwrap();
+            let after = spent(&simulation);
+            (after[0] - before[0]) / (after[1] - before[1])
+        }));
+        println!("Delta-Notch in 10,000 cells at {speed} a step, over their sweep: {ratio:.2}");
+    }
+}
+
 /// For `step_loop.py` to compare with.
 fn step_loop() {
     let mut simulation = warm(&workload("single", &[]), plain());
@@ -212,6 +230,7 @@ fn main() {
         ("chemistry", chemistry),
         ("fields", fields),
         ("reactions", reactions),
+        ("equations", equations),
         ("size", size::all),
         ("bias", bias::whole_runs),
         ("seams", bias::seams),

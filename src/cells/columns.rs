@@ -87,7 +87,9 @@ pub fn survey_kinds<T: Send>(
     examine: impl Fn(&Kind, &[Senses], &mut Vec<T>, &mut Vec<Fault>) + Sync,
 ) -> Result<Vec<T>, String> {
     survey(around, workers, cells, |mut cells, found| {
-        cells.sort_by_cached_key(|senses| senses.cell.kind_index());
+        if !cells.is_sorted_by_key(|senses| senses.cell.kind_index()) {
+            cells.sort_by_cached_key(|senses| senses.cell.kind_index());
+        }
         let mut faults = Vec::new();
         for alike in cells.chunk_by(|a, b| a.cell.kind_index() == b.cell.kind_index()) {
             examine(&around.model.kinds[alike[0].cell.kind_index()], alike, found, &mut faults);

@@ -4,8 +4,9 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use bevy_ecs::prelude::*;
 use morula_potts::lattice::label::{MEDIUM, slot_of};
-use morula_scene::model::formula::{Formula, Gathering, Variable};
+use morula_scene::model::formula::{Formula, Gather, Gathering, Variable};
 use morula_scene::model::signal::Signal;
+use smallvec::SmallVec;
 
 use super::signals::{Senses, Surroundings};
 use super::{behaviours, columns};
@@ -41,7 +42,7 @@ pub fn over_all_cells(around: Surroundings, gathering: &Gathering) -> f64 {
     gathering.how.combine(columns::evaluate_all(around, &gathering.of, &cells).into_iter().map(|value| (value, 1.0)))
 }
 
-/// Fills in a column of cells. Each takes its neighbours in the order in which its sites meet them.
+/// Fills in a column of cells. Each takes its neighbours in an order that follows from the state alone.
 pub fn over_neighbours(cells: &[Senses], gathering: &Arc<Gathering>, column: &mut [f64]) {
     let Some(around) = cells.first().map(Senses::around) else { return };
     let entities = &around.lattice.entities;
@@ -50,7 +51,7 @@ pub fn over_neighbours(cells: &[Senses], gathering: &Arc<Gathering>, column: &mu
     if is_few && !is_nested {
         for (value, cell) in column.iter_mut().zip(cells) {
             let (neighbours, pairs): (Vec<_>, Vec<_>) =
-                contacts(cell).map(|(slot, pairs)| (entities[slot], pairs)).unzip();
+                contacts(cell, gathering.how).into_iter().map(|(slot, pairs)| (entities[slot], pairs)).unzip();
             *value = gathering.how.combine(in_neighbours(around, &gathering.of, &neighbours).into_iter().zip(pairs));
         }
         return;
@@ -64,14 +65,18 @@ pub fn over_neighbours(cells: &[Senses], gathering: &Arc<Gathering>, column: &mu
         by_slot
     });
     for (value, cell) in column.iter_mut().zip(cells) {
-        *value = gathering.how.combine(contacts(cell).map(|(slot, pairs)| (by_slot[slot], pairs)));
+        *value =
+            gathering.how.combine(contacts(cell, gathering.how).iter().map(|&(slot, pairs)| (by_slot[slot], pairs)));
     }
 }
 
-/// The slots of the touching cells, each with its shared pairs.
-fn contacts<'a>(cell: &'a Senses) -> impl Iterator<Item = (usize, f64)> + 'a {
-    let cells = cell.touching().iter().filter(|&&(label, _)| label != MEDIUM);
-    cells.map(|&(label, pairs)| (slot_of(label), pairs as f64))
+/// The slots of the touching cells, each with its shared pairs if they matter.
+fn contacts(cell: &Senses, how: Gather) -> SmallVec<[(usize, f64); 16]> {
+    if how.is_by_contact() {
+        let cells = cell.touching().iter().filter(|&&(label, _)| label != MEDIUM);
+        return cells.map(|&(label, pairs)| (slot_of(label), pairs as f64)).collect();
+    }
+    cell.neighbouring_cells().iter().map(|&label| (slot_of(label), 1.0)).collect()
 }
 
 /// A formula's value in cells as their neighbours see them: a parameter that one lacks is 0, not its default.

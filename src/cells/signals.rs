@@ -9,7 +9,7 @@ use bevy_ecs::resource::IsResource;
 use bevy_ecs::system::SystemParam;
 use morula_base::random::{Purpose, Streams};
 use morula_base::vector;
-use morula_potts::lattice::label::{Label, MEDIUM, kind_number};
+use morula_potts::lattice::label::{Label, kind_number};
 use morula_potts::lattice::survey::Moments;
 use morula_scene::model::formula::{Formula, Variable};
 use morula_scene::model::signal::Signal;
@@ -124,6 +124,7 @@ impl<'w> Surroundings<'w> {
             cell: entity.get().expect("the entity is a living cell"),
             moments: OnceCell::new(),
             touching: OnceCell::new(),
+            neighbouring_cells: OnceCell::new(),
             free_surface: OnceCell::new(),
         }
     }
@@ -191,6 +192,7 @@ pub struct Senses<'w> {
     pub cell: &'w Cell,
     moments: OnceCell<Box<Moments>>,
     touching: OnceCell<Box<SmallVec<[(Label, u64); 16]>>>,
+    neighbouring_cells: OnceCell<SmallVec<[Label; 16]>>,
     free_surface: OnceCell<f64>,
 }
 
@@ -209,9 +211,13 @@ impl<'w> Senses<'w> {
         self.touching.get_or_init(|| Box::new(lattice.touching(self.cell.slot(), &lattice.grid().perimeter.offsets)))
     }
 
+    pub fn neighbouring_cells(&self) -> &[Label] {
+        self.neighbouring_cells.get_or_init(|| self.around.lattice.packed.neighbouring_cells(self.cell.slot()))
+    }
+
     fn neighbours(&self, kind: Option<KindIndex>) -> f64 {
-        let counts = |label: Label| kind.map_or(label != MEDIUM, |kind| kind_number(label) == usize::from(kind) + 1);
-        self.touching().iter().filter(|&&(label, _)| counts(label)).count() as f64
+        let counts = |&&label: &&Label| kind.is_none_or(|kind| kind_number(label) == usize::from(kind) + 1);
+        self.neighbouring_cells().iter().filter(counts).count() as f64
     }
 
     fn contact(&self, owner: u32) -> f64 {

@@ -63,6 +63,16 @@ impl Values {
         Some(&mut Arc::make_mut(&mut self.0)[index].1)
     }
 
+    /// Sets base values, if the list has all their keys. Each entry says whether the effective value follows.
+    pub fn set_bases(&mut self, bases: impl Iterator<Item = (u32, f64, bool)>) -> Option<()> {
+        let entries = Arc::make_mut(&mut self.0);
+        for (key, base, is_effective) in bases {
+            let value = &mut entries[entries.binary_search_by_key(&key, |entry| entry.0).ok()?].1;
+            *value = Value { base, effective: if is_effective { base } else { value.effective } };
+        }
+        Some(())
+    }
+
     pub fn put(&mut self, key: u32, value: Value) {
         match self.0.binary_search_by_key(&key, |entry| entry.0) {
             Ok(index) if self.0[index].1 == value => {}

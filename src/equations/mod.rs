@@ -9,14 +9,16 @@ use std::sync::Arc;
 
 use bevy_app::App;
 use bevy_ecs::prelude::*;
+use morula_scene::model::parameter::Group;
 use morula_scene::model::trigger::Target;
 use morula_scene::model::{Kind, Model};
 
 use self::table::Table;
-use crate::cells::behaviours;
+use crate::cells::behaviours::{self, Custom};
 use crate::cells::columns::{self, Fault};
 use crate::cells::gather::Memo;
-use crate::cells::signals::{Readings, Senses, Surroundings};
+use crate::cells::signals::{Readings, Surroundings};
+use crate::cells::value::Value;
 use crate::cells::variables::Variables;
 use crate::error::Result;
 use crate::schedule::setup::{Setup, Workers};
@@ -64,21 +66,18 @@ fn step_cells(around: Surroundings, workers: &Workers) -> Result<Vec<Outcome>, S
     if !cells_have_equations(model) {
         return Ok(Vec::new());
     }
-    let equations_of = |senses: &Senses| &model.kinds[senses.cell.kind_index()].equations;
-    columns::survey(around, workers, &around.lattice.cells(), |mut cells, outcomes| {
-        cells.retain(|senses| !equations_of(senses).is_empty());
-        if !cells.is_sorted_by_key(|senses| senses.cell.kind_index()) {
-            cells.sort_by_cached_key(|senses| senses.cell.kind_index());
+    columns::survey_kinds(around, workers, &around.lattice.cells(), |kind, cells, outcomes, faults| {
+        if kind.equations.is_empty() {
+            return;
         }
-        let mut faults = Vec::new();
-        for alike in cells.chunk_by(|a, b| a.cell.kind_index() == b.cell.kind_index()) {
-            let mut table = Table::read(equations_of(&alike[0]), alike.len(), &columns::reader(alike));
-            let failed = table.step(around.step, &model.names);
-            faults.extend(failed.into_iter().map(|(row, cause)| Fault { cell: alike[row].cell.id(), cause }));
-            let cells = alike.iter().map(|senses| senses.entity.id()).collect();
-            outcomes.push(Outcome { kind: alike[0].cell.kind_index(), cells, values: table.into_targets() });
-        }
-        faults
+        let mut table = Table::read(&kind.equations, cells.len(), &columns::reader(cells));
+        let failed = table.step(around.step, &model.names);
+        faults.extend(failed.into_iter().map(|(row, cause)| Fault { cell: cells[row].cell.id(), cause }));
+        outcomes.push(Outcome {
+            kind: cells[0].cell.kind_index(),
+            cells: cells.iter().map(|senses| senses.entity.id()).collect(),
+            values: table.into_targets(),
+        });
     })
 }
 
@@ -94,13 +93,21 @@ fn step_variables(around: Surroundings) -> Result<Vec<f64>, String> {
 fn write_cells(world: &mut World, kind: &Kind, cells: &[Entity], values: &[f64]) {
     let parameters = kind.equations.plan().targets.iter().filter_map(|target| target.parameter());
     let parameters: Vec<_> = parameters.map(|parameter| (parameter, kind.is_ruled(parameter))).collect();
+    let are_all_custom = parameters.iter().all(|(parameter, _)| parameter.group == Group::Custom);
     for (row, &cell) in cells.iter().enumerate() {
         // A host's command may have come between.
         let Ok(mut cell) = world.get_entity_mut(cell) else { continue };
-        for (&(parameter, is_ruled), &base) in parameters.iter().zip(values[row..].iter().step_by(cells.len())) {
-            let ruled = is_ruled.then(|| behaviours::read(cell.as_readonly(), parameter)).flatten();
-            let effective = ruled.map_or(base, |value| value.effective);
-            behaviours::write(&mut cell, parameter, crate::cells::value::Value { base, effective });
+        let bases = parameters.iter().zip(values[row..].iter().step_by(cells.len()));
+        // The usual case, in which one look at the cell does for all.
+        if are_all_custom && let Some(mut custom) = cell.get_mut::<Custom>() {
+            let keyed = bases.clone().map(|(&(parameter, is_ruled), &base)| (parameter.key, base, !is_ruled));
+            if custom.0.set_bases(keyed).is_some() {
+                continue;
+            }
+        }
+        for (&(parameter, is_ruled), &base) in bases {
+            let ruled = behaviours::read(cell.as_readonly(), parameter).filter(|_| is_ruled);
+            behaviours::write(&mut cell, parameter, Value { base, effective: ruled.map_or(base, |old| old.effective) });
         }
     }
 }

@@ -26,6 +26,8 @@ const SCENES: &[(&str, &str)] = bundled![
     "turing",
     "invasion",
     "chamber",
+    "lateral-inhibition",
+    "cell-cycle",
     "macrophage"
 ];
 

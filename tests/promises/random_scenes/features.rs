@@ -1,7 +1,7 @@
 //! What a random scene can hold. A new feature of Morula gets one function here, and one line in [`FEATURES`].
 
 use super::draft::Draft;
-use super::{chemistry, triggers};
+use super::{chemistry, equations, triggers};
 
 struct Feature {
     name: &'static str,
@@ -57,6 +57,8 @@ const FEATURES: &[Feature] = &[
     feature("measures", 0.4, &[], triggers::measures),
     feature("entry at a rate", 0.3, &[], triggers::entry_at_a_rate),
     feature("units", 0.4, &[], units),
+    feature("equations", 0.6, &[], equations::equations),
+    feature("variables", 0.4, &[], equations::variables),
     feature("outputs", 1.0, &[], outputs),
 ];
 

@@ -2,6 +2,7 @@
 
 mod chemistry;
 mod draft;
+mod equations;
 mod features;
 mod triggers;
 

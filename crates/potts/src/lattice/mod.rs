@@ -8,6 +8,7 @@ mod edit;
 pub mod grid;
 pub mod label;
 mod lists;
+mod rim;
 mod saved;
 mod scattered;
 pub mod survey;

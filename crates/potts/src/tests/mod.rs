@@ -4,5 +4,6 @@ mod act;
 mod culture;
 mod misuse;
 mod paths;
+mod rim;
 mod terms;
 mod threads;

@@ -74,7 +74,9 @@ pub fn check(
     let space = checker.space(scene);
     checker.declare(scene, &space);
     let within_limits = scene.kinds.len() <= limits::KINDS && scene.fields.len() <= limits::FIELDS;
-    if !(within_limits && (2..=3).contains(&scene.lattice.size.len())) {
+    // Without an SBML model's names, each formula that uses one would raise a false alarm.
+    let has_all_names = checker.sbml.len() == scene.kinds.values().filter(|kind| kind.sbml.is_some()).count();
+    if !(within_limits && has_all_names && (2..=3).contains(&scene.lattice.size.len())) {
         return Err(checker.problems);
     }
     let model = checker.model(scene, space, running);

@@ -84,10 +84,13 @@ impl Gather {
         matches!(self, Gather::Total | Gather::Mean | Gather::Lowest | Gather::Highest)
     }
 
+    pub fn is_by_contact(self) -> bool {
+        matches!(self, Gather::ContactSum | Gather::ContactMean)
+    }
+
     /// Combines values that each come with their shared perimeter, in the order given. It is 0 with none.
     pub fn combine(self, values: impl Iterator<Item = (f64, f64)>) -> f64 {
         use super::tree::Binary;
-        let by_contact = matches!(self, Gather::ContactSum | Gather::ContactMean);
         let operator = match self {
             Gather::Lowest => Binary::Min,
             Gather::Highest => Binary::Max,
@@ -96,7 +99,7 @@ impl Gather {
         let mut combined = None;
         let mut weights = 0.0;
         for (value, contact) in values {
-            let weight = if by_contact { contact } else { 1.0 };
+            let weight = if self.is_by_contact() { contact } else { 1.0 };
             combined = Some(combined.map_or(value * weight, |so_far| operator.apply(so_far, value * weight)));
             weights += weight;
         }
