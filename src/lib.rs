@@ -53,9 +53,10 @@ pub use {bevy_app, bevy_ecs};
 
 pub use self::cells::Cell;
 pub use self::cells::behaviours::{
-    Act, Adhesion, Chemotaxis, Custom, Death, Decay, Diffusion, Division, Drive, Fates, Growth, Perimeter, Persistence,
-    Secretion, Transitions, Uptake, Volume,
+    Act, Adhesion, Chemotaxis, Custom, Death, Decay, Diffusion, Division, Drive, Fates, Growth, InternalAdhesion,
+    Perimeter, Persistence, Secretion, Temperature, Transitions, Uptake, Volume,
 };
+pub use self::cells::clusters::{PartOf, Parts};
 pub use self::cells::events::{CellEvent, EventKind};
 pub use self::cells::parameters::{Declaration, Parameters};
 pub use self::cells::value::Value;
@@ -77,6 +78,7 @@ pub use self::potts::attempt::{CopyAttempt, Neighbour, Party};
 pub use self::potts::term::{CellTerm, EnergyTerm, TermCell};
 pub use self::potts::terms::TermStates;
 pub use self::potts::terms::persistence::Heading;
+pub use self::potts::terms::shape::{Length, Width};
 pub use self::record::picture::Picture;
 pub use self::record::tables::{Datum, Table};
 pub use self::schedule::{Clock, Stage, Step};

@@ -132,7 +132,7 @@ def test_the_state_is_read_as_arrays_tables_and_pictures():
     assert ",".join(cells.columns) == "step,cell,kind,parent,x,y,z,volume,perimeter,age"
     assert cells.x.tolist() == [3.5, 13.5] and cells.parent.dtype == "Int64"
     assert simulation.table(name="populations").sites.tolist() == [16, 16]
-    assert ",".join(simulation.events().columns) == "step,event,cell,kind,other,other_kind,former_kind,age,x,y,z"
+    assert ",".join(simulation.events().columns[:11]) == "step,event,cell,kind,other,other_kind,former_kind,age,x,y,z"
     assert simulation.tree().startswith("world (0)")
     assert simulation.png().startswith(b"\x89PNG")
     assert simulation._repr_png_() == simulation.png() != simulation.png(colour_by="volume")

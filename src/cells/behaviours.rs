@@ -7,6 +7,8 @@ use bevy_ecs::component::Mutable;
 use bevy_ecs::lifecycle::HookContext;
 use bevy_ecs::prelude::*;
 use bevy_ecs::world::DeferredWorld;
+use morula_scene::model::Model;
+use morula_scene::model::mechanics::ordinary_value;
 use morula_scene::model::parameter::{Group, Parameter, custom_key};
 
 use super::Cell;
@@ -174,6 +176,14 @@ pub fn read_or_default(cell: EntityRef, parameter: Parameter) -> Value {
         let never_divides = parameter.group == Group::Division;
         Value::new(if never_divides { 0.0 } else { parameter.default() })
     })
+}
+
+/// The same, where the scene's temperature and the ordinary adhesion stand in for the parameters that replace them.
+pub fn read_or_ordinary(cell: EntityRef, parameter: Parameter, model: &Model) -> Value {
+    let adhesion = |against| read_or_default(cell, against).effective;
+    read(cell, parameter)
+        .or_else(|| ordinary_value(parameter, model.temperature, adhesion).map(Value::new))
+        .unwrap_or_else(|| read_or_default(cell, parameter))
 }
 
 /// Gives the cell the behaviour if it lacks it.

@@ -3,11 +3,12 @@
 use bevy_ecs::prelude::*;
 use morula_base::random::Purpose;
 use morula_scene::model::formula::{Formula, Variable};
+use morula_scene::model::signal::Signal;
 use morula_scene::model::{Column, Kind};
 
+use super::Identity;
 use super::gather::{self, Memo};
 use super::signals::{Senses, Surroundings};
-use super::{Identity, behaviours};
 use crate::schedule::setup::Workers;
 
 /// Enough that interpreting a formula costs nothing, and few enough that the cells stay in the cache.
@@ -46,7 +47,7 @@ pub fn output(column: &Column, cells: &[Senses]) -> Vec<Option<f64>> {
     let of_identity = |read: fn(&Identity) -> Option<f64>| cells.iter().map(|cell| read(&cell.cell.identity)).collect();
     match column {
         Column::Effective(parameter) => {
-            let values = cells.iter().map(|cell| behaviours::read_or_default(cell.entity, *parameter).effective);
+            let values = cells.iter().map(|cell| cell.read(Signal::Effective(*parameter)));
             values.map(|value| value.is_finite().then_some(value)).collect()
         }
         Column::Formula(formula) => evaluate(formula, cells).into_iter().map(Some).collect(),

@@ -9,9 +9,22 @@ use rand::RngExt;
 
 use crate::pixels::Lattice;
 
+/// How the cells of one cluster are cut. The first cut settles the plane's direction and the side that is given away.
+pub struct Cutting {
+    cut: Cut,
+    gives_lower: Option<bool>,
+}
+
+impl Cutting {
+    pub fn new(cut: Cut) -> Cutting {
+        Cutting { cut, gives_lower: None }
+    }
+}
+
 /// The sites of one half, chosen at random, of a cell that has at least two. Neither half is empty.
-pub fn half(lattice: &Lattice, slot: Slot, cut: Cut, stream: &mut Stream) -> Vec<Site> {
-    let normal = normal(lattice, slot, cut, stream);
+pub fn half(lattice: &Lattice, slot: Slot, cutting: &mut Cutting, stream: &mut Stream) -> Vec<Site> {
+    let normal = normal(lattice, slot, cutting.cut, stream);
+    cutting.cut = Cut::Normal(normal);
     let (volume, sums) = (lattice.packed.volume(slot), lattice.packed.bounds(slot).sums);
     let mut sites = Vec::with_capacity(volume as usize);
     lattice.packed.for_each_site(slot, |site, within| {
@@ -27,7 +40,8 @@ pub fn half(lattice: &Lattice, slot: Slot, cut: Cut, stream: &mut Stream) -> Vec
     }
     let even = (sites.len() + usize::from(stream.random::<bool>())) / 2;
     let (lower, upper) = sites.split_at(even.clamp(below, not_above).clamp(1, sites.len() - 1));
-    if stream.random() { lower } else { upper }.iter().map(|site| site.1).collect()
+    let gives_lower = *cutting.gives_lower.get_or_insert_with(|| stream.random());
+    if gives_lower { lower } else { upper }.iter().map(|site| site.1).collect()
 }
 
 fn normal(lattice: &Lattice, slot: Slot, cut: Cut, stream: &mut Stream) -> [f64; 3] {

@@ -7,10 +7,12 @@ use bevy_ecs::prelude::*;
 use morula_base::random::{Lottery, Purpose, weighted};
 use morula_scene::model::formula::Variable;
 use morula_scene::model::parameter::{Group, pair_of};
-use morula_scene::model::trigger::{Assignment, Target};
-use morula_scene::model::{Cut, KindIndex, Model};
+use morula_scene::model::trigger::Target;
+use morula_scene::model::{KindIndex, Model};
 use rand::RngExt;
 
+use super::clusters::{self, PartOf};
+use super::cut::Cutting;
 use super::events::{CellEvent, EventKind};
 use super::{assign, behaviours, cut, lifecycle, population, triggers};
 use crate::cells::behaviours::{Division, Fates, Growth, Perimeter, Volume};
@@ -20,7 +22,7 @@ use crate::cells::{self, Cell, Identity, Roster};
 use crate::compartments::contents::Contents;
 use crate::error::Result;
 use crate::pixels::Lattice;
-use crate::schedule::setup;
+use crate::schedule::setup::{self, Setup};
 use crate::schedule::{Stage, Step, ThisStep, failure};
 
 pub fn plugin(app: &mut App) {
@@ -60,7 +62,7 @@ fn divide_those_due(
     due.sort_unstable();
     due.dedup();
     let divide_all = move |world: &mut World| {
-        due.retain(|&(_, mother)| cells::cell(world, mother).volume(world.resource()) >= 2);
+        due.retain(|&(_, mother)| check_can_divide(world, mother).is_ok());
         due.into_iter().try_for_each(|(_, mother)| divide(world, mother).map(drop))
     };
     commands.queue(Stage::Division.command(divide_all));
@@ -81,17 +83,92 @@ fn draw_fate(world: &World, mother: Entity) -> Result<[KindIndex; 2]> {
     Ok(if a != kind && (b == kind || stream.random()) { [b, a] } else { [a, b] })
 }
 
-/// Divides a cell of two or more sites, and returns the new cell's id.
-pub fn divide(world: &mut World, mother: Entity) -> Result<u32> {
-    // All that can fail comes before anything changes.
-    let kinds = draw_fate(world, mother)?;
-    let former = cells::cell(world, mother).identity;
-    let model = setup::model(world);
-    let assignments = &model.kinds[usize::from(former.kind)].at_division;
-    let assigned = [values_of_half(world, mother, assignments, 0)?, values_of_half(world, mother, assignments, 1)?];
-    let newborn = cells::newborn(world, former.kind)?;
-    let before = CellEvent::of(world, mother, EventKind::Division);
+/// Says why a cell cannot divide now, if it cannot.
+pub fn check_can_divide(world: &World, mother: Entity) -> Result<(), &'static str> {
+    let is_large_enough = |part: Entity| cells::cell(world, part).volume(world.resource()) >= 2;
+    if clusters::leader_of(world, mother) != mother {
+        Err("is a part of a cluster, so it divides only with its leader")
+    } else if !is_large_enough(mother) {
+        Err("has one site, so it cannot divide")
+    } else if !clusters::other_parts(world, mother).into_iter().all(is_large_enough) {
+        Err("has a part of one site, so it cannot divide")
+    } else {
+        Ok(())
+    }
+}
 
+/// Divides a cell that can, and the other parts of its cluster. Returns the id of its new half.
+pub fn divide(world: &mut World, leader: Entity) -> Result<u32> {
+    // All that can fail comes before anything changes.
+    let mothers = clusters::all_parts(world, leader);
+    let roster = world.resource::<Roster>();
+    roster.check_room(mothers.len() as u32).map_err(|cause| failure(world, cause))?;
+    let first_id = roster.last_id + 1;
+    let plans = mothers.iter().zip(first_id..).map(|(&mother, id)| Plan::of(world, mother, id));
+    let plans = plans.collect::<Result<Vec<Plan>>>()?;
+
+    let model = setup::model(world);
+    let mut cutting = Cutting::new(model.kinds[cells::cell(world, leader).kind_index()].cut);
+    let daughters =
+        mothers.iter().map(|&mother| split(world, mother, &mut cutting)).collect::<Result<Vec<Entity>>>()?;
+    for &part in &daughters[1..] {
+        world.entity_mut(part).insert(PartOf(daughters[0]));
+    }
+    for (plan, daughter) in plans.into_iter().zip(daughters) {
+        plan.carry_out(world, daughter);
+    }
+    Ok(first_id)
+}
+
+/// What becomes of the two halves of one cell. It is settled while she is whole.
+struct Plan {
+    before: CellEvent,
+    kinds: [KindIndex; 2],
+    assigned: [Vec<f64>; 2],
+}
+
+impl Plan {
+    fn of(world: &World, mother: Entity, new_id: u32) -> Result<Plan> {
+        let ids = [cells::cell(world, mother).id(), new_id];
+        Ok(Plan {
+            before: CellEvent::of(world, mother, EventKind::Division),
+            kinds: draw_fate(world, mother)?,
+            assigned: [values_of_half(world, mother, 0, ids[0])?, values_of_half(world, mother, 1, ids[1])?],
+        })
+    }
+
+    fn carry_out(self, world: &mut World, daughter: Entity) {
+        let model = setup::model(world);
+        let halves = [self.before.entity, daughter];
+        let former = cells::cell(world, daughter).identity.kind;
+        for ((entity, kind), values) in halves.into_iter().zip(self.kinds).zip(self.assigned) {
+            if kind == former {
+                let id = cells::cell(world, entity).id();
+                world.resource_mut::<Pending>().add(id, Draws::Redrawn);
+            } else {
+                population::recast(world, entity, kind);
+            }
+            for (assignment, value) in model.kinds[usize::from(former)].at_division.iter().zip(values) {
+                // A half of another kind is not given the behaviours of its mother's.
+                let has_it = |parameter| behaviours::read(world.entity(entity), parameter).is_some();
+                if kind == former || matches!(assignment.target, Target::Parameter(parameter) if has_it(parameter)) {
+                    assign::draw_first(world, entity);
+                    assign::set(world, entity, assignment.target, value);
+                }
+            }
+        }
+        let [kind, other_kind] = halves.map(|entity| cells::cell(world, entity).shared_kind_name());
+        let other = Some(cells::cell(world, daughter).id());
+        let former_kind = Some(self.before.kind.clone());
+        CellEvent { kind, other, other_kind: Some(other_kind), former_kind, ..self.before }.announce(world);
+    }
+}
+
+/// Makes two cells of one, with her kind and parameters, and returns the new one.
+fn split(world: &mut World, mother: Entity, cutting: &mut Cutting) -> Result<Entity> {
+    let model = setup::model(world);
+    let former = cells::cell(world, mother).identity;
+    let newborn = cells::newborn(world, former.kind)?;
     let track = world.resource_mut::<Roster>().next_track();
     let renewed =
         Identity { born: newborn.born, generation: former.generation + 1, track, parent_track: former.track, ..former };
@@ -100,39 +177,19 @@ pub fn divide(world: &mut World, mother: Entity) -> Result<u32> {
     let identity = Identity { id: newborn.id, parent: former.id, track: newborn.track, ..renewed };
     let daughter = cells::spawn(world, identity, &parameters);
 
-    let share = give_half(world, mother, daughter, model.kinds[usize::from(former.kind)].cut);
+    let share = give_half(world, mother, daughter, cutting);
     let mut kept = Contents::of(world, mother);
     kept.split_off(share).give_to(world, daughter);
     kept.give_to(world, mother);
-
-    for ((entity, kind), values) in [mother, daughter].into_iter().zip(kinds).zip(assigned) {
-        if kind == former.kind {
-            let id = cells::cell(world, entity).id();
-            world.resource_mut::<Pending>().add(id, Draws::Redrawn);
-        } else {
-            population::recast(world, entity, kind);
-        }
-        for (assignment, value) in assignments.iter().zip(values) {
-            // A half of another kind is not given the behaviours of its mother's.
-            let has_it = |parameter| behaviours::read(world.entity(entity), parameter).is_some();
-            if kind == former.kind || matches!(assignment.target, Target::Parameter(parameter) if has_it(parameter)) {
-                assign::draw_first(world, entity);
-                assign::set(world, entity, assignment.target, value);
-            }
-        }
-    }
-    let [kind, other_kind] = [mother, daughter].map(|entity| cells::cell(world, entity).shared_kind_name());
-    let former_kind = Some(before.kind.clone());
-    CellEvent { kind, other: Some(newborn.id), other_kind: Some(other_kind), former_kind, ..before }.announce(world);
-    Ok(newborn.id)
+    Ok(daughter)
 }
 
 /// What `at_division` gives to one half. Its formulas read the whole mother, but each half has its own draws.
-fn values_of_half(world: &World, mother: Entity, assignments: &[Assignment], half: u8) -> Result<Vec<f64>> {
+fn values_of_half(world: &World, mother: Entity, half: u8, id: u32) -> Result<Vec<f64>> {
+    let assignments = &world.resource::<Setup>().model.kinds[cells::cell(world, mother).kind_index()].at_division;
     if assignments.is_empty() {
         return Ok(Vec::new());
     }
-    let id = if half == 0 { cells::cell(world, mother).id() } else { world.resource::<Roster>().last_id + 1 };
     assign::evaluate(world, mother, assignments, |variable| match *variable {
         Variable::Half => Some(half.into()),
         Variable::Chance(key) => Some(setup::streams(world).chance(Purpose::CellFormula, id, key)),
@@ -141,11 +198,11 @@ fn values_of_half(world: &World, mother: Entity, assignments: &[Assignment], hal
 }
 
 /// Cuts the mother, and gives one half of her sites to the daughter. Returns that half's share.
-fn give_half(world: &mut World, mother: Entity, daughter: Entity, cut: Cut) -> f64 {
+fn give_half(world: &mut World, mother: Entity, daughter: Entity, cutting: &mut Cutting) -> f64 {
     let mut stream = setup::streams(world).open(Purpose::Cut, cells::cell(world, mother).id(), 0);
     let [from, to] = [mother, daughter].map(|entity| cells::cell(world, entity).slot());
     let lattice = world.resource_mut::<Lattice>().into_inner();
-    let half = cut::half(lattice, from, cut, &mut stream);
+    let half = cut::half(lattice, from, cutting, &mut stream);
     let velocity = lattice.velocity(from);
     let packed = &mut lattice.packed;
     let share = half.len() as f64 / packed.volume(from);

@@ -73,8 +73,8 @@ pub fn over_neighbours(cells: &[Senses], gathering: &Arc<Gathering>, column: &mu
 /// The slots of the touching cells, each with its shared pairs if they matter.
 fn contacts(cell: &Senses, how: Gather) -> SmallVec<[(usize, f64); 16]> {
     if how.is_by_contact() {
-        let cells = cell.touching().iter().filter(|&&(label, _)| label != MEDIUM);
-        return cells.map(|&(label, pairs)| (slot_of(label), pairs as f64)).collect();
+        let cells = cell.touching_outside().filter(|&(label, _)| label != MEDIUM);
+        return cells.map(|(label, pairs)| (slot_of(label), pairs as f64)).collect();
     }
     cell.neighbouring_cells().iter().map(|&label| (slot_of(label), 1.0)).collect()
 }

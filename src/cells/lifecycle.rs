@@ -14,6 +14,7 @@ use crate::error::Result;
 use crate::schedule::{Stage, Step, ThisStep};
 
 pub fn plugin(app: &mut App) {
+    app.add_observer(super::clusters::on_joining);
     let systems = (Stage::Lifecycle.runs(grow), Stage::Lifecycle.runs(die_or_change_kind)).chain();
     let is_needed = any_match_filter::<Or<(With<Growth>, With<Death>, With<Transitions>)>>;
     app.add_systems(Step, systems.after(FireTriggers).run_if(is_needed));
@@ -88,6 +89,8 @@ fn die_or_change_kind(
     commands.queue(Stage::Lifecycle.command(move |world: &mut World| {
         for (_, entity, outcome) in chosen {
             match outcome {
+                // A part has gone with its leader.
+                _ if !super::is_living(world, entity) => {}
                 Outcome::Dies => population::kill(world, entity, None),
                 Outcome::Becomes(kind) => population::change_kind(world, entity, kind),
             }

@@ -2,6 +2,7 @@
 
 mod assign;
 pub mod behaviours;
+pub mod clusters;
 pub mod columns;
 mod cut;
 pub mod division;

@@ -10,6 +10,7 @@ use super::behaviours::{Accessor, Holder, mark_cell_changed};
 use super::value::{Value, Values};
 use crate::potts::term::CellTerm;
 use crate::potts::terms::TermMaker;
+use crate::potts::terms::shape::{Length, ShapeTerm, Width};
 
 /// A type that stands for a [`Behaviour`]. A cell that has the behaviour has the component [`Parameters`] of this type.
 pub trait Declaration: 'static {
@@ -30,7 +31,7 @@ pub struct Parameters<T: Declaration> {
 impl<T: Declaration> Parameters<T> {
     /// What a scene is given, so that its kinds can have the behaviour.
     pub(crate) const ADDED: &'static Added = &Added { behaviour: T::BEHAVIOUR, storage: &Accessor::of::<Self>() };
-    const GROUP: Group = Group::Added(Self::ADDED);
+    pub(crate) const GROUP: Group = Group::Added(Self::ADDED);
 
     /// A member's value, by its name.
     pub fn get(&self, member: &str) -> Option<Value> {
@@ -60,6 +61,14 @@ impl<T: Declaration + CellTerm> Parameters<T> {
     /// As `ADDED`, for a behaviour that is an energy term.
     pub(crate) const TERM: &'static Added =
         &Added { behaviour: T::BEHAVIOUR, storage: &Accessor::of::<Self>().with_term(TermMaker::of::<T, Self>()) };
+}
+
+impl Parameters<Length> {
+    /// As `TERM`. Length and width are one term, since both follow from the same sums.
+    pub(crate) const SHAPE: &'static Added = &Added {
+        behaviour: Length::BEHAVIOUR,
+        storage: &Accessor::of::<Self>().with_term(TermMaker::of_either::<ShapeTerm, Self, Parameters<Width>>("shape")),
+    };
 }
 
 impl<T: Declaration> Default for Parameters<T> {

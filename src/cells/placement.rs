@@ -1,13 +1,16 @@
 //! Carrying out placements, and rehearsing them so that one which does not fit is refused before it changes anything.
 
+use std::collections::HashSet;
+
 use bevy_ecs::prelude::*;
 use morula_base::random::{Purpose, weighted};
 use morula_base::space::{Point, Space, points};
 use morula_potts::lattice::label::Slot;
 use morula_scene::model::parameter::{Range, VOLUME_TARGET};
 use morula_scene::model::placement::{Form, ListedCell, Placement, Region};
-use morula_scene::model::timeline;
+use morula_scene::model::{KindIndex, Model, timeline};
 
+use super::clusters::{self, carve::Uncarved};
 use super::round::Rounds;
 use super::sample::{self, Draws};
 use super::signals::Surroundings;
@@ -21,7 +24,9 @@ use crate::schedule::setup::{self, Setup};
 trait Canvas {
     fn world(&self) -> &World;
     fn last_id(&self) -> u32;
-    fn new_cell(&mut self, listed: &ListedCell) -> Result<Slot>;
+    /// It keeps this many more ids for the cell's parts.
+    fn new_cell(&mut self, listed: &ListedCell, parts: u32) -> Result<Slot>;
+    fn join(&mut self, _cluster: impl Iterator<Item = Slot>) {}
     fn paint(&mut self, slot: Slot, sites: impl IntoIterator<Item = Point>);
     /// Says whether a position is medium.
     fn is_free(&self) -> impl Fn(Point) -> bool;
@@ -72,6 +77,7 @@ fn place(canvas: &mut impl Canvas, placement: &Placement, count: usize) -> Resul
     // The next id tells this placement from the others of its step.
     let mut stream = setup::streams(canvas.world()).open(Purpose::Placement, canvas.last_id(), 0);
     let mut rounds = Rounds::new(*canvas.world().resource::<Lattice>().packed.space());
+    let model = setup::model(canvas.world());
     let no_room = |world: &World, done: usize| {
         Err(refusal(world, placement, &format!("these cells do not fit: there is room for {done} of {count}")))
     };
@@ -79,30 +85,39 @@ fn place(canvas: &mut impl Canvas, placement: &Placement, count: usize) -> Resul
         Form::Boxes { kinds, side, corners } => {
             for &from in corners {
                 let kind = weighted(kinds, &mut stream).expect("a weight is positive");
-                let slot = canvas.new_cell(&ListedCell { kind, ..ListedCell::default() })?;
+                let slot = canvas.new_cell(&ListedCell { kind, ..ListedCell::default() }, parts_of(&model, kind))?;
                 canvas.paint(slot, points(from, *side));
             }
         }
         &Form::Scatter { kind, region, or_fewer, .. } => {
             let listed = ListedCell { kind, ..ListedCell::default() };
+            let parts = parts_of(&model, kind);
             for done in 0..count {
-                let found = rounds.at_random(&canvas.is_free(), region, size_of_next(canvas, &listed), &mut stream);
+                let found =
+                    rounds.at_random(&canvas.is_free(), region, size_of_next(canvas, &listed, parts), &mut stream);
                 let Some(sites) = found else { return if or_fewer { Ok(()) } else { no_room(canvas.world(), done) } };
-                let slot = canvas.new_cell(&listed)?;
+                let slot = canvas.new_cell(&listed, parts)?;
                 canvas.paint(slot, sites);
             }
         }
         Form::Listed(listing) => {
             let mut slots = Vec::with_capacity(listing.cells.len());
+            let clusters = listing.clusters();
+            let in_clusters: HashSet<usize> = clusters.iter().flatten().copied().collect();
             for (done, listed) in listing.cells.iter().enumerate() {
-                let round = listed.centre.map(|centre| (centre, size_of_next(canvas, listed)));
-                let slot = canvas.new_cell(listed)?;
+                // A cell whose parts are in the file gets no others.
+                let parts = if in_clusters.contains(&done) { 0 } else { parts_of(&model, listed.kind) };
+                let round = listed.centre.map(|centre| (centre, size_of_next(canvas, listed, parts)));
+                let slot = canvas.new_cell(listed, parts)?;
                 slots.push(slot);
                 if let Some((centre, size)) = round {
                     let found = rounds.nearest_free(&canvas.is_free(), centre, size);
                     let Some(sites) = found else { return no_room(canvas.world(), done) };
                     canvas.paint(slot, sites);
                 }
+            }
+            for cluster in clusters {
+                canvas.join(cluster.into_iter().map(|cell| slots[cell]));
             }
             for &(cell, Region { from, size }) in &listing.boxes {
                 canvas.paint(cell.map_or(0, |cell| slots[cell as usize]), points(from, size));
@@ -112,22 +127,38 @@ fn place(canvas: &mut impl Canvas, placement: &Placement, count: usize) -> Resul
     Ok(())
 }
 
-/// The sites of the cell that gets the next id, if it is painted as a round one: the volume target that it will have.
-fn size_of_next(canvas: &impl Canvas, listed: &ListedCell) -> usize {
+/// How many parts are carved out of a cell of this kind.
+pub fn parts_of(model: &Model, kind: KindIndex) -> u32 {
+    if model.kinds[usize::from(kind)].parts.is_empty() { 0 } else { model.with_parts(kind).len() as u32 - 1 }
+}
+
+/// The sites of the cell that gets the next id, if it is painted as a round one: the volume targets that it and its
+/// parts will have.
+fn size_of_next(canvas: &impl Canvas, listed: &ListedCell, parts: u32) -> usize {
     let world = canvas.world();
-    let kind = &world.resource::<Setup>().model.kinds[usize::from(listed.kind)];
-    let own = sample::values(kind, canvas.last_id() + 1, setup::streams(world), Draws::All, &listed.values);
-    let own_target = own.filter(|&(parameter, _)| parameter == VOLUME_TARGET).last().map(|(_, value)| value);
-    let target = own_target.or(kind.values.get(&VOLUME_TARGET).copied()).unwrap_or(VOLUME_TARGET.default());
-    (target.round() as usize).max(1)
+    let model = &world.resource::<Setup>().model;
+    let first = canvas.last_id() + 1;
+    let target = |(id, kind): (u32, KindIndex)| {
+        let kind = &model.kinds[usize::from(kind)];
+        let given = if id == first { &listed.values[..] } else { &[] };
+        let own = sample::values(kind, id, setup::streams(world), Draws::All, given);
+        let own_target = own.filter(|&(parameter, _)| parameter == VOLUME_TARGET).last().map(|(_, value)| value);
+        own_target.or(kind.values.get(&VOLUME_TARGET).copied()).unwrap_or(VOLUME_TARGET.default())
+    };
+    ((first..=first + parts).zip(model.with_parts(listed.kind)).map(target).sum::<f64>().round() as usize).max(1)
 }
 
 /// Spawns and samples a cell that has no sites yet.
-pub fn new_cell(world: &mut World, listed: &ListedCell, placed: &mut Vec<Entity>) -> Result<Slot> {
+pub fn new_cell(world: &mut World, listed: &ListedCell, parts: u32, placed: &mut Vec<Entity>) -> Result<Slot> {
+    world.resource::<Roster>().check_room(1 + parts).map_err(|cause| failure(world, cause))?;
     let identity = Identity { label: listed.label, ..super::newborn(world, listed.kind)? };
     let parameters = world.resource::<Roster>().template(listed.kind).clone();
     let entity = super::spawn(world, identity, &parameters);
     sample::draw(world, entity, Draws::All, &listed.values);
+    if parts > 0 {
+        world.resource_mut::<Roster>().last_id += parts;
+        world.entity_mut(entity).insert(Uncarved);
+    }
     placed.push(entity);
     Ok(super::cell(world, entity).slot())
 }
@@ -159,8 +190,13 @@ impl Canvas for Real<'_> {
         self.world.resource::<Roster>().last_id
     }
 
-    fn new_cell(&mut self, listed: &ListedCell) -> Result<Slot> {
-        new_cell(self.world, listed, self.placed)
+    fn new_cell(&mut self, listed: &ListedCell, parts: u32) -> Result<Slot> {
+        new_cell(self.world, listed, parts, self.placed)
+    }
+
+    fn join(&mut self, cluster: impl Iterator<Item = Slot>) {
+        let cells: Vec<Entity> = cluster.map(|slot| self.world.resource::<Lattice>().entities[slot]).collect();
+        clusters::join(self.world, &cells);
     }
 
     fn paint(&mut self, slot: Slot, sites: impl IntoIterator<Item = Point>) {
@@ -191,8 +227,8 @@ impl Canvas for Rehearsal<'_> {
         self.world.resource::<Roster>().last_id + self.new_cells
     }
 
-    fn new_cell(&mut self, _: &ListedCell) -> Result<Slot> {
-        self.new_cells += 1;
+    fn new_cell(&mut self, _: &ListedCell, parts: u32) -> Result<Slot> {
+        self.new_cells += 1 + parts;
         self.world.resource::<Roster>().check_room(self.new_cells).map_err(|cause| failure(self.world, cause))?;
         Ok(self.new_cells as Slot)
     }

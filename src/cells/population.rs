@@ -9,6 +9,7 @@ use morula_potts::lattice::label::Slot;
 use morula_scene::model::KindIndex;
 use morula_scene::model::placement::Placement;
 
+use super::clusters::{self, carve};
 use super::events::{CellEvent, EventKind};
 use super::sample::{Draws, Pending};
 use crate::cells::{self, Cell, Roster, placement};
@@ -23,6 +24,8 @@ pub struct Departure {
     slot: Slot,
     event: Option<CellEvent>,
     remains: Remains,
+    /// The other parts of the cluster that it leads go with it.
+    parts: Vec<(Entity, Departure)>,
 }
 
 impl Departure {
@@ -37,13 +40,17 @@ impl Departure {
         let lattice = world.resource::<Lattice>();
         let position = last_seen.unwrap_or_else(|| cell.centre(lattice));
         let site = [0, 1, 2].map(|axis| (position[axis].floor() as i64).rem_euclid(lattice.size()[axis].into()) as i32);
-        let departure = Departure {
+        let mut departure = Departure {
             slot: cell.slot(),
             event: event.map(|event| CellEvent { position, ..CellEvent::of(world, entity, event) }),
             remains: Remains::of(world, entity, site),
+            parts: Vec::new(),
         };
         let identity = cell.identity;
         world.resource_mut::<Roster>().strike_off(identity);
+        for part in clusters::other_parts(world, entity) {
+            departure.parts.push((part, Departure::begin(world, part, event, None)));
+        }
         departure
     }
 
@@ -53,6 +60,10 @@ impl Departure {
         self.remains.hand_to_parent(world);
         if let Some(event) = self.event {
             event.announce(world);
+        }
+        for (part, departure) in self.parts {
+            departure.finish(world);
+            let _ = world.try_despawn(part);
         }
     }
 }
@@ -69,7 +80,8 @@ pub fn remove(world: &mut World, entity: Entity, event: EventKind) {
 /// A death, with the cause that a trigger names.
 pub fn kill(world: &mut World, entity: Entity, cause: Option<Arc<str>>) {
     let mut departure = Departure::begin(&mut world.into(), entity, Some(EventKind::Death), None);
-    departure.event = departure.event.map(|event| CellEvent { cause, ..event });
+    let of_parts = departure.parts.iter_mut().flat_map(|(_, part)| &mut part.event);
+    departure.event.iter_mut().chain(of_parts).for_each(|event| event.cause.clone_from(&cause));
     departure.finish(world);
     world.despawn(entity);
 }
@@ -84,6 +96,7 @@ pub fn bury_emptied(world: &mut World, event: Option<EventKind>) {
     for Emptied { slot, last_seen } in emptied {
         let entity = world.resource::<Lattice>().entities[slot];
         let has_lived = world.get::<Compartment>(entity).is_some();
+        clusters::hand_over(world, entity);
         despawn(world, entity, event.filter(|_| has_lived), Some(last_seen));
     }
 }
@@ -95,6 +108,7 @@ pub fn repaint(world: &mut World, paint: impl FnOnce(&mut World, &mut Vec<Entity
     let outcome = paint(world, &mut placed);
     world.resource_mut::<Lattice>().packed.settle();
     bury_emptied(world, Some(EventKind::Lost));
+    carve::carve_all(world, &mut placed);
     let model = setup::model(world);
     let mut ids = Vec::with_capacity(placed.len());
     for entity in placed {
@@ -139,6 +153,7 @@ pub fn recast(world: &mut World, entity: Entity, kind: KindIndex) {
     Contents::of(world, entity).recast(&setup::model(world).kinds[usize::from(kind)]).give_to(world, entity);
     let id = cells::cell(world, entity).id();
     world.resource_mut::<Pending>().add(id, Draws::All);
+    clusters::choose_leader_again(world, entity);
 }
 
 /// A transition. Nothing happens to a cell that is of the kind already.

@@ -17,6 +17,7 @@ use morula_scene::model::{KindIndex, Model};
 use smallvec::SmallVec;
 
 use super::behaviours::Volume;
+use super::clusters::{PartOf, Parts};
 use super::gather::{self, Memo};
 use super::variables::Variables;
 use super::{Cell, Roster, behaviours};
@@ -211,13 +212,44 @@ impl<'w> Senses<'w> {
         self.touching.get_or_init(|| Box::new(lattice.touching(self.cell.slot(), &lattice.grid().perimeter.offsets)))
     }
 
+    fn is_in_a_cluster(&self) -> bool {
+        self.entity.contains::<PartOf>() || self.entity.contains::<Parts>()
+    }
+
+    /// The same without the other parts of its own cluster.
+    pub fn touching_outside(&self) -> impl Iterator<Item = (Label, u64)> {
+        let packed = &self.around.lattice.packed;
+        let own = self.is_in_a_cluster().then(|| packed.occupant(self.cell.slot()).cluster);
+        self.touching()
+            .iter()
+            .copied()
+            .filter(move |&(label, _)| own.is_none_or(|own| packed.occupant_of(label).cluster != own))
+    }
+
+    /// The cells of other clusters that it touches.
     pub fn neighbouring_cells(&self) -> &[Label] {
-        self.neighbouring_cells.get_or_init(|| self.around.lattice.packed.neighbouring_cells(self.cell.slot()))
+        self.neighbouring_cells.get_or_init(|| {
+            let packed = &self.around.lattice.packed;
+            let mut labels = packed.neighbouring_cells(self.cell.slot());
+            if self.is_in_a_cluster() {
+                let own = packed.occupant(self.cell.slot()).cluster;
+                labels.retain(|&mut label| packed.occupant_of(label).cluster != own);
+            }
+            labels
+        })
     }
 
     fn neighbours(&self, kind: Option<KindIndex>) -> f64 {
         let counts = |&&label: &&Label| kind.is_none_or(|kind| kind_number(label) == usize::from(kind) + 1);
         self.neighbouring_cells().iter().filter(counts).count() as f64
+    }
+
+    fn free_surface(&self) -> f64 {
+        if !self.is_in_a_cluster() {
+            return self.around.lattice.packed.free_surface(self.cell.slot());
+        }
+        let free: u64 = self.touching_outside().filter(|&(label, _)| label == MEDIUM).map(|(_, pairs)| pairs).sum();
+        free as f64 / self.touching_outside().map(|(_, pairs)| pairs).sum::<u64>().max(1) as f64
     }
 
     fn contact(&self, owner: u32) -> f64 {
@@ -243,7 +275,7 @@ impl<'w> Senses<'w> {
             Signal::Generation => self.cell.generation().into(),
             Signal::Volume => lattice.volume(slot),
             Signal::Perimeter => lattice.perimeter(slot),
-            Signal::FreeSurface => *self.free_surface.get_or_init(|| lattice.free_surface(slot)),
+            Signal::FreeSurface => *self.free_surface.get_or_init(|| self.free_surface()),
             Signal::Neighbours(kind) => self.neighbours(kind),
             Signal::Centre(axis) => lattice.centre(slot)[axis].rem_euclid(model.space.size[axis].into()),
             Signal::Length => 4.0 * self.moments().values[0].sqrt(),
@@ -255,11 +287,12 @@ impl<'w> Senses<'w> {
             Signal::InOrganelle(species, organelle) => {
                 self.concentration(species, Some(&model.names.organelles[organelle]))
             }
-            Signal::Base(parameter) => behaviours::read_or_default(self.entity, parameter).base,
-            Signal::Effective(parameter) => behaviours::read_or_default(self.entity, parameter).effective,
+            Signal::Base(parameter) => behaviours::read_or_ordinary(self.entity, parameter, model).base,
+            Signal::Effective(parameter) => behaviours::read_or_ordinary(self.entity, parameter, model).effective,
             Signal::Is(kind) => f64::from(self.cell.identity.kind == kind),
             Signal::Id => self.cell.id().into(),
             Signal::Clone => self.cell.clone_id().into(),
+            Signal::Cluster => lattice.occupant(slot).cluster.into(),
             Signal::Velocity(axis) => self.around.lattice.velocity(slot)[axis],
             Signal::Speed => {
                 let velocity = self.around.lattice.velocity(slot);

@@ -12,6 +12,7 @@ use super::{
     Amounts, Compartment, FixedTree, Inside, Ledger, Organelle, Organelles, amounts_of, name_of, parent_of,
     tree_changed,
 };
+use crate::cells::clusters::PartOf;
 use crate::cells::signals::Entities;
 use crate::cells::{self, Roster, behaviours};
 use crate::fields::Fields;
@@ -153,9 +154,8 @@ impl Contents {
     /// Makes these a cell's contents, and the cell a compartment. Organelles that it has by name keep their entities.
     pub fn give_to(&self, world: &mut World, cell: Entity) {
         let name = cells::cell(world, cell).shared_kind_name();
-        let mut tree = world.resource_mut::<FixedTree>();
-        tree.is_being_edited = true;
-        let holder = tree.holder_of_lattice;
+        world.resource_mut::<FixedTree>().is_being_edited = true;
+        let container = container_of(world, cell);
         let mut former = world.entity_mut(cell).take::<Organelles>().map_or(Vec::new(), |organelles| organelles.0);
         let mut entities: Vec<Entity> = Vec::new();
         for Part { name, parent, share, amounts } in &self.organelles {
@@ -170,7 +170,7 @@ impl Contents {
             let _ = world.try_despawn(entity);
         }
         let mut cell = world.entity_mut(cell);
-        cell.insert((Compartment { name }, Inside(holder)));
+        cell.insert((Compartment { name }, Inside(container)));
         if !self.amounts.is_empty() {
             cell.insert(Amounts::new(&self.amounts));
         }
@@ -178,6 +178,20 @@ impl Contents {
             cell.insert(Organelles(entities));
         }
         world.resource_mut::<FixedTree>().is_being_edited = false;
+        tree_changed(world);
+    }
+}
+
+/// The compartment that a cell is inside: the leader of its cluster, or else the one that holds the lattice.
+pub fn container_of(world: &World, cell: Entity) -> Entity {
+    world.get::<PartOf>(cell).map_or(world.resource::<FixedTree>().holder_of_lattice, |part| part.0)
+}
+
+/// For a cell that has joined or left a cluster.
+pub fn move_into_container(world: &mut World, cell: Entity) {
+    let container = container_of(world, cell);
+    if parent_of(world, cell).is_some_and(|parent| parent != container) {
+        world.entity_mut(cell).insert(Inside(container));
         tree_changed(world);
     }
 }
@@ -208,6 +222,7 @@ pub fn strip(world: &mut World, entity: Entity) {
 
 /// What a cell leaves behind. It is read while the cell is whole, and handed on once it is gone.
 pub struct Remains {
+    container: Entity,
     amounts: Vec<f64>,
     sites: Vec<Point>,
     organelles: Vec<Entity>,
@@ -219,11 +234,19 @@ impl Remains {
         let amounts = Contents::of(world, cell).total();
         let mut sites = if amounts.is_empty() { Vec::new() } else { cells::cell(world, cell).sites(world.resource()) };
         sites.extend(sites.is_empty().then_some(last_seen));
-        Remains { amounts, sites, organelles: layout(world, cell).iter().map(|part| part.entity).collect() }
+        Remains {
+            container: container_of(world, cell),
+            amounts,
+            sites,
+            organelles: layout(world, cell).iter().map(|part| part.entity).collect(),
+        }
     }
 
     pub fn hand_to_parent(self, world: &mut World) {
-        deposit(world, world.resource::<FixedTree>().holder_of_lattice, &self.amounts, Some(&self.sites));
+        // A cluster's leader may be going too.
+        let holder = world.resource::<FixedTree>().holder_of_lattice;
+        let heir = if cells::is_living(world, self.container) { self.container } else { holder };
+        deposit(world, heir, &self.amounts, Some(&self.sites));
         for entity in self.organelles {
             let _ = world.try_despawn(entity);
         }

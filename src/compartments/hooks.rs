@@ -82,7 +82,7 @@ pub fn check_new_parent(inserted: On<Insert, Inside>, mut commands: Commands, tr
         let Some(parent) = parent_of(world, entity) else { return };
         let fits = match role_of(world, entity) {
             Some(Role::Fixed) => edit::check_move(world, entity, parent).is_ok(),
-            Some(Role::Cell) => parent == world.resource::<FixedTree>().holder_of_lattice,
+            Some(Role::Cell) => parent == contents::container_of(world, entity),
             Some(Role::Organelle { cell }) => {
                 let is_of_cell =
                     parent == cell || contents::layout(world, cell).iter().any(|part| part.entity == parent);

@@ -44,6 +44,14 @@ pub fn nodes(around: Surroundings) -> Vec<Node> {
         nodes.push(Node { entity, parent: holder, slot, size: 1.0, is_cell: true });
     }
     for cell in first_cell..nodes.len() {
+        let packed = &around.lattice.packed;
+        let occupant = packed.occupant(nodes[cell].slot);
+        if occupant.cluster != occupant.id {
+            let leader = nodes[first_cell..].binary_search_by_key(&occupant.cluster, |node| packed.id(node.slot));
+            nodes[cell].parent = leader.ok().map(|place| first_cell + place).or(holder);
+        }
+    }
+    for cell in first_cell..nodes.len() {
         let Node { entity, slot, .. } = nodes[cell];
         let organelles = contents::layout(around.entities, entity);
         let shares = contents::own_shares(organelles.iter().map(|organelle| (organelle.parent, organelle.share)));

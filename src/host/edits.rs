@@ -9,6 +9,7 @@ use morula_scene::model::parameter::{Parameter, Range};
 use morula_scene::model::placement::ListedCell;
 use morula_scene::model::{KindIndex, Selection};
 
+use crate::cells::clusters::PartOf;
 use crate::cells::parameter_set::FormerParameters;
 use crate::cells::sample::{Draws, Pending, sample_pending};
 use crate::cells::value::Value;
@@ -85,6 +86,21 @@ pub fn set_parameter(world: &mut World, path: &str, values: impl IntoIterator<It
     outcome
 }
 
+pub fn set_cluster(world: &mut World, leaders: impl IntoIterator<Item = (u32, u32)>) -> Result<()> {
+    let living = |(part, leader)| Ok((living_cell(world, part)?, living_cell(world, leader)?));
+    let leaders = leaders.into_iter().map(living).collect::<Result<Vec<_>>>()?;
+    edited(world, |world| {
+        for (part, leader) in leaders {
+            if part == leader {
+                world.entity_mut(part).remove::<PartOf>();
+            } else {
+                world.entity_mut(part).insert(PartOf(leader));
+            }
+        }
+        Ok(())
+    })
+}
+
 pub fn paint(world: &mut World, cell: Option<u32>, sites: impl IntoIterator<Item = Point>) -> Result<()> {
     let slot = match cell {
         Some(id) => cells::cell(world, living_cell(world, id)?).slot(),
@@ -105,7 +121,8 @@ pub fn spawn_cell(world: &mut World, kind: &str, sites: impl IntoIterator<Item =
         return Err(Error::Input("a cell needs at least one site".into()));
     }
     let place = |world: &mut World, placed: &mut Vec<Entity>| {
-        let slot = placement::new_cell(world, &ListedCell { kind, ..ListedCell::default() }, placed)?;
+        let parts = placement::parts_of(&setup::model(world), kind);
+        let slot = placement::new_cell(world, &ListedCell { kind, ..ListedCell::default() }, parts, placed)?;
         placement::paint(world, slot, sites);
         Ok(())
     };

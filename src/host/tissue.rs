@@ -103,13 +103,14 @@ pub trait Tissue: BorrowMut<World> + sealed::Sealed {
     /// it has none.
     fn base_values(&self, path: &str) -> Result<Vec<f64>> {
         let world = self.borrow();
-        let names = &setup::model(world).names;
+        let model = setup::model(world);
+        let names = &model.names;
         let parameter = input(Parameter::parse(path, names))?;
         if let Some(name) = path.strip_prefix("custom.").filter(|name| !names.custom.contains(*name)) {
             return Err(Error::Input(unknown("custom value", name, &names.custom)));
         }
         let base = |&cell: &Entity| {
-            let base = behaviours::read_or_default(world.entity(cell), parameter).base;
+            let base = behaviours::read_or_ordinary(world.entity(cell), parameter, &model).base;
             if base.is_finite() { base } else { f64::NAN }
         };
         Ok(world.resource::<Roster>().living.values().map(base).collect())
@@ -285,6 +286,12 @@ pub trait Tissue: BorrowMut<World> + sealed::Sealed {
         })
     }
 
+    /// Makes cells parts of clusters, given as (id, id of the leader), in this order. A cell that is given its own id
+    /// leaves its cluster. See [`PartOf`](crate::PartOf).
+    fn set_cluster(&mut self, leaders: impl IntoIterator<Item = (u32, u32)>) -> Result<()> {
+        edits::set_cluster(self.borrow_mut(), leaders)
+    }
+
     /// Changes the cells that [`Tissue::select`] gives into kinds drawn by weight. Returns how many were chosen.
     fn relabel(&mut self, kind: Option<&str>, when: Option<&str>, to: &[(&str, f64)]) -> Result<usize> {
         edits::relabel(self.borrow_mut(), kind, when, to)
@@ -293,9 +300,9 @@ pub trait Tissue: BorrowMut<World> + sealed::Sealed {
     /// Divides a cell now, with its kind's cut and its own fates. Returns the new cell's id.
     fn divide(&mut self, cell: u32) -> Result<u32> {
         let entity = self.cell(cell)?;
-        edited(self.borrow_mut(), |world| match cells::cell(world, entity).volume(world.lattice()) {
-            ..2 => Err(Error::Input(format!("cell {cell} has one site, so it cannot divide"))),
-            _ => division::divide(world, entity),
+        edited(self.borrow_mut(), |world| {
+            division::check_can_divide(world, entity).map_err(|cause| Error::Input(format!("cell {cell} {cause}")))?;
+            division::divide(world, entity)
         })
     }
 

@@ -120,6 +120,11 @@ impl CopyAttempt<'_> {
     }
 
     #[inline]
+    pub(crate) fn space(&self) -> &morula_base::space::Space {
+        &self.attempt.grid().space
+    }
+
+    #[inline]
     fn field_at(&self, field: usize, position: [i32; 3]) -> Option<f64> {
         self.world.fields.arrays.get(field)?.get(self.attempt.grid().space.raster(position)).copied()
     }

@@ -38,5 +38,12 @@ fn weigh(
     let Lattice { packed, entities, .. } = &mut *lattice;
     parameters.copy_to(packed, &this)?;
     packed.decay_activity_until(copy.step);
-    Ok(packed.explain(&mut terms.lend_all(entities, &fields), copy.source, copy.target, copy.accepted))
+    let mut explanation =
+        packed.explain(&mut terms.lend_all(entities, &fields), copy.source, copy.target, copy.accepted);
+    if let Some(Explanation { change, by_term }) = explanation.as_mut().filter(|_| terms.contacts.is_in_use()) {
+        let contacts = by_term.pop().unwrap_or(0.0);
+        change.adhesion += contacts;
+        change.others -= contacts;
+    }
+    Ok(explanation)
 }

@@ -60,13 +60,15 @@ fn sweep(
     lattice.note_centres();
     let Lattice { packed, entities, .. } = &mut *lattice;
     parameters.copy_to(packed, &this)?;
-    let mut terms = terms.lend(entities, &fields);
-    let done = packed.sweep(&mut terms, workers.threads(), this.streams(), this.model().serial);
+    let done = packed.sweep(&mut terms.lend(entities, &fields), workers.threads(), this.streams(), this.model().serial);
     if let Some(mut counts) = counts {
         counts.attempts += done.attempts;
         counts.copies += done.copies;
     }
-    Ok(())
+    match terms.contacts.take_fault() {
+        Some([a, b]) => Err(this.clock.error(format!("`pair_adhesion` is not a finite number for cells {a} and {b}"))),
+        None => Ok(()),
+    }
 }
 
 fn is_any_lost(lattice: If<Res<Lattice>>) -> bool {

@@ -4,12 +4,13 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::query::ROQueryItem;
 use bevy_ecs::system::SystemParam;
 use morula_potts::{CellParameters, PackedLattice, Physics};
+use morula_scene::model::mechanics::Connected;
 use morula_scene::model::parameter::Group;
 use morula_scene::model::{ActMean, Kind, Model};
 use smallvec::SmallVec;
 
 use crate::cells::Cell;
-use crate::cells::behaviours::{Act, Adhesion, Perimeter, Volume};
+use crate::cells::behaviours::{Act, Adhesion, Perimeter, Temperature, Volume};
 use crate::cells::value::Value;
 use crate::error::Result;
 use crate::schedule::ThisStep;
@@ -20,8 +21,10 @@ type Parts = (
     Option<&'static Perimeter>,
     Option<&'static Act>,
     Option<&'static Adhesion>,
+    Option<&'static Temperature>,
 );
-type AnyChanged = Or<(Changed<Cell>, Changed<Volume>, Changed<Perimeter>, Changed<Act>, Changed<Adhesion>)>;
+type AnyChanged =
+    Or<(Changed<Cell>, Changed<Volume>, Changed<Perimeter>, Changed<Act>, Changed<Adhesion>, Changed<Temperature>)>;
 
 #[derive(SystemParam)]
 pub struct SweepParameters<'w, 's> {
@@ -70,15 +73,22 @@ fn by_owner(model: &Model, listed: impl Iterator<Item = (u32, f64)>) -> SmallVec
 fn copy_cell(
     lattice: &mut PackedLattice,
     model: &Model,
-    (cell, volume, perimeter, act, adhesion): ROQueryItem<Parts>,
+    (cell, volume, perimeter, act, adhesion, temperature): ROQueryItem<Parts>,
 ) -> Result<(), String> {
     // A host can write anything into a component.
     let checked = |group: Group, key: u32, value: Value| {
         group.key(key).check(value.effective, &model.names).map_err(|cause| format!("cell {}: {cause}", cell.id()))
     };
     let adhesion = by_owner(model, adhesion.into_iter().flat_map(|adhesion| adhesion.0.effective()));
-    let connected = model.kinds[cell.kind_index()].connected;
+    let connected = match model.kinds[cell.kind_index()].connected {
+        Connected::No => morula_potts::Connected::No,
+        Connected::Corners => morula_potts::Connected::Corners,
+        Connected::Faces => morula_potts::Connected::Faces,
+    };
     let mut parameters = CellParameters { adhesion: &adhesion, connected, ..CellParameters::default() };
+    if let Some(temperature) = temperature.and_then(|temperature| temperature.0.get(0)) {
+        parameters.temperature = Some(checked(Group::Temperature, 0, temperature)?);
+    }
     if let Some(volume) = volume {
         parameters.volume_target = checked(Group::Volume, 0, volume.target)?;
         parameters.volume_strength = checked(Group::Volume, 1, volume.strength)?;

@@ -10,6 +10,7 @@ use super::attempt::CopyAttempt;
 use crate::cells::{Cell, behaviours};
 use crate::fields::Fields;
 use crate::pixels::Lattice;
+use crate::{Declaration, Parameters};
 
 /// A term of the energy change of a copy attempt, the same for all cells. Add yours with
 /// [`Tissue::add_term`](crate::Tissue::add_term). For one with parameters or a state in each cell, see [`CellTerm`].
@@ -75,7 +76,17 @@ impl<'a> TermCell<'a> {
     /// The effective value of one of the term's parameters, by the name of its member, kind or field. A name that the
     /// term does not have, or a value outside its range, ends the run with an error.
     pub fn parameter(&self, name: &str) -> f64 {
-        self.checked_parameter(name).unwrap_or_else(|cause| {
+        self.noted(self.checked_parameter(name))
+    }
+
+    /// The same for one of a behaviour's members, by its place.
+    pub(crate) fn effective<T: Declaration>(&self, parameters: &Parameters<T>, key: u32) -> f64 {
+        let value = parameters.at(key as usize).unwrap_or_default().effective;
+        self.noted(Parameters::<T>::GROUP.key(key).check(value, self.names))
+    }
+
+    fn noted(&self, checked: Result<f64, String>) -> f64 {
+        checked.unwrap_or_else(|cause| {
             self.mistake.get_or_init(|| cause);
             f64::NAN
         })

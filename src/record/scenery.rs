@@ -240,6 +240,7 @@ fn cell_colours(around: Surroundings, colouring: &Colouring) -> (Vec<Colour>, Ve
         Colouring::Clone => {
             (each(&|slot| own_colour(around.cell(lattice.entities[slot]).clone_id(), 96.0)), Vec::new())
         }
+        Colouring::Cluster => (each(&|slot| own_colour(lattice.packed.occupant(slot).cluster, 96.0)), Vec::new()),
         Colouring::Activity => (
             each(&|_| PLAIN),
             vec![Key::Ramp { name: "activity / max".into(), ends: [0.0, 1.0], colours: vec![PLAIN, GLOW] }],

@@ -95,7 +95,10 @@ pub fn relabel(world: &mut World, chosen: &Selection, to: &[(KindIndex, f64)], t
 
 fn remove(world: &mut World, chosen: &Selection) -> Result<()> {
     for entity in select(world, chosen)? {
-        population::remove(world, entity, EventKind::Removed);
+        // A part may have gone with its leader.
+        if cells::is_living(world, entity) {
+            population::remove(world, entity, EventKind::Removed);
+        }
     }
     Ok(())
 }

@@ -15,6 +15,8 @@ pub const ADHESION: f64 = 1e11;
 pub const FIELDS: usize = 64;
 /// Of one kind. A cell has a bit for each.
 pub const TRIGGERS: usize = 64;
+/// Carved out of one placed cell.
+pub const PARTS: usize = 32;
 pub const SPECIES: usize = 256;
 pub const TREE_DEPTH: usize = 32;
 pub const NAME_BYTES: usize = 80;

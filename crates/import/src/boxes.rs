@@ -85,7 +85,7 @@ pub fn attach(
         perimeter_order: 1,
     };
     let names = Names { kinds: draft.scene.kinds.keys().cloned().collect(), ..Names::default() };
-    pif::read(&source.name, &text, &space, &names)?;
+    pif::read(&source.name, &text, false, &space, &names)?;
     draft.place_pif(text);
     Ok(())
 }

@@ -52,7 +52,7 @@ impl Draft {
 
     pub fn place_pif(&mut self, text: String) {
         let path = self.attach("cells", "pif", text);
-        self.scene.cells.push(Placement::Pif { path });
+        self.scene.cells.push(Placement::Pif { path, clusters: false });
     }
 
     pub fn scatter(&mut self, kind: String, count: f64) {

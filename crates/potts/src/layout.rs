@@ -10,9 +10,9 @@ use morula_base::threads::{Threads, lock};
 use rand::RngExt;
 
 use crate::kernel;
+use crate::lattice::PackedLattice;
 use crate::lattice::border::{Border, MOST_ALTERNATIONS, MOST_SLABS, ROOM_TO_GROW, Slab};
-use crate::lattice::label::FROZEN;
-use crate::lattice::{CellRecord, PackedLattice};
+use crate::lattice::label::{FROZEN, Slot};
 
 const UPKEEP_EVERY: u32 = 16;
 /// Their sites are in the cache, which makes pruning cheaper than drawing those that have left the border.
@@ -108,14 +108,15 @@ fn tighten_boxes(lattice: &mut PackedLattice, threads: &dyn Threads) -> Demand {
     let neighbours = lattice.grid.perimeter.steps.len() as f64;
     // A seam lets only half of a cell move at a time, so its volume and perimeter terms hold it back unless the turns
     // are short. A stiff cell gets about two attempts a turn; a soft one, which has more slack, gets more.
-    let needed = |cell: &CellRecord| {
+    let needed = |&slot: &Slot| {
+        let cell = &lattice.records[slot];
+        let temperature = lattice.tables.temperatures.of_cell(slot, temperature);
         let stiffness = (cell.volume_strength + neighbours * cell.perimeter_strength) / temperature;
         cell.perimeter / neighbours * (0.4 * stiffness).min(1.0)
     };
-    let cells = || mobile.iter().map(|&slot| &lattice.records[slot]);
     // The perimeters are whole numbers, so their sum is the same in any order of slots.
-    let attempts = cells().map(|cell| cell.perimeter).sum::<f64>() / neighbours;
-    Demand { layers, alternations: cells().map(needed).fold(0.0, f64::max), attempts }
+    let attempts = mobile.iter().map(|&slot| lattice.records[slot].perimeter).sum::<f64>() / neighbours;
+    Demand { layers, alternations: mobile.iter().map(needed).fold(0.0, f64::max), attempts }
 }
 
 /// As many slabs of equal work as are worth having, with the seams moved on by `shift` of a slab. `None` for one.

@@ -21,3 +21,4 @@ pub use self::kernel::term::{Attempt, Neighbour, Owner, Term, TermInUse};
 pub use self::lattice::PackedLattice;
 pub use self::physics::{CellParameters, Physics};
 pub use self::sweep::{EnergyChange, Explanation, SweepCounts};
+pub use self::terms::connected::Connected;

@@ -6,6 +6,8 @@ use crate::lattice::PackedLattice;
 use crate::lattice::label::Slot;
 use crate::metropolis::Metropolis;
 use crate::terms::adhesion::Adhesions;
+use crate::terms::connected::Connected;
+use crate::terms::temperature::Temperatures;
 
 /// What holds for all cells.
 #[derive(Clone, Debug)]
@@ -26,7 +28,9 @@ pub struct CellParameters<'a> {
     pub perimeter_strength: f64,
     pub act_max: u32,
     pub act_strength: f64,
-    pub connected: bool,
+    pub connected: Connected,
+    /// `None` for that of the [`Physics`].
+    pub temperature: Option<f64>,
     /// J against the medium and every kind. Those past its end are 0.
     pub adhesion: &'a [f64],
 }
@@ -34,6 +38,7 @@ pub struct CellParameters<'a> {
 /// [`Physics`], in the form that the sweep reads.
 pub(crate) struct Tables {
     pub metropolis: Metropolis,
+    pub temperatures: Temperatures,
     pub adhesions: Adhesions,
     pub geometric_mean: bool,
     /// Whether any cell has had a perimeter or Act term. Without, the sweep leaves both out.
@@ -44,6 +49,7 @@ impl Tables {
     pub fn new(physics: &Physics, contact_neighbours: usize) -> Tables {
         Tables {
             metropolis: Metropolis::new(physics.temperature),
+            temperatures: Temperatures::default(),
             adhesions: Adhesions::of_kinds(&physics.adhesion, contact_neighbours),
             geometric_mean: physics.geometric_mean,
             shaped: false,
@@ -80,6 +86,7 @@ impl PackedLattice {
 
         self.tables.shaped |= record.perimeter_strength > 0.0 || record.act_scale > 0.0;
         self.highest_activity = self.highest_activity.max(act_max);
+        self.tables.temperatures.set_cell(slot, parameters.temperature);
         self.tables.adhesions.set_cell(slot, &self.occupants, parameters.adhesion);
     }
 }

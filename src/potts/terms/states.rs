@@ -6,6 +6,7 @@ use std::marker::PhantomData;
 
 use bevy_ecs::component::ComponentId;
 use bevy_ecs::prelude::*;
+use bevy_ecs::query::QueryFilter;
 use bevy_ecs::resource::IsResource;
 use bevy_ecs::schedule::ScheduleConfigs;
 use bevy_ecs::system::{ScheduleSystem, SystemParam};
@@ -35,6 +36,8 @@ impl<T: CellTerm> TermStates<'_, T> {
 /// What a world needs of a term, without its type.
 #[derive(Clone, Copy)]
 pub struct TermMaker {
+    /// If it is not that of its behaviour.
+    name: Option<&'static str>,
     states: fn(&mut World, Group) -> CellStates,
     system: fn(usize) -> ScheduleConfigs<ScheduleSystem>,
 }
@@ -42,11 +45,17 @@ pub struct TermMaker {
 impl TermMaker {
     /// For the term `T`, which the cells with the component `P` have.
     pub const fn of<T: CellTerm, P: Component>() -> TermMaker {
-        TermMaker { states: CellStates::new::<T, P>, system: make_states::<T, P> }
+        TermMaker { name: None, states: CellStates::new::<T, P, P>, system: make_states::<T, With<P>> }
+    }
+
+    /// For a term that two behaviours share.
+    pub const fn of_either<T: CellTerm, P: Component, Q: Component>(name: &'static str) -> TermMaker {
+        let system = make_states::<T, Or<(With<P>, With<Q>)>>;
+        TermMaker { name: Some(name), states: CellStates::new::<T, P, Q>, system }
     }
 
     pub(super) fn states(self, world: &mut World, group: Group) -> CellStates {
-        (self.states)(world, group)
+        CellStates { name: self.name.unwrap_or(group.name()), ..(self.states)(world, group) }
     }
 
     /// The system that fills the states at this place in [`Terms`].
@@ -56,9 +65,10 @@ impl TermMaker {
 }
 
 pub(super) struct CellStates {
-    pub group: Group,
-    /// The component that a cell with the term has.
-    pub parameters: ComponentId,
+    pub name: &'static str,
+    group: Group,
+    /// A cell with the term has one of these components.
+    pub parameters: [ComponentId; 2],
     /// Why the states could not be made.
     pub mistake: Option<String>,
     /// By slot, as the states are. Empty if no cell has the term.
@@ -67,9 +77,10 @@ pub(super) struct CellStates {
 }
 
 impl CellStates {
-    fn new<T: CellTerm, P: Component>(world: &mut World, group: Group) -> CellStates {
+    fn new<T: CellTerm, P: Component, Q: Component>(world: &mut World, group: Group) -> CellStates {
         let states = Box::new(Vec::<Option<T>>::new());
-        CellStates { group, parameters: world.register_component::<P>(), mistake: None, ids: Vec::new(), states }
+        let parameters = [world.register_component::<P>(), world.register_component::<Q>()];
+        CellStates { name: group.name(), group, parameters, mistake: None, ids: Vec::new(), states }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -91,13 +102,13 @@ impl CellStates {
     }
 }
 
-fn make_states<T: CellTerm, P: Component>(place: usize) -> ScheduleConfigs<ScheduleSystem> {
-    let system = move |cells: Query<(EntityRef, &Cell), (With<P>, Without<IsResource>)>,
+fn make_states<T: CellTerm, F: QueryFilter + 'static>(place: usize) -> ScheduleConfigs<ScheduleSystem> {
+    let system = move |cells: Query<(EntityRef, &Cell), (F, Without<IsResource>)>,
                        mut terms: ResMut<Terms>,
                        lattice: Res<Lattice>,
                        fields: Res<Fields>,
                        setup: Res<Setup>| {
-        let CellStates { group, mistake, ids, states, .. } = &mut terms.of_cells[place];
+        let CellStates { name, group, mistake, ids, states, .. } = &mut terms.of_cells[place];
         let states: &mut Vec<Option<T>> =
             (states.as_mut() as &mut dyn Any).downcast_mut().expect("one maker made the system and the states");
         ids.clear();
@@ -121,7 +132,7 @@ fn make_states<T: CellTerm, P: Component>(place: usize) -> ScheduleConfigs<Sched
             states[cell.slot()] = Some(T::of_cell(&seen));
             ids[cell.slot()] = cell.id();
             if let Some(cause) = seen.mistake.into_inner() {
-                *mistake = Some(format!("the term `{}` of cell {}: {cause}", group.name(), cell.id()));
+                *mistake = Some(format!("the term `{name}` of cell {}: {cause}", cell.id()));
                 return;
             }
         }

@@ -4,6 +4,7 @@
 //! Each section is in postcard's format. [`state`] lists those that hold the simulated state.
 
 mod audit;
+mod clusters;
 mod conditions;
 mod history;
 mod state;

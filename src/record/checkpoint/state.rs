@@ -6,7 +6,7 @@ use morula_scene::model::Model;
 use serde::Serialize;
 
 use super::audit::{are_concentrations, is_possible_cell, is_possible_value};
-use super::{Sink, conditions, decode, history};
+use super::{Sink, clusters, conditions, decode, history};
 use crate::cells::parameter_set::{ParameterSet, SavedParameters};
 use crate::cells::variables::Variables;
 use crate::cells::{self, Identity, Roster};
@@ -21,6 +21,7 @@ pub const SECTIONS: &[Section] = &[
     Section { name: "clock", is_needed: |_| true, save: save_clock, readers: &[read_clock] },
     Section { name: "cells", is_needed: |_| true, save: save_cells, readers: &[read_cells] },
     Section { name: "lattice", is_needed: |_| true, save: save_lattice, readers: &[read_lattice] },
+    Section { name: "clusters", is_needed: |_| false, save: clusters::save, readers: &[clusters::read] },
     Section { name: "fields", is_needed: has_fields, save: save_fields, readers: &[read_fields] },
     Section { name: "chemistry", is_needed: |_| true, save: save_chemistry, readers: &[read_chemistry] },
     Section { name: "flows", is_needed: |_| false, save: save_flows, readers: &[read_flows] },

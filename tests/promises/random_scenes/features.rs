@@ -1,7 +1,7 @@
 //! What a random scene can hold. A new feature of Morula gets one function here, and one line in [`FEATURES`].
 
 use super::draft::Draft;
-use super::{chemistry, equations, triggers};
+use super::{chemistry, equations, mechanics, triggers};
 
 struct Feature {
     name: &'static str,
@@ -59,6 +59,10 @@ const FEATURES: &[Feature] = &[
     feature("units", 0.4, &[], units),
     feature("equations", 0.6, &[], equations::equations),
     feature("variables", 0.4, &[], equations::variables),
+    feature("shape", 0.4, &[], mechanics::shape),
+    feature("own temperature", 0.3, &[], mechanics::own_temperature),
+    feature("pair adhesion", 0.4, &[], mechanics::pair_adhesion),
+    feature("parts", 0.4, &[], mechanics::parts),
     feature("outputs", 1.0, &[], outputs),
 ];
 
@@ -168,7 +172,8 @@ fn drive(draft: &mut Draft) {
 }
 
 fn connected(draft: &mut Draft) {
-    draft.any_kind().fields.push("connected: true".into());
+    let rule = draft.one_of(&["connected: true", "connected: Faces"]);
+    draft.any_kind().fields.push(rule.into());
 }
 
 fn growth(draft: &mut Draft) {

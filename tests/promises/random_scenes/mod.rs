@@ -4,6 +4,7 @@ mod chemistry;
 mod draft;
 mod equations;
 mod features;
+mod mechanics;
 mod triggers;
 
 use std::collections::{BTreeMap, BTreeSet};

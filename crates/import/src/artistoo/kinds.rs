@@ -1,5 +1,6 @@
 //! Artistoo's cell kinds.
 
+use morula_scene::model::mechanics::Connected;
 use morula_scene::model::parameter::Group;
 use morula_scene::syntax::Kind;
 use serde_json::Value;
@@ -32,7 +33,8 @@ pub fn kinds(reader: &Reader, conf: &mut Object, seeded: usize, draft: &mut Draf
     for index in 1..owners {
         let [volume, volume_strength, perimeter, perimeter_strength, max, strength, barrier, connected] =
             std::array::from_fn(|key| lists[key].get(index).copied().unwrap_or(0.0));
-        let mut kind = Kind { frozen: barrier != 0.0, connected: connected != 0.0, ..Kind::default() };
+        let connected = if connected == 0.0 { Connected::No } else { Connected::Corners };
+        let mut kind = Kind { frozen: barrier != 0.0, connected, ..Kind::default() };
         for (other, row) in adhesion.iter().enumerate().take(index + 1) {
             let ours = adhesion[index][other];
             let theirs = row[index];
@@ -53,7 +55,7 @@ pub fn kinds(reader: &Reader, conf: &mut Object, seeded: usize, draft: &mut Draf
             kind.set(Group::Act, "max", max);
             kind.set(Group::Act, "strength", strength);
         }
-        if kind.connected {
+        if kind.connected != Connected::No {
             draft.note(
                 Note::Differs,
                 reader.place("CONNECTED"),

@@ -115,7 +115,7 @@ impl Converter<'_> {
             let by_type: Vec<_> = plugin.elements().filter(|element| element.attribute("Type").is_some()).collect();
             if plugin.attribute("Name").is_some_and(|name| name.eq_ignore_ascii_case("connectivity")) {
                 for kind in self.draft.scene.kinds.values_mut() {
-                    kind.connected = true;
+                    kind.connected = morula_scene::syntax::Connected::Corners;
                 }
             } else if by_type.is_empty() {
                 let why = "Python switches it on for each cell: write `connected: true` in a kind yourself";
@@ -124,7 +124,7 @@ impl Converter<'_> {
             }
             for element in by_type.into_iter().filter(|element| element.number() != Ok(0.0)) {
                 if let Some(kind) = self.kind(element, "Type")? {
-                    kind.connected = true;
+                    kind.connected = morula_scene::syntax::Connected::Corners;
                 }
             }
             plugin.dismiss();

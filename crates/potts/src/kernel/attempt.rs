@@ -1,14 +1,16 @@
 //! Weighing one copy attempt. Every instruction set shares this floating-point arithmetic.
 
 use super::draws::Batch;
-use super::instructions::{ContactChange, Instructions};
+use super::instructions::{ContactChange, Instructions, moore};
 use super::shared::SharedLattice;
 use super::slab::SlabSweep;
 use super::term::Attempt;
 use crate::EnergyChange;
 use crate::lattice::grid::{Site, beside};
 use crate::lattice::label::{FROZEN, Label, MEDIUM, OUTSIDE, can_trade};
-use crate::terms::{adhesion, connected, constraint};
+use crate::terms::connected::{self, Connected};
+use crate::terms::temperature::Judge;
+use crate::terms::{adhesion, constraint};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Offer {
@@ -117,24 +119,43 @@ impl SharedLattice<'_> {
         }
     }
 
-    /// Whether the loser is `connected`, and might fall apart.
+    /// Whether one of the two cells is `connected`, and might end up in pieces.
     #[inline(always)]
-    unsafe fn might_split(&self, trade: &Trade) -> bool {
+    unsafe fn might_split<const AXES: usize>(&self, trade: &Trade) -> bool {
         // SAFETY: Inside, Labels and Apart, from `trade`.
-        unsafe { self.record(trade.old).connected && !self.stays_connected(trade.offer.target, trade.old) }
+        unsafe {
+            let is_any = self.record(trade.new).connected as u8 | self.record(trade.old).connected as u8 != 0;
+            is_any && !self.stay_connected::<AXES>(trade.offer.target, trade.new, trade.old)
+        }
     }
 
     /// # Safety
-    /// Inside and Apart for the target.
+    /// The arguments must be those of a [`Trade`].
     #[inline(never)]
-    unsafe fn stays_connected(&self, target: Site, own: Label) -> bool {
-        let mut block = 0;
-        for ([x, y, z], &offset) in self.grid.moore.steps.iter().zip(&self.grid.moore.offsets) {
-            // SAFETY: Inside and Apart, from the caller. The offset is one of the grid's own.
-            let is_own = unsafe { self.label(beside(target, offset)) } == own;
-            block += u32::from(is_own) << (9 * z + 3 * y + x + 13);
+    unsafe fn stay_connected<const AXES: usize>(&self, target: Site, new: Label, old: Label) -> bool {
+        let mut of_gainer = 0;
+        let mut of_loser = 0;
+        for (index, &offset) in self.grid.moore.offsets[..moore(AXES)].iter().enumerate() {
+            // SAFETY: Inside and Apart, from the trade. The offset is one of the grid's own.
+            let label = unsafe { self.label(beside(target, offset)) };
+            // The neighbours come in the order of the block's bits, without its centre.
+            let bit = 13 - moore(AXES) / 2 + index + usize::from(index >= moore(AXES) / 2);
+            of_gainer |= u32::from(label == new) << bit;
+            of_loser |= u32::from(label == old) << bit;
         }
-        connected::is_one_group(block)
+        // SAFETY: Labels and Apart, from the trade.
+        let [gainer, loser] = [new, old].map(|label| unsafe { self.record(label) }.connected);
+        let may_gain = (gainer != Connected::Faces) | connected::is_one_group_at_faces::<AXES>(of_gainer);
+        match loser {
+            Connected::Corners => may_gain && connected::is_one_group(of_loser),
+            _ => may_gain & ((loser == Connected::No) | connected::is_one_group_at_faces::<AXES>(of_loser)),
+        }
+    }
+
+    #[inline(always)]
+    fn judge<I: Instructions>(&self, trade: &Trade) -> Judge<'_> {
+        let usual = &self.tables.metropolis;
+        if I::PLAIN { Judge::usual(usual) } else { self.tables.temperatures.judge(usual, trade.new, trade.old) }
     }
 }
 
@@ -153,7 +174,6 @@ impl SlabSweep {
     ) -> Option<u32> {
         let offer = Offer { target: batch.targets[draw] as Site, neighbour: batch.neighbours[draw] as usize };
         let source = batch.sources[draw] as Site;
-        let metropolis = &lattice.tables.metropolis;
         // SAFETY: Inside, Apart and Features, from the caller; a draw's source is its target's copy neighbour. Frozen
         // labels, `OUTSIDE` among them, go no further than the first line. The copy is the trade's last use.
         unsafe {
@@ -161,6 +181,7 @@ impl SlabSweep {
                 return None;
             }
             let trade = lattice.trade::<I, AXES>(offer, source);
+            let judge = lattice.judge::<I>(&trade);
             let bucket = self.dice.byte();
             self.counts.attempts += 1;
             let mut change = lattice.change_but_act::<I, SHAPED>(&trade);
@@ -169,7 +190,8 @@ impl SlabSweep {
                 // mean with a 0 in it. A table, because a branch here would be a coin toss.
                 let active = lattice.activity(source) > 0 || !(I::PLAIN || lattice.tables.geometric_mean);
                 let best = lattice.record(trade.new).act_scale * lattice.highest_means[usize::from(active)];
-                if change.without_act() - best >= metropolis.ceiling(bucket) && (I::PLAIN || lattice.shortcuts) {
+                let is_hopeless = judge.scaled(change.without_act() - best) >= judge.metropolis.ceiling(bucket);
+                if is_hopeless && (I::PLAIN || lattice.shortcuts) {
                     return None;
                 }
                 if is_large {
@@ -178,8 +200,8 @@ impl SlabSweep {
                 }
                 change.act = lattice.act::<I, AXES>(&trade);
             }
-            let random = metropolis.accepting(change.total(), bucket, || self.dice.word())?;
-            if lattice.might_split(&trade) {
+            let random = judge.metropolis.accepting(judge.scaled(change.total()), bucket, || self.dice.word())?;
+            if lattice.might_split::<AXES>(&trade) {
                 return None;
             }
             Some(self.copy::<I, AXES>(lattice, &trade, random, batch))
@@ -208,9 +230,12 @@ impl SlabSweep {
             }
             let mut change = lattice.change_but_act::<I, true>(&trade);
             change.act = if lattice.logarithms.is_some() { lattice.act::<I, AXES>(&trade) } else { 0.0 };
-            change.allowed = can_trade(trade.new, trade.old) && !lattice.might_split(&trade);
+            change.allowed = can_trade(trade.new, trade.old) && !lattice.might_split::<AXES>(&trade);
+            let judge = lattice.judge::<I>(&trade);
             let accepted = match verdict {
-                Verdict::Draw(random) => change.allowed && lattice.tables.metropolis.accepts(change.total(), random),
+                Verdict::Draw(random) => {
+                    change.allowed && judge.metropolis.accepts(judge.scaled(change.total()), random)
+                }
                 Verdict::Given(accepted) => accepted,
             };
             if accepted {

@@ -75,13 +75,15 @@ impl<'a> SharedLattice<'a> {
         self.adhesion_rows.len() > 0
     }
 
-    /// Moore neighbourhoods throughout, at most six kinds with their own adhesion, the geometric mean, no other term.
+    /// Moore neighbourhoods throughout, at most six kinds with their own adhesion, the geometric mean, one
+    /// temperature, and no other term.
     pub fn is_plain(&self) -> bool {
         let space = &self.grid.space;
         [space.copy_order, space.contact_order, space.perimeter_order] == [space.moore_order(); 3]
             && self.has_adhesion_rows()
             && self.tables.adhesions.has_few_owners()
             && self.tables.geometric_mean
+            && self.tables.temperatures.is_empty()
             && self.terms.is_empty()
             && self.shortcuts
     }

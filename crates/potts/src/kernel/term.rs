@@ -166,6 +166,20 @@ impl<'a> Attempt<'a> {
         self.owner(self.old)
     }
 
+    /// The slots of the gainer and the loser; 0 for the medium.
+    #[inline]
+    pub fn slots(&self) -> [Slot; 2] {
+        [slot_of(self.new), slot_of(self.old)]
+    }
+
+    /// The slot of each of the target's neighbours; 0 for the medium and beyond a closed edge.
+    #[inline]
+    pub fn slots_around(&self, neighbourhood: Neighbourhood) -> impl Iterator<Item = Slot> + '_ {
+        // SAFETY: Inside and Apart, from `Attempt::new`. The offset is one of the grid's own.
+        let slot_at = |&offset: &i32| slot_of(unsafe { self.lattice.label(beside(self.offer.target, offset)) });
+        self.grid().neighbours(neighbourhood).offsets.iter().map(slot_at)
+    }
+
     /// The gainer's unwrapped centroid.
     pub fn gainer_centre(&self) -> Option<[f64; 3]> {
         self.centre(self.new)

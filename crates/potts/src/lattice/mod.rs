@@ -26,6 +26,7 @@ use self::label::{Label, OUTSIDE, Slot, slot_of};
 pub use self::saved::SavedLattice;
 use crate::kernel::Registers;
 use crate::physics::{Physics, Tables};
+use crate::terms::connected::Connected;
 
 /// All that the sweep reads about a cell, in one cache line: its counters, and a copy of its effective parameters.
 #[derive(Clone, Copy, Debug, Default)]
@@ -40,7 +41,7 @@ pub(crate) struct CellRecord {
     /// `act.strength / act.max`, or 0 if either is.
     pub act_scale: f64,
     pub act_max: u32,
-    pub connected: bool,
+    pub connected: Connected,
     /// Whether it is among the lattice's `unsettled`, which saves a look-up for each painted site.
     pub is_unsettled: bool,
 }

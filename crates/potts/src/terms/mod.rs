@@ -4,3 +4,4 @@ pub mod act;
 pub mod adhesion;
 pub mod connected;
 pub mod constraint;
+pub mod temperature;

@@ -59,7 +59,7 @@ impl Case {
                 act_strength: 10.0,
                 ..small
             },
-            CellParameters { connected: true, ..held_at(20.0, 1.0) },
+            CellParameters { connected: crate::Connected::Corners, ..held_at(20.0, 1.0) },
             CellParameters::default(),
         ];
         for (number, corner) in culture.corners(3, self.pitch).into_iter().enumerate() {

@@ -8,6 +8,7 @@ use morula_base::vector;
 use super::Checker;
 use crate::model::behaviour::{Dimension, Keys};
 use crate::model::fates::FateMode;
+use crate::model::mechanics::ordinary_value;
 use crate::model::names::Names;
 use crate::model::parameter::{Group, Parameter, VOLUME_TARGET};
 use crate::model::placement::Placement;
@@ -68,30 +69,42 @@ fn parameter_of_kind(name: &str, names: &Names) -> Result<Parameter, String> {
 }
 
 impl Checker<'_> {
-    pub(super) fn kinds(&mut self, scene: &syntax::Scene, mut in_files: InFiles, mode: FateMode) -> Vec<Kind> {
+    pub(super) fn kinds(
+        &mut self,
+        scene: &syntax::Scene,
+        mut in_files: InFiles,
+        mode: FateMode,
+        temperature: f64,
+    ) -> Vec<Kind> {
         let mut kinds = Vec::new();
         for (index, (name, written)) in scene.kinds.iter().enumerate() {
             kinds.push(self.kind(&format!("kinds.{name}"), written, index));
         }
         self.adhesion(&mut kinds);
+        self.internal_adhesion(&mut kinds);
+        self.nesting_of_parts(&mut kinds);
         for (index, (kind, (name, written))) in kinds.iter_mut().zip(&scene.kinds).enumerate() {
             let path = format!("kinds.{name}");
             kind.written.in_files = in_files.remove(&index).unwrap_or_default();
             kind.distributions = self.distributions(&path, &written.distributions);
             kind.rules = self.rules(&path, &written.rules);
-            self.settle(index, kind, mode);
+            self.settle(index, kind, mode, temperature);
         }
         kinds
     }
 
     /// Gives the kind its values: those that it writes, and those that its files, distributions, rules and equations name.
-    pub(super) fn settle(&mut self, index: usize, kind: &mut Kind, mode: FateMode) {
+    pub(super) fn settle(&mut self, index: usize, kind: &mut Kind, mode: FateMode, temperature: f64) {
         let drawn = drawn(kind);
         kind.values = kind.written.values.clone();
         for (&symbol, &value) in kind.equations.sbml.iter().flat_map(|symbols| &symbols.values) {
             kind.values.entry(symbol).or_insert(value);
         }
         for parameter in varying(kind) {
+            let adhesion = |against| kind.values.get(&against).copied().unwrap_or(0.0);
+            if let Some(value) = ordinary_value(parameter, temperature, adhesion) {
+                kind.values.entry(parameter).or_insert(value);
+            }
             adopt(&mut kind.values, parameter);
         }
         if kind.values_of(Group::Growth).next().is_some() {
@@ -148,7 +161,9 @@ impl Checker<'_> {
                 adopt(&mut kind.written.values, group.key(0));
             }
             for (key, value) in numbers {
-                self.value(&mut kind, path, &format!("{}.{key}", group.name()), value);
+                let is_single = group.behaviour().keys == Keys::Single;
+                let name = if is_single { group.name().into() } else { format!("{}.{key}", group.name()) };
+                self.value(&mut kind, path, &name, value);
             }
         }
         if let Some(drive) = &written.drive {
@@ -159,6 +174,7 @@ impl Checker<'_> {
             self.chemotaxis(&mut kind, path, field, chemotaxis);
         }
         kind.cut = self.cut(&format!("{path}.division.cut"), &written.cut);
+        kind.parts = self.parts(path, &written.parts);
         let mut organelles = IndexMap::new();
         self.organelles(path, &written.organelles, None, 1, &mut organelles);
         kind.organelles = organelles.into_values().collect();

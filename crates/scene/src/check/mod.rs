@@ -7,6 +7,7 @@ mod edit;
 mod equations;
 mod fields;
 mod kinds;
+mod mechanics;
 mod named;
 mod numbers;
 mod outputs;
@@ -80,8 +81,9 @@ pub fn check(
         return Err(checker.problems);
     }
     let model = checker.model(scene, space, running);
-    if let Some(running) = running {
-        checker.same_structure(&model, running.model);
+    match running {
+        Some(running) => checker.same_structure(&model, running.model),
+        None => checker.warn_of_weaving(&model),
     }
     if space.sites() <= limits::SITES {
         checker.memory("lattice.size", Estimate::of(&model));
@@ -289,10 +291,11 @@ impl<'a> Checker<'a> {
         let fate_mode = self.fate_mode(&scene.fate_mode, scene.fate_tolerance.as_ref());
         let variables = self.variables(scene);
         let equations = self.equations_of_scene(scene);
-        let kinds = self.kinds(scene, in_files, fate_mode);
+        let temperature = self.temperature(&scene.temperature);
+        let kinds = self.kinds(scene, in_files, fate_mode, temperature);
         let steps = self.step("steps", &scene.steps, 0);
         let stop = self.stop(scene.stop.as_deref());
-        let temperature = self.temperature(&scene.temperature);
+        let pair_adhesion = self.pair_adhesion(scene.pair_adhesion.as_ref());
         let seed = self.seed(scene.seed.as_ref());
         let fields = self.fields(scene, &space);
         Model {
@@ -303,6 +306,7 @@ impl<'a> Checker<'a> {
             seed,
             serial: scene.sweep == syntax::Sweep::Serial,
             act_mean: scene.act_mean,
+            pair_adhesion,
             fate_mode,
             variables,
             equations,

@@ -2,6 +2,7 @@
 
 use super::Remarks;
 use crate::memory::{Estimate, in_units};
+use crate::model::mechanics::Connected;
 use crate::model::parameter::{Group, pair_of};
 use crate::model::placement::Placement;
 use crate::model::units::{Units, duration, length};
@@ -25,7 +26,8 @@ pub fn summary(model: &Model, remarks: &Remarks) -> String {
         let has = |group: &Group| kind.values_of(*group).next().is_some();
         let flags = [
             ("frozen", kind.frozen),
-            ("connected", kind.connected),
+            ("connected", kind.connected != Connected::No),
+            ("parts", !kind.parts.is_empty()),
             ("equations", !kind.equations.is_empty()),
             ("triggers", !kind.triggers.is_empty()),
         ];

@@ -14,6 +14,7 @@ use crate::quoted;
 
 const KIND: &[&str] = &["kind", "type", "cell_type"];
 const LABEL: &[&str] = &["label", "id"];
+const CLUSTER: &[&str] = &["cluster"];
 /// What data frames call their row numbers.
 const INDEX: &[&str] = &["", "index", "unnamed:_0"];
 
@@ -61,6 +62,7 @@ struct Columns {
     axes: [Option<usize>; 3],
     kind: Option<usize>,
     label: Option<usize>,
+    cluster: Option<usize>,
     parameters: Vec<(usize, Parameter)>,
     /// They must be empty.
     unnamed: Vec<usize>,
@@ -83,11 +85,14 @@ impl Columns {
             axes: [0, 1, 2].map(|axis| axes.get(axis).and_then(find)),
             kind: KIND.iter().find_map(find),
             label: LABEL.iter().find_map(find),
+            cluster: CLUSTER.iter().find_map(find),
             parameters: Vec::new(),
             unnamed: Vec::new(),
         };
         for (column, name) in header {
-            if columns.axes.contains(&Some(column)) || [columns.kind, columns.label].contains(&Some(column)) {
+            if columns.axes.contains(&Some(column))
+                || [columns.kind, columns.label, columns.cluster].contains(&Some(column))
+            {
                 continue;
             }
             if INDEX.contains(&plain(name).as_str()) {
@@ -99,7 +104,7 @@ impl Columns {
             let refuse = |cause: String| table.report(&table.header, column, &cause);
             let repeated =
                 || refuse(format!("the column `{name}` repeats another: remove one, or list it in `ignore`"));
-            if [KIND, LABEL, axes].concat().contains(&plain(name).as_str()) {
+            if [KIND, LABEL, CLUSTER, axes].concat().contains(&plain(name).as_str()) {
                 return Err(repeated());
             }
             match parameter_named(name, names) {
@@ -135,8 +140,11 @@ impl Columns {
                 cell.values.push((parameter, value));
             }
         }
-        let label = self.label.filter(|&column| !row.get(column).is_empty());
-        cell.label = label.map(|column| table.whole(row, column)).transpose()?;
+        let whole = |column: Option<usize>| {
+            column.filter(|&column| !row.get(column).is_empty()).map(|column| table.whole(row, column)).transpose()
+        };
+        cell.label = whole(self.label)?;
+        cell.cluster = whole(self.cluster)?;
         Ok(cell)
     }
 }
@@ -158,7 +166,7 @@ fn parameter_named(name: &str, names: &mut Names) -> Option<Parameter> {
 
 fn unknown_column(name: &str, axes: &[&str], names: &Names) -> String {
     let paths = Parameter::all_paths(names);
-    let valid = paths.iter().map(String::as_str).chain(axes.iter().copied()).chain(["kind", "label"]);
+    let valid = paths.iter().map(String::as_str).chain(axes.iter().copied()).chain(["kind", "label", "cluster"]);
     format!(
         "{}\nTo pass over it, give the placement `ignore: [{}]`, or `ignore: [\"*\"]` for all unknown columns",
         unknown("column", name, valid),

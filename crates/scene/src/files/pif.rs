@@ -18,8 +18,15 @@ pub fn announces_clusters(words: &[&str]) -> bool {
     words.len() == 2 && words[1].eq_ignore_ascii_case("clusters")
 }
 
-pub fn read(file: &str, text: &str, space: &Space, names: &Names) -> Result<Listing, String> {
-    let mut reader = Reader { space, names, clusters: false, listing: Listing::default(), cell_of_id: HashMap::new() };
+pub fn read(file: &str, text: &str, keeps_clusters: bool, space: &Space, names: &Names) -> Result<Listing, String> {
+    let mut reader = Reader {
+        space,
+        names,
+        clusters: false,
+        keeps_clusters,
+        listing: Listing::default(),
+        cell_of_id: HashMap::new(),
+    };
     let mut start = 0;
     let mut mistakes = Vec::new();
     for line in text.split_inclusive('\n') {
@@ -41,6 +48,7 @@ struct Reader<'a> {
     space: &'a Space,
     names: &'a Names,
     clusters: bool,
+    keeps_clusters: bool,
     listing: Listing,
     cell_of_id: HashMap<i64, u32>,
 }
@@ -59,6 +67,9 @@ impl Reader<'_> {
         let is_title = self.listing.boxes.is_empty() && words.iter().filter(|word| whole(word).is_ok()).count() < 4;
         if words.first().is_none_or(|first| first.starts_with("//") || (is_title && whole(first).is_err())) {
             return Ok(());
+        }
+        if self.keeps_clusters && !self.clusters {
+            return Err("`clusters: true` needs a file that starts with the line `Include Clusters`".into());
         }
         let lead = usize::from(self.clusters);
         if words.len() < lead + 8 {
@@ -87,10 +98,15 @@ impl Reader<'_> {
             let shifted = head.len() > 2 && whole(head[1]).is_ok();
             let hint = if shifted { " (a file with clusters starts with `Include Clusters`)" } else { "" };
             let kind = kind_named(name.trim_matches('"'), self.names).map_err(|cause| cause + hint)?;
-            cell = Some(*self.cell_of_id.entry(id).or_insert_with(|| {
-                self.listing.cells.push(ListedCell { kind, label: Some(id), ..ListedCell::default() });
+            let cluster = self.keeps_clusters.then(|| whole(words[0])).transpose()?;
+            let place = *self.cell_of_id.entry(id).or_insert_with(|| {
+                self.listing.cells.push(ListedCell { kind, label: Some(id), cluster, ..ListedCell::default() });
                 self.listing.cells.len() as u32 - 1
-            }));
+            });
+            if self.listing.cells[place as usize].cluster != cluster {
+                return Err(format!("an earlier line has the cell {id} in another cluster"));
+            }
+            cell = Some(place);
         }
         self.listing.boxes.push((cell, region));
         Ok(())

@@ -36,8 +36,9 @@ impl Estimate {
         let organelles = model.kinds.iter().map(|kind| kind.organelles.len() as u64).max().unwrap_or(0);
         let parameters = model.kinds.iter().map(|kind| kind.values.len() as u64).max().unwrap_or(0);
 
-        let first = model.first_cells;
-        let later = model.timeline.most_placed_within(model.steps);
+        let parts = (0..model.kinds.len()).map(|kind| model.with_parts(kind as u8).len() as u64).max().unwrap_or(1);
+        let first = model.first_cells.max(sites.min(model.first_cells * parts));
+        let later = model.timeline.most_placed_within(model.steps) * parts;
         // The fields' solvers share their work arrays.
         let field_arrays = if fields == 0 { 0 } else { fields + 14 + reacting_arrays(model) };
         let listed: u64 = model.fields.iter().map(|field| field.listed.len() as u64).sum();

@@ -21,6 +21,8 @@ pub struct Behaviour {
 pub(crate) enum Keys {
     /// A member's name.
     Members,
+    /// Nothing: the behaviour is one number.
+    Single,
     /// An axis of the lattice. There is a member for each, and the scene has them as a list.
     Axes,
     /// The medium or a kind.

@@ -133,6 +133,9 @@ impl Changes {
             if parameter.group == Group::Adhesion && parameter.key > 0 {
                 self.note_value(parameter.key as usize - 1, Group::Adhesion.key(kind as u32 + 1), false);
             }
+            if parameter.group == Group::InternalAdhesion {
+                self.note_value(parameter.key as usize, Group::InternalAdhesion.key(kind as u32), false);
+            }
         } else if let Some(group) = rest.split('.').next().and_then(|name| names.behaviours.find(name)) {
             for (key, _) in model.kinds[kind].values_of(group) {
                 let is_within = |path: String| path.strip_prefix(rest).is_some_and(|more| more.starts_with('.'));

@@ -180,6 +180,7 @@ impl Behaviours {
                     Range(low, high) => format!("{} to {}", Digits(low), Digits(high)),
                 };
                 let path = format!("{}.{}", behaviour.name(), member.name());
+                let path = path.trim_end_matches('.');
                 table += &format!("| `{path}` | {default} | {range} | {} | {} |\n", member.dimension, member.help());
             }
         }

@@ -9,6 +9,7 @@ pub mod field;
 pub mod formula;
 pub mod group;
 pub mod law;
+pub mod mechanics;
 pub mod names;
 pub mod parameter;
 pub mod placement;
@@ -33,6 +34,7 @@ use self::fates::FateMode;
 pub use self::field::FieldSpec;
 use self::formula::{Formula, Variable};
 use self::law::Distribution;
+use self::mechanics::{Connected, Part};
 use self::names::Names;
 use self::parameter::{Group, Parameter};
 use self::placement::Placement;
@@ -51,6 +53,8 @@ pub struct Model {
     pub seed: u64,
     pub serial: bool,
     pub act_mean: ActMean,
+    /// A formula of two cells, whose mean over both orders is added to their adhesion.
+    pub pair_adhesion: Option<Formula>,
     pub fate_mode: FateMode,
     pub names: Names,
     /// The first value of each of the scene's variables.
@@ -95,6 +99,7 @@ impl Model {
             kind.triggers.iter_mut().for_each(|trigger| trigger.for_each_formula(&mut visit));
             kind.at_division.iter_mut().for_each(|assignment| visit(&mut assignment.value));
         }
+        self.pair_adhesion.iter_mut().for_each(&mut visit);
         self.measures.iter_mut().for_each(|(_, formula)| visit(formula));
         self.fields.iter_mut().for_each(|field| field.for_each_formula(&mut visit));
         for process in &mut self.chemistry.processes {
@@ -127,10 +132,12 @@ pub enum ActMean {
 pub struct Kind {
     pub colour: [u8; 3],
     pub frozen: bool,
-    pub connected: bool,
+    pub connected: Connected,
     /// Every parameter that the kind has, with the value that its cells start from.
     pub values: BTreeMap<Parameter, f64>,
     pub cut: Cut,
+    /// What is carved out of each of its placed cells.
+    pub parts: Vec<Part>,
     pub distributions: Vec<Distribution>,
     pub rules: Vec<Rule>,
     pub equations: Equations,
@@ -258,7 +265,7 @@ impl Column {
 
     /// A parameter's bare path gives its effective value; within any formula it is the base value.
     fn of_formula(name: &str, formula: Formula, names: &Names) -> Column {
-        let is_bare = Signal::find_reserved(name, names).is_some() || names.custom.contains(name);
+        let is_bare = Parameter::find(name, names).is_some() || names.custom.contains(name);
         match formula.lone_variable() {
             Some(&Variable::Signal(Signal::Base(parameter))) if is_bare => Column::Effective(parameter),
             _ => Column::Formula(formula),
@@ -272,6 +279,7 @@ pub enum Colouring {
     Kind,
     Cell,
     Clone,
+    Cluster,
     Activity,
     Value(String, Column),
 }
@@ -285,6 +293,9 @@ impl Colouring {
             _ => match Column::parse(name, names)? {
                 Column::Formula(formula) if formula.lone_variable() == Some(&Variable::Signal(Signal::Clone)) => {
                     Colouring::Clone
+                }
+                Column::Formula(formula) if formula.lone_variable() == Some(&Variable::Signal(Signal::Cluster)) => {
+                    Colouring::Cluster
                 }
                 column => Colouring::Value(name.into(), column),
             },

@@ -24,6 +24,7 @@ pub struct Parameter {
 
 pub const VOLUME_TARGET: Parameter = Group::Volume.key(0);
 pub const PERIMETER_TARGET: Parameter = Group::Perimeter.key(0);
+pub const TEMPERATURE: Parameter = Group::Temperature.key(0);
 pub const DIVISION_RATE: Parameter = Group::Division.key(2);
 
 /// The key of an unordered pair of kinds. Keys sort in the order of the kinds.
@@ -122,13 +123,20 @@ impl Parameter {
     }
 
     pub fn find(path: &str, names: &Names) -> Option<Parameter> {
-        let (group, rest) = path.split_once('.')?;
+        let Some((group, rest)) = path.split_once('.') else {
+            return names
+                .behaviours
+                .find(path)
+                .filter(|group| group.behaviour().keys == Keys::Single)
+                .map(|group| group.key(0));
+        };
         let group = names.behaviours.find(group)?;
         let kind = |name: &str| names.kinds.get_index_of(name.trim()).map(|index| index as KindIndex);
         let owner = |name: &str| if name == "medium" { Some(0) } else { kind(name).map(|kind| u32::from(kind) + 1) };
         let key = match group.behaviour().keys {
             Keys::Members => group.fixed_members().iter().position(|member| member.name() == rest)? as u32,
             Keys::Axes => (0..names.axes).find(|&axis| rest == AXIS_NAMES[axis] || rest == axis.to_string())? as u32,
+            Keys::Single => return None,
             Keys::Owners => owner(rest)?,
             Keys::Kinds => kind(rest)?.into(),
             Keys::Pairs => {
@@ -160,6 +168,7 @@ impl Parameter {
         let kinds = names.kinds.len();
         match self.group.behaviour().keys {
             Keys::Members | Keys::Axes => key < self.group.fixed_members().len(),
+            Keys::Single => key == 0,
             Keys::Owners => key <= kinds,
             Keys::Kinds => key < kinds,
             Keys::Pairs => key >> 8 <= key & 0xff && key & 0xff < kinds,
@@ -178,6 +187,7 @@ impl Parameter {
         let key = self.key as usize;
         let rest = match self.group.behaviour().keys {
             Keys::Members | Keys::Axes => self.member().name().into(),
+            Keys::Single => return self.group.name().into(),
             Keys::Owners => names.owner_name(key).into(),
             Keys::Kinds => names.kinds[key].clone(),
             Keys::Pairs => pair_of(self.key).map(|kind| names.kind_name(kind)).join("/"),
@@ -208,6 +218,7 @@ impl Parameter {
                     continue;
                 }
                 Keys::Members => group.fixed_members().len(),
+                Keys::Single => 1,
                 Keys::Axes => names.axes,
                 Keys::Owners | Keys::Kinds => names.kinds.len() + 1,
                 Keys::Pairs => names.kinds.len() << 8,
@@ -237,7 +248,7 @@ mod tests {
             ..Names::default()
         };
         let paths = Parameter::all_paths(&names);
-        assert_eq!(paths.len(), 17 + 3 + 3 + 2 + 1 + 8 + 4);
+        assert_eq!(paths.len(), 17 + 3 + 3 + 2 + 1 + 8 + 4 + 1 + 2);
         for path in paths {
             assert_eq!(Parameter::parse(&path, &names).unwrap().path(&names), path);
         }

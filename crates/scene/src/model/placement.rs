@@ -55,9 +55,24 @@ pub struct Listing {
 pub struct ListedCell {
     pub kind: KindIndex,
     pub label: Option<i64>,
+    /// The number that the file gives to its cluster.
+    pub cluster: Option<i64>,
     pub values: Vec<(Parameter, f64)>,
     /// Where a cell without boxes is painted as a round one.
     pub centre: Option<[f64; 3]>,
+}
+
+impl Listing {
+    /// The places of the cells of each cluster that has several.
+    pub fn clusters(&self) -> Vec<Vec<usize>> {
+        let mut clusters = std::collections::BTreeMap::<i64, Vec<usize>>::new();
+        for (place, cell) in self.cells.iter().enumerate() {
+            if let Some(cluster) = cell.cluster {
+                clusters.entry(cluster).or_default().push(place);
+            }
+        }
+        clusters.into_values().filter(|members| members.len() > 1).collect()
+    }
 }
 
 impl Placement {

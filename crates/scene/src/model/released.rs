@@ -1,10 +1,11 @@
-//! The table of the first release's behaviours.
+//! The table of the first release's behaviours, and of the few that have joined them.
 
 /// Hands the table to a macro. This crate makes the declarations from it, and `morula` the components.
 ///
 /// An entry is its help, its component's name, its field in a kind, its [`Keys`](super::behaviour::Keys) and its
 /// members, each with the calls that finish its [`Member`](super::behaviour::Member). Checkpoints store an entry's
-/// position and its members' positions, so the table is closed: a later behaviour is [`Added`](super::group::Added).
+/// position and its members' positions, so the table grows only at its end, and only by what the checks must know of.
+/// Any other behaviour is [`Added`](super::group::Added).
 #[macro_export]
 macro_rules! released_behaviours {
     ($callback:ident) => {
@@ -125,6 +126,16 @@ macro_rules! released_behaviours {
                 FirstContents "contents" Species {
                     /// The concentration that a placed cell starts with, outside its organelles.
                     "SPECIES": at_least(0.0), at_most(1e100), dimension(Dimension::ANY);
+                }
+                /// The cell's own temperature.
+                Temperature "temperature" Single {
+                    /// The temperature of the cell's copies, in place of the scene's.
+                    "": at_least(0.0), at_most(1e100), dimension(Dimension::ANY);
+                }
+                /// The contact energy against the other parts of its cluster.
+                InternalAdhesion "internal_adhesion" Kinds {
+                    /// The energy of one contact with a part of that kind in its own cluster, in place of `adhesion`.
+                    "KIND": at_least(-limits::ADHESION), at_most(limits::ADHESION), dimension(Dimension::ANY);
                 }
             }
         }

@@ -5,7 +5,7 @@ use morula_base::space::AXIS_NAMES;
 use super::KindIndex;
 use super::behaviour::Dimension;
 use super::names::Names;
-use super::parameter::{Group, Parameter};
+use super::parameter::{Group, Parameter, TEMPERATURE};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Signal {
@@ -36,6 +36,8 @@ pub enum Signal {
     Id,
     /// The id of its placed ancestor.
     Clone,
+    /// The id of the cell that leads its cluster.
+    Cluster,
     Velocity(usize),
     Speed,
     Pressure,
@@ -61,8 +63,14 @@ const RESERVED: [(&str, Signal); 11] = [
 ];
 
 /// Names that give way to the scene's own.
-const YIELDING: [(&str, Signal); 4] =
-    [("id", Signal::Id), ("clone", Signal::Clone), ("speed", Signal::Speed), ("pressure", Signal::Pressure)];
+const YIELDING: &[(&str, Signal)] = &[
+    ("id", Signal::Id),
+    ("clone", Signal::Clone),
+    ("cluster", Signal::Cluster),
+    ("speed", Signal::Speed),
+    ("pressure", Signal::Pressure),
+    ("temperature", Signal::Base(TEMPERATURE)),
+];
 
 fn axis_named(name: &str) -> Option<usize> {
     AXIS_NAMES.iter().position(|axis| *axis == name)
@@ -85,7 +93,7 @@ impl Signal {
             Velocity(_) | Speed => Dimension::LENGTH.per(Dimension::TIME),
             Base(parameter) | Effective(parameter) => parameter.dimension(),
             Cells(_) | Generation | Perimeter | FreeSurface | Neighbours(_) | Axis(_) | Pieces => Dimension::NONE,
-            Is(_) | Id | Clone | Contact(_) => Dimension::NONE,
+            Is(_) | Id | Clone | Cluster | Contact(_) => Dimension::NONE,
             // Concentrations, energies and the modeller's own values.
             _ => Dimension::ANY,
         }
@@ -133,7 +141,7 @@ impl Signal {
     }
 
     pub(super) fn all_names(names: &Names) -> Vec<String> {
-        let mut all: Vec<String> = RESERVED.iter().chain(&YIELDING).map(|plain| plain.0.into()).collect();
+        let mut all: Vec<String> = RESERVED.iter().chain(YIELDING).map(|plain| plain.0.into()).collect();
         for kind in &names.kinds {
             all.extend(["cells", "neighbours", "is", "contact"].map(|first| format!("{first}.{kind}")));
         }

@@ -80,20 +80,23 @@ impl Trigger {
         self.when.as_ref().filter(|_| self.rate.is_none())
     }
 
-    /// Those of the other cell too.
-    pub fn assignments(&self) -> impl Iterator<Item = &Assignment> {
-        let of_both = self.actions.iter().flat_map(|action| match action {
+    /// With the actions on the other cell in place of each `Other`.
+    pub fn each_action(&self) -> impl Iterator<Item = &CellAction> {
+        self.actions.iter().flat_map(|action| match action {
             CellAction::Other(actions) => actions,
             own => std::slice::from_ref(own),
-        });
-        of_both.flat_map(|action| match action {
+        })
+    }
+
+    pub fn assignments(&self) -> impl Iterator<Item = &Assignment> {
+        self.each_action().flat_map(|action| match action {
             CellAction::Assign(assignments) => assignments.as_slice(),
             _ => &[],
         })
     }
 
     pub fn names_a_cause(&self) -> bool {
-        self.actions.iter().any(CellAction::names_a_cause)
+        self.each_action().any(|action| matches!(action, CellAction::Die { cause: Some(_) }))
     }
 
     pub(crate) fn for_each_formula(&mut self, visit: &mut dyn FnMut(&mut Formula)) {
@@ -103,14 +106,6 @@ impl Trigger {
 }
 
 impl CellAction {
-    fn names_a_cause(&self) -> bool {
-        match self {
-            CellAction::Die { cause } => cause.is_some(),
-            CellAction::Other(actions) => actions.iter().any(CellAction::names_a_cause),
-            _ => false,
-        }
-    }
-
     fn for_each_formula(&mut self, visit: &mut dyn FnMut(&mut Formula)) {
         match self {
             CellAction::Assign(assignments) => assignments.iter_mut().for_each(|one| visit(&mut one.value)),

@@ -252,8 +252,8 @@ fn plan(root: View, setting: &Setting, value: &str, creates: bool) -> Result<Vec
             return Err(unknown("kind", kind, root.get(&["kinds"]).into_iter().flat_map(View::keys)));
         }
         // A pair is one number, whichever way it is written.
-        ["kinds", a, "adhesion", b] if a != b && has(&["kinds", b, "adhesion", a]) => {
-            writes.push((format!("kinds.{b}.adhesion.{a}"), value.into()));
+        ["kinds", a, field @ ("adhesion" | "internal_adhesion"), b] if a != b && has(&["kinds", b, field, a]) => {
+            writes.push((format!("kinds.{b}.{field}.{a}"), value.into()));
         }
         ["kinds", kind, "fates", pair] => {
             let reversed = pair.rsplit('/').collect::<Vec<_>>().join("/");

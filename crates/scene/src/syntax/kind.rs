@@ -8,7 +8,10 @@ use serde::ser::{SerializeStruct, Serializer};
 use serde::{Deserialize, Serialize};
 
 use super::fields::FieldNames;
-use super::{Chemotaxis, Cut, Distribution, Formulas, Number, Numbers, Organelle, Rule, Sbml, Trigger, is_default};
+use super::{
+    Chemotaxis, Connected, Cut, Distribution, Formulas, Number, Numbers, Organelle, Part, Rule, Sbml, Trigger,
+    is_default,
+};
 use crate::model::behaviour::{Keys, Member};
 use crate::model::group::{Behaviours, Group};
 
@@ -16,13 +19,14 @@ use crate::model::group::{Behaviours, Group};
 pub struct Kind {
     pub colour: Option<String>,
     pub frozen: bool,
-    pub connected: bool,
+    pub connected: Connected,
     /// The written numbers of each behaviour, by member or by key. `drive` and `chemotaxis` have forms of their own.
     pub behaviours: BTreeMap<Group, Numbers>,
     pub drive: Option<Vec<Number>>,
     pub chemotaxis: IndexMap<String, Chemotaxis>,
     /// It stands inside `division`.
     pub cut: Cut,
+    pub parts: Vec<Part>,
     pub organelles: Vec<Organelle>,
     pub distributions: Vec<Distribution>,
     pub rules: Vec<Rule>,
@@ -36,7 +40,8 @@ pub struct Kind {
 impl Kind {
     pub(crate) fn fields(behaviours: &Behaviours) -> impl Iterator<Item = &'static str> + Clone {
         let before = ["colour", "frozen", "connected"];
-        let after = ["organelles", "distributions", "rules", "equations", "noise", "sbml", "triggers", "at_division"];
+        let after =
+            ["parts", "organelles", "distributions", "rules", "equations", "noise", "sbml", "triggers", "at_division"];
         before.into_iter().chain(behaviours.all().map(Group::name)).chain(after)
     }
 
@@ -63,6 +68,7 @@ impl Kind {
                 self.chemotaxis = map.next_value()?;
                 None
             }
+            Keys::Single => map.next_value::<Option<Number>>()?.map(|number| Numbers::from([(String::new(), number)])),
             Keys::Members => map.next_value_seed(MembersReader { group, cut: &mut self.cut })?,
             // Even an empty `adhesion` says that every pair must be covered.
             Keys::Owners => map.next_value()?,
@@ -127,6 +133,7 @@ impl<'de> Visitor<'de> for KindReader<'_> {
                 "colour" => kind.colour = map.next_value()?,
                 "frozen" => kind.frozen = map.next_value()?,
                 "connected" => kind.connected = map.next_value()?,
+                "parts" => kind.parts = map.next_value()?,
                 "organelles" => kind.organelles = map.next_value()?,
                 "distributions" => kind.distributions = map.next_value()?,
                 "rules" => kind.rules = map.next_value()?,
@@ -202,7 +209,9 @@ impl Serialize for Kind {
         write_unless_default(&mut fields, "frozen", &self.frozen)?;
         write_unless_default(&mut fields, "connected", &self.connected)?;
         for (&group, numbers) in &self.behaviours {
-            if group.fixed_members().is_empty() {
+            if group.behaviour().keys == Keys::Single {
+                fields.serialize_field(group.name(), &numbers.values().next())?;
+            } else if group.fixed_members().is_empty() {
                 fields.serialize_field(group.name(), numbers)?;
             } else {
                 fields.serialize_field(group.name(), &MembersWriter { group, numbers, cut: &self.cut })?;
@@ -210,6 +219,7 @@ impl Serialize for Kind {
         }
         write_unless_default(&mut fields, Group::Drive.name(), &self.drive)?;
         write_unless_default(&mut fields, Group::Chemotaxis.name(), &self.chemotaxis)?;
+        write_unless_default(&mut fields, "parts", &self.parts)?;
         write_unless_default(&mut fields, "organelles", &self.organelles)?;
         write_unless_default(&mut fields, "distributions", &self.distributions)?;
         write_unless_default(&mut fields, "rules", &self.rules)?;

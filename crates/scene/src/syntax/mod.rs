@@ -23,6 +23,7 @@ pub use self::triggers::{CellAction, Formulas, Trigger};
 pub use crate::model::ActMean;
 use crate::model::group::Behaviours;
 pub use crate::model::law::{Bell, Interval, Law};
+pub use crate::model::mechanics::Connected;
 pub use crate::model::rule::Effect;
 
 pub type Numbers = IndexMap<String, Number>;
@@ -107,6 +108,7 @@ scene! {
     #[serde(skip_serializing_if = "is_default")] act_mean: ActMean,
     #[serde(skip_serializing_if = "is_default")] fate_mode: FateMode,
     #[serde(skip_serializing_if = "is_default")] fate_tolerance: Option<Number>,
+    #[serde(skip_serializing_if = "is_default")] pair_adhesion: Option<Quantity>,
     kinds: IndexMap<String, Kind>,
     #[serde(skip_serializing_if = "is_default")] cells: Vec<Placement>,
     #[serde(skip_serializing_if = "is_default")] fields: IndexMap<String, Field>,
@@ -188,6 +190,11 @@ strict! {
     #[derive(Default)]
     pub enum Cut { #[default] AcrossLongAxis, AlongLongAxis, Random, Normal(Vec<Number>) }
 
+    pub struct Part {
+        pub kind: String,
+        pub share: Number,
+    }
+
     pub struct Organelle {
         pub name: String,
         pub share: Number,
@@ -245,7 +252,10 @@ strict! {
             #[serde(default, skip_serializing_if = "is_default")] offset: Option<PerAxis>,
             #[serde(default, skip_serializing_if = "is_default")] ignore: Vec<String>,
         },
-        Pif { path: String },
+        Pif {
+            path: String,
+            #[serde(default, skip_serializing_if = "is_default")] clusters: bool,
+        },
         Image {
             path: String,
             #[serde(default, skip_serializing_if = "is_default")] kind: Option<String>,

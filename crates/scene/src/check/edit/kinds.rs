@@ -20,17 +20,31 @@ impl Checker<'_> {
 impl Editor<'_> {
     /// `keys` begin with the kind's path.
     pub(super) fn kind(&mut self, index: usize, keys: &[&str]) -> Option<()> {
+        // What these give to other kinds, and to other values, is left to the check of the whole scene.
+        let is_shared = matches!(keys.get(2), None | Some(&"adhesion" | &"frozen"));
+        if keys.get(2) == Some(&"internal_adhesion")
+            || (is_shared && self.model.kinds.iter().any(Kind::borrows_a_value))
+        {
+            return None;
+        }
         if self.number(index, keys).is_some() || self.rule(index, keys).is_some() {
             return Some(());
         }
         let mut kind = if keys.len() > 2 { self.with_field(index, keys)? } else { self.whole_kind(index, keys)? };
         let old = &self.model.kinds[index];
-        if !kind.has_organelles_of(old) {
+        let internal = |kind: &Kind| kind.values_written_of(Group::InternalAdhesion).count();
+        if !kind.has_organelles_of(old)
+            || kind.parts != old.parts
+            || (keys.len() == 2 && internal(&kind) + internal(old) > 0)
+        {
             return None;
         }
         let has_new_contacts = kind.written.adhesion != old.written.adhesion || kind.frozen != old.frozen;
         let contacts = if has_new_contacts { self.contact_energies(index, &kind)? } else { Vec::new() };
-        self.checked(|checker, model| checker.settle(index, &mut kind, model.fate_mode))?;
+        self.checked(|checker, model| checker.settle(index, &mut kind, model.fate_mode, model.temperature))?;
+        if is_shared && kind.borrows_a_value() {
+            return None;
+        }
         self.changes.compare_kind(index, &self.model.kinds[index], &kind);
         self.model.kinds[index] = kind;
         for (owner, energy) in contacts.into_iter().enumerate() {

@@ -16,10 +16,10 @@ use serde::de::{DeserializeOwned, DeserializeSeed};
 use super::{Checker, Running};
 use crate::files::Files;
 use crate::memory::{self, Estimate};
-use crate::model::Model;
 use crate::model::changes::Changes;
 use crate::model::parameter::Range;
 use crate::model::uses::section;
+use crate::model::{Kind, Model};
 use crate::outline::Node;
 use crate::setting::Setting;
 use crate::source::{Source, View};
@@ -138,7 +138,7 @@ impl Editor<'_> {
     fn section(&mut self, keys: &[&str]) -> Option<()> {
         let text = self.text;
         match *keys {
-            ["temperature"] => {
+            ["temperature"] if !self.model.kinds.iter().any(Kind::borrows_a_value) => {
                 let written = text.read(keys)?;
                 self.model.temperature = self.checked(|checker, _| checker.temperature(&written))?;
             }

@@ -173,9 +173,9 @@ impl Checker<'_> {
                 let cells = table.positioned(scale, offset, space, &mut self.names);
                 Some(Form::Listed(Listing { cells: self.in_file(cells)?, boxes: Vec::new() }))
             }
-            syntax::Placement::Pif { path: name } => {
+            syntax::Placement::Pif { path: name, clusters } => {
                 let (file, text) = self.text_file(path, "path", name)?;
-                self.in_file(pif::read(&file, &text, space, &self.names)).map(Form::Listed)
+                self.in_file(pif::read(&file, &text, *clusters, space, &self.names)).map(Form::Listed)
             }
             syntax::Placement::Image { path: name, kind, table, ignore, from } => {
                 let kind = self.optional_kind(path, kind.as_ref())?;

@@ -1,0 +1,233 @@
+//! Length and width: `strength * (L - target)^2`, with L = 4 sqrt of the largest, or the smallest, second moment of a
+//! cell's sites about their centroid.
+
+use morula_base::space::{Point, Space, plus};
+use morula_potts::PackedLattice;
+use morula_potts::lattice::label::Slot;
+use morula_scene::model::behaviour::{Behaviour, Dimension, Member};
+
+use crate::{CellTerm, CopyAttempt, Declaration, Parameters, TermCell};
+
+/// Stands for a kind's `length`: a cell that has one has the component `Parameters<Length>`.
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::TypePath))]
+pub struct Length;
+
+/// Stands for a kind's `width`: a cell that has one has the component `Parameters<Width>`.
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::TypePath))]
+pub struct Width;
+
+const STRENGTH: Member = Member::new("strength", "How hard the target is held.").at_least(0.0);
+
+impl Declaration for Length {
+    const BEHAVIOUR: Behaviour = Behaviour::new(
+        "length",
+        "The energy `strength * (length - target)^2`.",
+        &[
+            Member::new("target", "The length that the cell keeps to.").at_least(0.0).dimension(Dimension::LENGTH),
+            STRENGTH,
+        ],
+    );
+}
+
+impl Declaration for Width {
+    const BEHAVIOUR: Behaviour = Behaviour::new(
+        "width",
+        "The energy `strength * (width - target)^2`.",
+        &[
+            Member::new("target", "The width that the cell keeps to.").at_least(0.0).dimension(Dimension::LENGTH),
+            STRENGTH,
+        ],
+    );
+}
+
+pub struct ShapeTerm {
+    /// The fine point that the sums are counted from: the one nearest to the centroid when the sweep began.
+    origin: Point,
+    sums: Sums,
+    /// That of the sums as they are.
+    energy: f64,
+    length: Constraint,
+    width: Constraint,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Constraint {
+    target: f64,
+    strength: f64,
+}
+
+/// Sums over a cell's sites. They are whole numbers, so they never drift.
+#[derive(Clone, Copy, Default)]
+struct Sums {
+    sites: f64,
+    first: [f64; 3],
+    /// Of xx, yy, xy, zz, xz and yz.
+    second: [f64; 6],
+}
+
+const PRODUCTS: [(usize, usize); 6] = [(0, 0), (1, 1), (0, 1), (2, 2), (0, 2), (1, 2)];
+
+impl CellTerm for ShapeTerm {
+    fn of_cell(cell: &TermCell) -> Self {
+        let packed = &cell.lattice().packed;
+        let space = packed.space();
+        let centre = cell.centre();
+        let period = period(space);
+        let nearest = |axis: usize| (centre[axis] / space.fine_spacing()[axis]).round() as i64;
+        let origin = [0, 1, 2].map(|axis| match period[axis] {
+            0 => nearest(axis) as i32,
+            period => nearest(axis).rem_euclid(period.into()) as i32,
+        });
+        let mut shape = ShapeTerm {
+            origin,
+            sums: Sums::default(),
+            energy: 0.0,
+            length: Constraint::of::<Length>(cell),
+            width: Constraint::of::<Width>(cell),
+        };
+        shape.add_sites(packed, cell.cell().slot());
+        shape.energy = shape.energy_with(&shape.sums, space);
+        shape
+    }
+
+    #[inline]
+    fn change(copy: &CopyAttempt, gainer: Option<&Self>, loser: Option<&Self>) -> f64 {
+        let change =
+            |shape: &Self, sites| shape.energy_with(&shape.sums_after(copy, sites), copy.space()) - shape.energy;
+        gainer.map_or(0.0, |shape| change(shape, 1.0)) + loser.map_or(0.0, |shape| change(shape, -1.0))
+    }
+
+    #[inline]
+    fn copied(copy: &CopyAttempt, gainer: Option<&mut Self>, loser: Option<&mut Self>) {
+        for (shape, sites) in [(gainer, 1.0), (loser, -1.0)] {
+            if let Some(shape) = shape {
+                shape.sums = shape.sums_after(copy, sites);
+                shape.energy = shape.energy_with(&shape.sums, copy.space());
+            }
+        }
+    }
+}
+
+/// In fine points; 0 along a closed axis.
+#[inline(always)]
+fn period(space: &Space) -> Point {
+    let along_x = space.fine_point([space.size[0], 0, 0])[0] - space.fine_point([0; 3])[0];
+    let lengths = [along_x, space.size[1], space.size[2]];
+    std::array::from_fn(|axis| lengths[axis] * i32::from(space.periodic[axis]))
+}
+
+impl ShapeTerm {
+    /// From the origin to the nearest periodic image of a site.
+    #[inline(always)]
+    fn offset(&self, at: Point, space: &Space) -> [f64; 3] {
+        let fine = space.fine_point(at);
+        let period = period(space);
+        std::array::from_fn(|axis| {
+            let apart = fine[axis] - self.origin[axis];
+            let laps = i32::from(2 * apart > period[axis]) - i32::from(2 * apart < -period[axis]);
+            f64::from(apart - laps * period[axis])
+        })
+    }
+
+    /// A row at a time, in loops that the compiler turns into vectors.
+    fn add_sites(&mut self, packed: &PackedLattice, slot: Slot) {
+        let space = packed.space();
+        let own = packed.occupant(slot).label;
+        let step = f64::from(space.fine_point([1, 0, 0])[0] - space.fine_point([0; 3])[0]);
+        packed.for_each_row(slot, |first, _, labels| {
+            let mut count = 0;
+            let mut sum = 0;
+            let mut squares = 0;
+            for (x, &label) in (0_u64..).zip(labels) {
+                let is_own = u64::from(label == own);
+                count += is_own;
+                sum += is_own * x;
+                squares += is_own * x * x;
+            }
+            let [count, sum, squares] = [count, sum, squares].map(|whole| whole as i64 as f64);
+            // The middle of the row's own sites decides which image of it is meant.
+            let middle = (sum / count.max(1.0)) as i32;
+            let mut start = self.offset(plus(packed.grid().point(first), [middle, 0, 0]), space);
+            start[0] -= step * f64::from(middle);
+            self.sums = self.sums.with(start, count);
+            self.sums.first[0] += step * sum;
+            self.sums.second[0] += step * (2.0 * start[0] * sum + step * squares);
+            self.sums.second[2] += step * sum * start[1];
+            self.sums.second[4] += step * sum * start[2];
+        });
+    }
+
+    #[inline(always)]
+    fn sums_after(&self, copy: &CopyAttempt, sites: f64) -> Sums {
+        self.sums.with(self.offset(copy.target(), copy.space()), sites)
+    }
+
+    #[inline(always)]
+    fn energy_with(&self, sums: &Sums, space: &Space) -> f64 {
+        let spread = sums.spread(space.fine_spacing());
+        let [largest, smallest] = if space.axes == 2 { extremes_in_a_plane(spread) } else { extremes(spread) };
+        let scale = 4.0 / sums.sites.max(1.0);
+        self.length.energy(largest, scale) + self.width.energy(smallest, scale)
+    }
+}
+
+impl Constraint {
+    fn of<T: Declaration>(cell: &TermCell) -> Constraint {
+        let Some(parameters) = cell.get::<Parameters<T>>() else { return Constraint::default() };
+        let [target, strength] = [0, 1].map(|key| cell.effective(parameters, key));
+        Constraint { target, strength }
+    }
+
+    #[inline(always)]
+    fn energy(self, spread: f64, scale: f64) -> f64 {
+        if self.strength == 0.0 {
+            return 0.0;
+        }
+        let excess = scale * spread.max(0.0).sqrt() - self.target;
+        self.strength * excess * excess
+    }
+}
+
+impl Sums {
+    /// With this many more sites at one place.
+    #[inline(always)]
+    fn with(&self, at: [f64; 3], sites: f64) -> Sums {
+        Sums {
+            sites: self.sites + sites,
+            first: std::array::from_fn(|axis| self.first[axis] + sites * at[axis]),
+            second: std::array::from_fn(|index| {
+                self.second[index] + sites * at[PRODUCTS[index].0] * at[PRODUCTS[index].1]
+            }),
+        }
+    }
+
+    /// The second moments about the centroid, times the square of the number of sites.
+    #[inline(always)]
+    fn spread(&self, spacing: [f64; 3]) -> [f64; 6] {
+        std::array::from_fn(|index| {
+            let (a, b) = PRODUCTS[index];
+            (self.second[index] * self.sites - self.first[a] * self.first[b]) * (spacing[a] * spacing[b])
+        })
+    }
+}
+
+/// The largest and the smallest eigenvalue.
+#[inline(always)]
+fn extremes_in_a_plane([xx, yy, xy, ..]: [f64; 6]) -> [f64; 2] {
+    let mean = 0.5 * (xx + yy);
+    let half_gap = (0.25 * (xx - yy) * (xx - yy) + xy * xy).sqrt();
+    [mean + half_gap, mean - half_gap]
+}
+
+/// The same in three dimensions, by the trigonometric solution of the cubic (Smith 1961).
+fn extremes([xx, yy, xy, zz, xz, yz]: [f64; 6]) -> [f64; 2] {
+    let mean = (xx + yy + zz) / 3.0;
+    let [a, b, c] = [xx - mean, yy - mean, zz - mean];
+    let size = ((a * a + b * b + c * c + 2.0 * (xy * xy + xz * xz + yz * yz)) / 6.0).sqrt();
+    if size == 0.0 {
+        return [mean; 2];
+    }
+    let determinant = a * (b * c - yz * yz) - xy * (xy * c - yz * xz) + xz * (xy * yz - b * xz);
+    let (sine, cosine) = libm::sincos(libm::acos((determinant / (2.0 * size * size * size)).clamp(-1.0, 1.0)) / 3.0);
+    [mean + 2.0 * size * cosine, mean - size * (cosine + 3.0_f64.sqrt() * sine)]
+}
