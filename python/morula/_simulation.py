@@ -142,6 +142,10 @@ class Simulation:
         ids = [int(cell) for cell in (self.select() if cells is None else cells)]
         self._native.set_parameter(path, ids, _spread(values, [len(ids)]).tolist())
 
+    def set_cluster(self, cells: Iterable[int], leader: int | None) -> None:
+        """Makes the cells with these ids parts of the cluster of `leader`. With `None` they leave theirs."""
+        self._native.set_cluster([(int(cell), int(cell if leader is None else leader)) for cell in cells])
+
     def set_field(self, name: str, values: ArrayLike) -> None:
         """Sets a field to one value, or to an array of the lattice's shape."""
         self._native.set_field(name, _spread(values, self._native.shape()))

@@ -216,6 +216,10 @@ impl Simulation {
         self.inner.set_parameter(path, cells.into_iter().zip(values)).raise()
     }
 
+    fn set_cluster(&mut self, leaders: Vec<(u32, u32)>) -> PyResult<()> {
+        self.inner.set_cluster(leaders).raise()
+    }
+
     fn relabel(&mut self, kind: Option<&str>, when: Option<&str>, to: Vec<(String, f64)>) -> PyResult<usize> {
         self.inner
             .relabel(kind, when, &Vec::from_iter(to.iter().map(|(name, weight)| (name.as_str(), *weight))))

@@ -5,6 +5,7 @@ use std::cell::Cell as Changeable;
 use std::sync::Mutex;
 
 use bevy_ecs::prelude::*;
+use bevy_platform::cell::SyncCell;
 use morula_base::limits;
 use morula_base::threads::lock;
 use morula_potts::lattice::label::{Slot, kind_number};
@@ -19,11 +20,16 @@ use crate::cells::clusters::{PartOf, Parts};
 use crate::cells::signals::{Readings, Surroundings};
 use crate::cells::{Cell, columns};
 
-#[derive(Default)]
 pub struct Contacts {
     energies: Energies,
     /// By slot.
-    known: Vec<Option<Known>>,
+    known: SyncCell<Vec<Option<Known>>>,
+}
+
+impl Default for Contacts {
+    fn default() -> Self {
+        Contacts { energies: Energies::default(), known: SyncCell::new(Vec::new()) }
+    }
 }
 
 #[derive(Default)]
@@ -80,6 +86,7 @@ pub fn prepare(readings: Readings, in_clusters: InClusters, mut terms: ResMut<Te
     let around = readings.surroundings();
     let packed = &around.lattice.packed;
     let Contacts { energies, known } = &mut terms.contacts;
+    let known = known.get();
     energies.internal.clear();
     if in_clusters.iter().any(|(_, internal, _)| internal.is_some()) {
         energies.internal.resize(packed.slots(), Internal::default());
@@ -111,7 +118,7 @@ impl Contacts {
     }
 
     pub fn lend(&mut self) -> Option<TermInUse<'_>> {
-        self.is_in_use().then(|| TermInUse::new(&self.energies, &mut self.known))
+        self.is_in_use().then(|| TermInUse::new(&self.energies, self.known.get()))
     }
 
     /// The ids of two cells whose copy was refused in the last sweep, because their adhesion was not finite.
