@@ -6,6 +6,7 @@ use bevy_ecs::prelude::*;
 use morula_base::random::{Purpose, weighted};
 use morula_base::space::{Point, Space, points};
 use morula_potts::lattice::label::Slot;
+use morula_scene::model::links::ListedLink;
 use morula_scene::model::parameter::{Range, VOLUME_TARGET};
 use morula_scene::model::placement::{Form, ListedCell, Placement, Region};
 use morula_scene::model::{KindIndex, Model, timeline};
@@ -28,6 +29,8 @@ trait Canvas {
     fn new_cell(&mut self, listed: &ListedCell, parts: u32) -> Result<Slot>;
     fn join(&mut self, _cluster: impl Iterator<Item = Slot>) {}
     fn paint(&mut self, slot: Slot, sites: impl IntoIterator<Item = Point>);
+    /// `slots` are those of the cells that the links name.
+    fn link(&mut self, _links: &[ListedLink], _slots: &[Slot]) {}
     /// Says whether a position is medium.
     fn is_free(&self) -> impl Fn(Point) -> bool;
 }
@@ -122,6 +125,7 @@ fn place(canvas: &mut impl Canvas, placement: &Placement, count: usize) -> Resul
             for &(cell, Region { from, size }) in &listing.boxes {
                 canvas.paint(cell.map_or(0, |cell| slots[cell as usize]), points(from, size));
             }
+            canvas.link(&listing.links, &slots);
         }
     }
     Ok(())
@@ -201,6 +205,10 @@ impl Canvas for Real<'_> {
 
     fn paint(&mut self, slot: Slot, sites: impl IntoIterator<Item = Point>) {
         paint(self.world, slot, sites);
+    }
+
+    fn link(&mut self, links: &[ListedLink], slots: &[Slot]) {
+        crate::links::edit::place(self.world, links, slots);
     }
 
     fn is_free(&self) -> impl Fn(Point) -> bool {

@@ -16,6 +16,7 @@ use crate::cells::{self, Cell, Roster, placement};
 use crate::compartments::Compartment;
 use crate::compartments::contents::{self, Contents, Remains};
 use crate::error::Result;
+use crate::links;
 use crate::pixels::Lattice;
 use crate::schedule::{Clock, setup};
 
@@ -56,6 +57,7 @@ impl Departure {
 
     /// Frees its sites, and hands on its contents.
     pub fn finish(self, world: &mut World) {
+        links::edit::remove_all(world, self.slot);
         world.resource_mut::<Lattice>().packed.evict(self.slot);
         self.remains.hand_to_parent(world);
         if let Some(event) = self.event {
@@ -150,6 +152,7 @@ pub fn place_first(world: &mut World, placements: &[Placement]) -> Result<Vec<u3
 /// Makes a cell one of another kind, without an event. It draws its values in the Sample stage.
 pub fn recast(world: &mut World, entity: Entity, kind: KindIndex) {
     cells::recast(world, entity, kind);
+    links::edit::remove_uncovered(world, cells::cell(world, entity).slot());
     Contents::of(world, entity).recast(&setup::model(world).kinds[usize::from(kind)]).give_to(world, entity);
     let id = cells::cell(world, entity).id();
     world.resource_mut::<Pending>().add(id, Draws::All);

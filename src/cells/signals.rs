@@ -23,6 +23,7 @@ use super::variables::Variables;
 use super::{Cell, Roster, behaviours};
 use crate::compartments::{Compartment, Fixed, FixedTree, amounts_of, contents};
 use crate::fields::{Fields, gradient};
+use crate::links::{self, Links};
 use crate::pixels::Lattice;
 use crate::schedule::setup::Setup;
 use crate::schedule::{Clock, ThisStep};
@@ -60,6 +61,7 @@ pub struct Readings<'w, 's> {
     lattice: Res<'w, Lattice>,
     fields: Res<'w, Fields>,
     roster: Res<'w, Roster>,
+    links: Res<'w, Links>,
     tree: Res<'w, FixedTree>,
     variables: Res<'w, Variables>,
     entities: AllCompartments<'w, 's>,
@@ -73,6 +75,7 @@ impl Readings<'_, '_> {
             lattice: &self.lattice,
             fields: Some(&self.fields),
             roster: &self.roster,
+            links: &self.links,
             tree: &self.tree,
             variables: &self.variables.0,
             entities: &self.entities,
@@ -90,6 +93,7 @@ pub struct Surroundings<'w> {
     /// `None` while a host has taken them out of the world. Their signals are then no numbers.
     pub fields: Option<&'w Fields>,
     pub roster: &'w Roster,
+    pub links: &'w Links,
     pub tree: &'w FixedTree,
     pub variables: &'w [f64],
     pub entities: &'w dyn Entities,
@@ -106,6 +110,7 @@ impl<'w> Surroundings<'w> {
             lattice: world.resource(),
             fields: world.get_resource::<Fields>().filter(|fields| fields.run == setup.run),
             roster: world.resource(),
+            links: world.resource(),
             tree: world.resource(),
             variables: &world.resource::<Variables>().0,
             entities: world,
@@ -299,6 +304,8 @@ impl<'w> Senses<'w> {
                 vector::dot(velocity, velocity).sqrt()
             }
             Signal::Pressure => self.pressure(),
+            Signal::Links => links::list::of_cell(self.around, slot).count() as f64,
+            Signal::Tension => links::list::of_cell(self.around, slot).fold(0.0, |sum, link| sum + link.tension()),
             Signal::Gradient(field, axis) => {
                 fields.map_or(f64::NAN, |fields| gradient::mean_in_cell(fields.values(field), axis, lattice, slot))
             }

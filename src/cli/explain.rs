@@ -23,7 +23,7 @@ pub fn explain(scene: &Scene, path: &Path) -> Result<String> {
     let table = Table::read(&name, &text, wanted, |row| row.find(&["source_x"]).is_some()).map_err(Error::Input)?;
     let copies = read(&table, simulation.lattice()).map_err(Error::Input)?;
 
-    let terms = simulation.resource::<Terms>().names();
+    let terms = simulation.resource::<Terms>().names().chain(["links"]);
     let mut lines = vec![line("allowed", ["adhesion", "volume", "perimeter", "act"], terms, "total")];
     for (copy, row) in copies.into_iter().zip(&table.rows) {
         let Some(Explanation { change, by_term }) = weighing::explain(&mut simulation, copy)? else {

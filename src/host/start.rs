@@ -17,6 +17,7 @@ use crate::error::Error;
 use crate::error::Result;
 use crate::fields::Fields;
 use crate::host::simulation::Simulation;
+use crate::links::{Link, Links};
 use crate::pixels::Lattice;
 use crate::pixels::entities::{self as pixels, Pixels, Position};
 use crate::potts::{SweepCounts, terms};
@@ -148,6 +149,7 @@ pub fn start(world: &mut World, origin: &Origin, options: Options) -> Result<()>
     world.insert_resource(Lattice::new(run, model));
     world.insert_resource(Fields::new(run, model));
     world.insert_resource(Roster::new(run, model));
+    world.insert_resource(Links::default());
     world.insert_resource(Pending::default());
     world.insert_resource(crate::cells::division::Ordered::default());
     world.insert_resource(timeline::watches::Watches::default());
@@ -180,9 +182,10 @@ fn clear(world: &mut World) {
     // Without these lists, a despawned cell or compartment is just an entity.
     world.remove_resource::<Roster>();
     world.remove_resource::<FixedTree>();
+    world.remove_resource::<Links>();
     world.remove_resource::<Recorder>();
     world.remove_resource::<Pixels>();
-    type OfARun = Or<(With<Cell>, With<Compartment>, With<Flow>, With<Position>)>;
+    type OfARun = Or<(With<Cell>, With<Compartment>, With<Flow>, With<Link>, With<Position>)>;
     let entities: Vec<Entity> = world.query_filtered::<Entity, (OfARun, Allow<Disabled>)>().iter(world).collect();
     for entity in entities {
         let _ = world.try_despawn(entity);

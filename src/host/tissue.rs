@@ -22,6 +22,7 @@ use crate::compartments::tree::CompartmentTree;
 use crate::compartments::{self, edit};
 use crate::error::{Error, Result};
 use crate::fields::Fields;
+use crate::links::{self, Link, LinkEnd};
 use crate::pixels::Lattice;
 use crate::potts::term::{CellTerm, EnergyTerm};
 use crate::potts::terms::Terms;
@@ -134,7 +135,8 @@ pub trait Tissue: BorrowMut<World> + sealed::Sealed {
         &self.borrow().resource::<EventLog>().recent
     }
 
-    /// The present rows of `cells`, `populations`, `contacts`, `touching`, `compartments`, `measures` or `events`.
+    /// The present rows of `cells`, `populations`, `contacts`, `touching`, `links`, `compartments`, `measures` or
+    /// `events`.
     fn table(&self, name: &str) -> Result<Table> {
         if name == "events" {
             return Ok(Table::of_events(self.events()));
@@ -142,6 +144,14 @@ pub trait Tissue: BorrowMut<World> + sealed::Sealed {
         check_cells(self.borrow())?;
         let known = || unknown("table", name, SAMPLED.iter().map(|table| table.name).chain(["events"]));
         Ok(input(SAMPLED.iter().find(|table| table.name == name).ok_or_else(known))?.table(self.borrow()))
+    }
+
+    /// Every link, with the values that it has now, its own or its entry's. The cell with the lower id comes first.
+    fn links(&self) -> Vec<Link> {
+        match check_cells(self.borrow()) {
+            Ok(()) => links::list::measured(Surroundings::of(self.borrow())).map(|link| link.link()).collect(),
+            Err(_) => Vec::new(),
+        }
     }
 
     /// The compartment tree as it is now.
@@ -304,6 +314,19 @@ pub trait Tissue: BorrowMut<World> + sealed::Sealed {
             division::check_can_divide(world, entity).map_err(|cause| Error::Input(format!("cell {cell} {cause}")))?;
             division::divide(world, entity)
         })
+    }
+
+    /// Makes a link, whatever `most` says, and returns its entity. If there is one with these ends, that takes the
+    /// values which this one gives.
+    fn link(&mut self, link: Link) -> Result<Entity> {
+        check_lattice(self.borrow())?;
+        input(links::edit::make_or_change(self.borrow_mut(), link))
+    }
+
+    /// Removes the link between a cell and another, or an anchor.
+    fn unlink(&mut self, cell: u32, to: LinkEnd) -> Result<()> {
+        check_lattice(self.borrow())?;
+        input(links::edit::remove(self.borrow_mut(), cell, to))
     }
 
     /// Adds an amount to a fixed compartment, or shares it by volume between the cells or organelles of a name.

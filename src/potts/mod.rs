@@ -11,6 +11,7 @@ mod tests;
 
 use bevy_app::App;
 use bevy_ecs::prelude::*;
+use morula_potts::links::Choice;
 
 use self::parameters::SweepParameters;
 use self::terms::{Terms, persistence};
@@ -18,6 +19,7 @@ use crate::cells::events::EventKind;
 use crate::cells::population;
 use crate::error::Result;
 use crate::fields::Fields;
+use crate::links::{self, Links};
 use crate::pixels::Lattice;
 use crate::schedule::setup::Workers;
 use crate::schedule::{Stage, Step, ThisStep};
@@ -43,6 +45,7 @@ pub fn plugin(app: &mut App) {
         Stage::Sweep.runs(terms::prepare_all).in_set(ForTerms),
         Stage::Sweep.runs(sweep),
         Stage::Sweep.runs(persistence::turn_headings).in_set(ForTerms),
+        Stage::Sweep.runs(links::sweep::follow_copies).run_if(links::sweep::were_lent),
         Stage::Sweep.runs(remove_lost_cells).run_if(is_any_lost),
     );
     app.add_systems(Step, (sweep.chain(), Stage::ActivityDecay.runs(decay_activity)));
@@ -51,7 +54,7 @@ pub fn plugin(app: &mut App) {
 fn sweep(
     mut lattice: ResMut<Lattice>,
     mut parameters: SweepParameters,
-    mut terms: ResMut<Terms>,
+    (mut terms, mut links): (ResMut<Terms>, ResMut<Links>),
     counts: Option<ResMut<SweepCounts>>,
     fields: Res<Fields>,
     workers: Res<Workers>,
@@ -60,7 +63,9 @@ fn sweep(
     lattice.note_centres();
     let Lattice { packed, entities, .. } = &mut *lattice;
     parameters.copy_to(packed, &this)?;
-    let done = packed.sweep(&mut terms.lend(entities, &fields), workers.threads(), this.streams(), this.model().serial);
+    let mut terms = terms.lend(entities, &fields);
+    terms.extend(links.lend(packed, &this.model().links, Choice::ByLot(this.streams())));
+    let done = packed.sweep(&mut terms, workers.threads(), this.streams(), this.model().serial);
     if let Some(mut counts) = counts {
         counts.attempts += done.attempts;
         counts.copies += done.copies;

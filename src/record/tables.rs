@@ -14,6 +14,7 @@ use crate::cells::events::CellEvent;
 use crate::cells::gather::Memo;
 use crate::cells::signals::{Senses, Surroundings};
 use crate::compartments;
+use crate::links::{self, LinkEnd};
 
 /// One value of a [`Table`].
 #[derive(Clone, Debug, PartialEq)]
@@ -127,7 +128,7 @@ pub struct Sampled {
     pub rows: fn(Surroundings, Emit),
 }
 
-pub const SAMPLED: [Sampled; 6] = [
+pub const SAMPLED: [Sampled; 7] = [
     Sampled {
         product: Product::Cells,
         name: "cells",
@@ -142,6 +143,7 @@ pub const SAMPLED: [Sampled; 6] = [
     },
     Sampled { product: Product::Contacts, name: "contacts", fixed_columns: "step,kind_a,kind_b,pairs", rows: contacts },
     Sampled { product: Product::Touching, name: "touching", fixed_columns: "step,cell_a,cell_b,pairs", rows: touching },
+    Sampled { product: Product::Links, name: "links", fixed_columns: "step,cell_a,cell_b,length,tension", rows: links },
     Sampled {
         product: Product::Compartments,
         name: "compartments",
@@ -231,6 +233,22 @@ fn touching(Surroundings { lattice, step, .. }: Surroundings, emit: Emit) {
         for (other, pairs) in others {
             emit(&[whole(step), whole(own), whole(other), whole(pairs as i64)]);
         }
+    }
+}
+
+fn links(around: Surroundings, emit: Emit) {
+    for link in links::list::measured(around) {
+        let other = match link.to {
+            LinkEnd::Cell(other) => whole(other),
+            LinkEnd::Anchor(_) => Datum::Empty,
+        };
+        emit(&[
+            whole(around.step),
+            whole(link.cell),
+            other,
+            Datum::Number(link.length()),
+            Datum::Number(link.tension()),
+        ]);
     }
 }
 

@@ -1,6 +1,7 @@
 //! What all of Morula's crates share. It is no part of Morula's public interface: use the `morula` crate.
 
 pub mod limits;
+pub mod links;
 pub mod random;
 pub mod space;
 pub mod threads;

@@ -24,6 +24,7 @@ pub enum Purpose {
     SiteFormula = 13,
     SceneFormula = 14,
     Trigger = 15,
+    Links = 20,
 }
 
 /// The seed and the step: the part of a key that a whole stage shares.

@@ -9,6 +9,7 @@
 mod kernel;
 pub mod lattice;
 mod layout;
+pub mod links;
 mod metropolis;
 mod physics;
 mod sweep;

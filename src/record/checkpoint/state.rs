@@ -12,6 +12,7 @@ use crate::cells::variables::Variables;
 use crate::cells::{self, Identity, Roster};
 use crate::compartments::saved;
 use crate::fields::Fields;
+use crate::links;
 use crate::pixels::Lattice;
 use crate::potts::terms::persistence::Heading;
 use crate::schedule::{Clock, setup};
@@ -27,6 +28,7 @@ pub const SECTIONS: &[Section] = &[
     Section { name: "flows", is_needed: |_| false, save: save_flows, readers: &[read_flows] },
     Section { name: "variables", is_needed: has_variables, save: save_variables, readers: &[read_variables] },
     Section { name: "conditions", is_needed: |_| false, save: conditions::save, readers: &[conditions::read] },
+    Section { name: "links", is_needed: |_| false, save: save_links, readers: &[read_links] },
 ];
 
 /// What follows from the states that went before. It is not hashed, so that a state has the hash that it always had.
@@ -184,4 +186,15 @@ fn read_variables(bytes: &[u8], world: &mut World) -> Option<()> {
     let is_possible =
         values.len() == setup::model(world).variables.len() && values.iter().all(|value| value.is_finite());
     is_possible.then(|| world.insert_resource(Variables(values)))
+}
+
+fn save_links(world: &World, sink: &mut Sink) {
+    let links = links::saved::save(world);
+    if !links.is_empty() {
+        sink.put(&links);
+    }
+}
+
+fn read_links(bytes: &[u8], world: &mut World) -> Option<()> {
+    links::saved::restore(world, decode(bytes)?)
 }

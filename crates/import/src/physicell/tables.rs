@@ -115,7 +115,7 @@ impl Converter<'_> {
             writer.write_record(row).expect("a vector takes any length");
         }
         let path = self.draft.attach("cells", "csv", writer.into_inner().expect("a vector takes any length"));
-        let placement = Placement::Csv { path, kind: None, scale: None, offset: None, ignore: Vec::new() };
+        let placement = Placement::Csv { path, kind: None, scale: None, offset: None, links: None, ignore: Vec::new() };
         self.draft.scene.cells.insert(0, placement);
         Ok(())
     }

@@ -20,7 +20,7 @@
 //! more), or a cell that owns a site within that width; and none uses the target, the flags of its copy neighbours, or
 //! the two cells of its copy.
 //! The medium's record is never written, nor by a slab a frozen cell's. With one slab, and in [`weigh_alone`], there is
-//! only one thread. With more, [`turns::take_turns`] keeps a whole slab between any two that run, and that slab is
+//! only one thread. With more, [`turns`] keeps a whole slab between any two that run, and that slab is
 //! thicker, by two halos, than the box of any cell that can move. `layout::plan` and `restore` lay the slabs out so.
 //! A box that grows in a turn stops there (`SlabSweep::stretch`). One that grows otherwise outdates the layout
 //! (`Border::notice_span`), and `PackedLattice::sweep` renews that first, and refuses a lattice that is not settled or
@@ -116,12 +116,11 @@ pub fn sweep(
         |slab| SharedSlab { sweep: Mutex::new(SlabSweep::open(lattice, slab, streams)), inboxes: Default::default() };
     let slabs: Vec<SharedSlab> = (0..count).map(open).collect();
     let turns = lattice.border.alternations;
-    let shared = SharedLattice::new(lattice, terms, tuning.shortcuts);
-    turns::take_turns(threads, count, turns, |slab| {
+    let take_turn = |shared: &SharedLattice, slab: usize| {
         let mut sweep = slabs[slab].take_up();
-        // SAFETY: Apart, as `take_turns` runs neither this slab nor a neighbour meanwhile, and the layout is up to
-        // date (asserted above). Features, by `choose`.
-        unsafe { advance(&mut sweep, &shared, STEP / i64::from(turns)) };
+        // SAFETY: Apart, as neither `take_turns` nor `take_round` runs this slab or a neighbour meanwhile, and the
+        // layout is up to date (asserted above). Features, by `choose`.
+        unsafe { advance(&mut sweep, shared, STEP / i64::from(turns)) };
         let [for_below, for_above] = &mut sweep.outboxes;
         if !for_below.is_empty() {
             lock(&slabs[(slab + count - 1) % count].inboxes[1]).append(for_below);
@@ -129,7 +128,17 @@ pub fn sweep(
         if !for_above.is_empty() {
             lock(&slabs[(slab + 1) % count].inboxes[0]).append(for_above);
         }
-    });
+    };
+    if terms.iter().any(TermInUse::needs_rounds) {
+        for round in 0..2 * turns {
+            let shared = SharedLattice::new(lattice, terms, tuning.shortcuts);
+            turns::take_round(threads, count, round, |slab| take_turn(&shared.for_slab(slab), slab));
+            terms.iter_mut().for_each(TermInUse::end_round);
+        }
+    } else {
+        let shared = SharedLattice::new(lattice, terms, tuning.shortcuts);
+        turns::take_turns(threads, count, turns, |slab| take_turn(&shared, slab));
+    }
 
     let mut deferred = Vec::new();
     for (index, slab) in slabs.iter().enumerate() {

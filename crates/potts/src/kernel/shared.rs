@@ -37,10 +37,12 @@ pub struct SharedLattice<'a> {
     pub keeps_journal: bool,
     pub crowded: bool,
     pub shortcuts: bool,
+    /// Whose turn it is, in a sweep by rounds.
+    pub slab: usize,
 }
 
 // SAFETY: the arrays hold plain numbers, and are reached only by `unsafe` functions that ask for Apart. `take_turns`
-// orders each slab's turns after those of its neighbours, by release and acquire.
+// orders each slab's turns after those of its neighbours, by release and acquire, and so does the end of a round.
 unsafe impl Sync for SharedLattice<'_> {}
 
 /// A lattice that a panic left half swept refuses to be swept again.
@@ -67,7 +69,12 @@ impl<'a> SharedLattice<'a> {
             keeps_journal: lattice.journal.is_some(),
             crowded: lattice.border.crowded,
             shortcuts,
+            slab: 0,
         }
+    }
+
+    pub fn for_slab(&self, slab: usize) -> Self {
+        SharedLattice { slab, ..*self }
     }
 
     #[inline(always)]

@@ -18,11 +18,18 @@ pub trait Term: Sync {
     /// What it keeps for a cell.
     type State: Send;
 
+    /// Whether it reads what other slabs change. The slabs then take their turns in *rounds*, all even ones and then all
+    /// odd ones, so that the term can show each slab the others as they were when the round began.
+    const NEEDS_ROUNDS: bool = false;
+
     /// The change in energy if the copy is made. A state is `None` for the medium and for a cell that has none.
     fn change(&self, copy: &Attempt, gainer: Option<&Self::State>, loser: Option<&Self::State>) -> f64;
 
     /// Called once for each copy that is made, while the lattice is still as `change` saw it.
     fn copied(&self, _copy: &Attempt, _gainer: Option<&mut Self::State>, _loser: Option<&mut Self::State>) {}
+
+    /// Called between two rounds, while no slab runs.
+    fn end_round(&mut self) {}
 }
 
 /// A term and its cells' states, lent to a sweep.
@@ -43,13 +50,23 @@ impl<'a> TermInUse<'a> {
     pub(super) fn copied(&self, copy: &Attempt) {
         self.0.copied(copy);
     }
+
+    pub(super) fn needs_rounds(&self) -> bool {
+        self.0.needs_rounds()
+    }
+
+    pub(super) fn end_round(&mut self) {
+        self.0.end_round();
+    }
 }
 
 /// A term, without the type of its state. Only [`SharedLattice::other_terms`] and [`SharedLattice::tell_terms`] call
-/// these, on terms that their own sweep has borrowed mutably, and one call ends before the next begins.
+/// the first two, on terms that their own sweep has borrowed mutably, and one call ends before the next begins.
 trait AnyTerm: Sync {
     fn change(&self, copy: &Attempt) -> f64;
     fn copied(&self, copy: &Attempt);
+    fn needs_rounds(&self) -> bool;
+    fn end_round(&mut self);
 }
 
 struct WithStates<'a, T: Term> {
@@ -84,6 +101,14 @@ impl<T: Term> AnyTerm for WithStates<'_, T> {
         // in two slots, as asserted, so the two references do not overlap.
         let state = |label: Label| self.place_of(label).and_then(|place| unsafe { (*place).as_mut() });
         self.term.copied(copy, state(copy.new), state(copy.old));
+    }
+
+    fn needs_rounds(&self) -> bool {
+        T::NEEDS_ROUNDS
+    }
+
+    fn end_round(&mut self) {
+        self.term.end_round();
     }
 }
 
@@ -128,6 +153,12 @@ impl<'a> Attempt<'a> {
     #[inline]
     pub fn grid(&self) -> &Grid {
         self.lattice.grid
+    }
+
+    /// The slab whose turn it is, if the slabs take rounds. Otherwise 0.
+    #[inline]
+    pub fn slab(&self) -> usize {
+        self.lattice.slab
     }
 
     /// The site that would change owner.

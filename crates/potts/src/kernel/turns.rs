@@ -39,6 +39,12 @@ pub fn take_turns(threads: &dyn Threads, slabs: usize, turns: u32, turn: impl Fn
     threads.run(workers, &|worker| ring.work(worker, &turn));
 }
 
+/// The same order, for a term that has to stop all slabs between turns: one turn of each even slab, or of each odd one.
+pub fn take_round(threads: &dyn Threads, slabs: usize, round: u32, turn: impl Fn(usize) + Sync) {
+    assert!(slabs.is_multiple_of(2), "even and odd slabs alternate round the ring");
+    threads.for_each((round as usize % 2..slabs).step_by(2), turn);
+}
+
 /// Frees the other workers if a turn panics.
 struct Watch<'a>(&'a AtomicBool);
 

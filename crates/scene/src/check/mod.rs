@@ -7,6 +7,7 @@ mod edit;
 mod equations;
 mod fields;
 mod kinds;
+mod links;
 mod mechanics;
 mod named;
 mod numbers;
@@ -42,6 +43,7 @@ use crate::model::behaviour::Dimension;
 use crate::model::fates::FateMode;
 use crate::model::formula::Formula;
 use crate::model::group::Behaviours;
+use crate::model::links::Entries;
 use crate::model::names::Names;
 use crate::model::parameter::Range;
 use crate::model::placement::Placement;
@@ -55,6 +57,8 @@ struct Checker<'a> {
     problems: Problems,
     remarks: Remarks,
     uses: Uses,
+    /// They come before the placements, whose tables of links rely on them.
+    links: Entries,
     /// The files that were read, each by the path of its `sbml`.
     sbml: BTreeMap<String, Rc<Sbml>>,
 }
@@ -99,6 +103,7 @@ pub fn check_placements(
 ) -> Result<Vec<Placement>, Problems> {
     let mut files = files.trial();
     let mut checker = Checker::new(model.names.clone(), &mut files);
+    checker.links = model.links.clone();
     let placements = checker.placements("cells", written, &model.space);
     let mut estimate = Estimate::of(model);
     let placed: u64 = placements.iter().map(|placement| placement.count() as u64).sum();
@@ -119,6 +124,7 @@ impl<'a> Checker<'a> {
             problems: Problems::default(),
             remarks: Remarks::default(),
             uses: Uses::default(),
+            links: Entries::default(),
             sbml: BTreeMap::new(),
         }
     }
@@ -265,6 +271,7 @@ impl<'a> Checker<'a> {
     }
 
     fn model(&mut self, scene: &syntax::Scene, space: Space, running: Option<Running>) -> Model {
+        self.links = self.link_entries(&scene.links);
         // Files come first: their columns can bring custom values.
         let cells: Arc<[Placement]> = match running {
             Some(Running { model, .. }) => {
@@ -311,6 +318,7 @@ impl<'a> Checker<'a> {
             variables,
             equations,
             kinds,
+            links: std::mem::take(&mut self.links),
             cells,
             first_cells,
             fields,

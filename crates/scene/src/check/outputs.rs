@@ -37,6 +37,7 @@ impl Checker<'_> {
             (Product::Populations, "populations", &written.populations),
             (Product::Contacts, "contacts", &written.contacts),
             (Product::Touching, "touching", &written.touching),
+            (Product::Links, "links", &written.links),
             (Product::Compartments, "compartments", &written.compartments),
             (Product::Lattice, "lattice", &written.lattice),
             (Product::Fields, "fields", &written.fields),

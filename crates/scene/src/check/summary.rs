@@ -42,6 +42,11 @@ pub fn summary(model: &Model, remarks: &Remarks) -> String {
             lines.push(format!("  fates: {}", fates(model, index as KindIndex)));
         }
     }
+    for entry in model.links.all() {
+        let [a, b] = entry.kinds.map(|kind| names.kind_name(kind));
+        let place = if entry.internal { " within a cluster" } else { "" };
+        lines.push(format!("links between {a} and {b}{place}: a cell forms at most {}", entry.most));
+    }
     for (what, list) in [("variables", &names.variables), ("fields", &names.fields), ("species", &names.species)]
         .into_iter()
         .filter(|list| !list.1.is_empty())

@@ -2,6 +2,7 @@
 
 pub(crate) mod cells;
 pub(crate) mod image;
+pub(crate) mod links;
 pub mod pif;
 pub mod sbml;
 pub mod settings;

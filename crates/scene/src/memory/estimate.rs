@@ -36,6 +36,7 @@ impl Estimate {
         let organelles = model.kinds.iter().map(|kind| kind.organelles.len() as u64).max().unwrap_or(0);
         let parameters = model.kinds.iter().map(|kind| kind.values.len() as u64).max().unwrap_or(0);
 
+        let links = links_a_cell(model);
         let parts = (0..model.kinds.len()).map(|kind| model.with_parts(kind as u8).len() as u64).max().unwrap_or(1);
         let first = model.first_cells.max(sites.min(model.first_cells * parts));
         let later = model.timeline.most_placed_within(model.steps) * parts;
@@ -51,11 +52,11 @@ impl Estimate {
         };
         Estimate {
             cells: first.max(sites.min(first + later)),
-            cell: 500 + 300 * organelles + 100 * (1 + organelles) * (species + processes),
+            cell: 500 + 500 * links + 300 * organelles + 100 * (1 + organelles) * (species + processes),
             arrays: sites * (12 + 8 * field_arrays) + 16 * listed,
             largest_output: model.outputs.intervals.iter().map(|on| output(on.0)).max().unwrap_or(0),
             saved_arrays: sites * 16 * fields,
-            saved_cell: 150 + 30 * parameters + 150 * organelles + 30 * (1 + organelles) * species,
+            saved_cell: 150 + 50 * links + 30 * parameters + 150 * organelles + 30 * (1 + organelles) * species,
         }
     }
 
@@ -87,4 +88,12 @@ fn reacting_arrays(model: &Model) -> u64 {
     let largest = groups(&model.fields).into_iter().filter(reacts).map(|group| group.len()).max();
     let equation = model.space.axes + 3;
     largest.map_or(0, |fields| fields * (4 + equation) + equation) as u64
+}
+
+/// How many ends of links a cell can be expected to have. It forms no more than it has neighbours.
+fn links_a_cell(model: &Model) -> u64 {
+    let neighbours = if model.space.axes == 2 { 6 } else { 14 };
+    let formed: u64 = model.links.all().iter().map(|entry| u64::from(entry.most)).sum();
+    let listed: usize = model.cells.iter().map(|placement| placement.listed_links().len()).sum();
+    formed.min(neighbours) + (2 * listed as u64).div_ceil(model.first_cells.max(1))
 }

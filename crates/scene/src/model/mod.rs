@@ -9,6 +9,7 @@ pub mod field;
 pub mod formula;
 pub mod group;
 pub mod law;
+pub mod links;
 pub mod mechanics;
 pub mod names;
 pub mod parameter;
@@ -63,6 +64,7 @@ pub struct Model {
     pub equations: Equations,
     pub(crate) uses: Uses,
     pub kinds: Vec<Kind>,
+    pub links: links::Entries,
     pub cells: Arc<[Placement]>,
     /// How many cells those place.
     pub first_cells: u64,
@@ -204,6 +206,7 @@ pub enum Product {
     Populations,
     Contacts,
     Touching,
+    Links,
     Compartments,
     Measures,
     Lattice,

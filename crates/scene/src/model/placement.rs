@@ -3,6 +3,7 @@
 use morula_base::space::Point;
 
 use super::KindIndex;
+use super::links::ListedLink;
 use super::parameter::Parameter;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -49,6 +50,7 @@ pub struct Listing {
     pub cells: Vec<ListedCell>,
     /// Painted in order, each for the cell of that index or for the medium.
     pub boxes: Vec<(Option<u32>, Region)>,
+    pub links: Vec<ListedLink>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -90,6 +92,13 @@ impl Placement {
         match &self.form {
             Form::Scatter { count: Count::Formula(text), .. } => Some(text),
             _ => None,
+        }
+    }
+
+    pub fn listed_links(&self) -> &[ListedLink] {
+        match &self.form {
+            Form::Listed(listing) => &listing.links,
+            _ => &[],
         }
     }
 

@@ -41,6 +41,9 @@ pub enum Signal {
     Velocity(usize),
     Speed,
     Pressure,
+    /// How many it has, and the sum of their tensions.
+    Links,
+    Tension,
     /// A field and an axis.
     Gradient(usize, usize),
     /// The share of the perimeter that faces the medium (0) or a kind (its index + 1).
@@ -69,6 +72,8 @@ const YIELDING: &[(&str, Signal)] = &[
     ("cluster", Signal::Cluster),
     ("speed", Signal::Speed),
     ("pressure", Signal::Pressure),
+    ("links", Signal::Links),
+    ("tension", Signal::Tension),
     ("temperature", Signal::Base(TEMPERATURE)),
 ];
 
@@ -93,7 +98,7 @@ impl Signal {
             Velocity(_) | Speed => Dimension::LENGTH.per(Dimension::TIME),
             Base(parameter) | Effective(parameter) => parameter.dimension(),
             Cells(_) | Generation | Perimeter | FreeSurface | Neighbours(_) | Axis(_) | Pieces => Dimension::NONE,
-            Is(_) | Id | Clone | Cluster | Contact(_) => Dimension::NONE,
+            Is(_) | Id | Clone | Cluster | Contact(_) | Links => Dimension::NONE,
             // Concentrations, energies and the modeller's own values.
             _ => Dimension::ANY,
         }

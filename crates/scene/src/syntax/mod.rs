@@ -3,6 +3,7 @@
 
 mod fields;
 mod kind;
+mod links;
 mod numbers;
 mod triggers;
 
@@ -18,6 +19,7 @@ pub(crate) use self::fields::is_about_unknown_field;
 pub use self::kind::Kind;
 pub(crate) use self::kind::KindReader;
 use self::kind::KindsReader;
+pub use self::links::Link;
 pub use self::numbers::{Number, PerAxis, Quantity, Seed};
 pub use self::triggers::{CellAction, Formulas, Trigger};
 pub use crate::model::ActMean;
@@ -110,6 +112,7 @@ scene! {
     #[serde(skip_serializing_if = "is_default")] fate_tolerance: Option<Number>,
     #[serde(skip_serializing_if = "is_default")] pair_adhesion: Option<Quantity>,
     kinds: IndexMap<String, Kind>,
+    #[serde(skip_serializing_if = "is_default")] links: Vec<Link>,
     #[serde(skip_serializing_if = "is_default")] cells: Vec<Placement>,
     #[serde(skip_serializing_if = "is_default")] fields: IndexMap<String, Field>,
     #[serde(skip_serializing_if = "is_default")] chemistry: Option<Chemistry>,
@@ -250,6 +253,7 @@ strict! {
             #[serde(default, skip_serializing_if = "is_default")] kind: Option<String>,
             #[serde(default, skip_serializing_if = "is_default")] scale: Option<PerAxis>,
             #[serde(default, skip_serializing_if = "is_default")] offset: Option<PerAxis>,
+            #[serde(default, skip_serializing_if = "is_default")] links: Option<String>,
             #[serde(default, skip_serializing_if = "is_default")] ignore: Vec<String>,
         },
         Pif {
@@ -260,6 +264,7 @@ strict! {
             path: String,
             #[serde(default, skip_serializing_if = "is_default")] kind: Option<String>,
             #[serde(default, skip_serializing_if = "is_default")] table: Option<String>,
+            #[serde(default, skip_serializing_if = "is_default")] links: Option<String>,
             #[serde(default, skip_serializing_if = "is_default")] ignore: Vec<String>,
             #[serde(default, skip_serializing_if = "is_default")] from: Option<Vec<Number>>,
         },
@@ -364,6 +369,7 @@ optional! {
         pub populations: Number,
         pub contacts: Number,
         pub touching: Number,
+        pub links: Number,
         pub compartments: Number,
         pub lattice: Number,
         pub fields: Number,

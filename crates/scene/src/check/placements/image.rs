@@ -26,7 +26,7 @@ impl Checker<'_> {
         if self.files.first_cells_are_placed && path.starts_with("cells.") {
             // The table's columns still give the kinds parameters.
             let rows = self.rows_by_label(path, written, |_| true)?;
-            return Some(Listing { cells: rows.into_values().collect(), boxes: Vec::new() });
+            return Some(Listing { cells: rows.into_values().collect(), ..Listing::default() });
         }
         let labels = self.ok(path, image::read(&bytes, space.size).map_err(|cause| format!("{file}: {cause}")))?;
         let from = self.image_corner(path, written, &labels, space);
@@ -44,7 +44,7 @@ impl Checker<'_> {
         }
         let placed =
             |Run { label, region }| (Some(cell_of_label[&label]), Region { from: plus(from, region.from), ..region });
-        Some(Listing { cells, boxes: labels.runs.into_iter().map(placed).collect() })
+        Some(Listing { cells, boxes: labels.runs.into_iter().map(placed).collect(), links: Vec::new() })
     }
 
     fn image_corner(&mut self, path: &str, written: &Image, labels: &Labels, space: &Space) -> Point {

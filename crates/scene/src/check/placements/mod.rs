@@ -3,10 +3,11 @@
 mod image;
 mod tiling;
 
-use morula_base::limits;
 use morula_base::space::{AXIS_NAMES, Point, Space};
+use morula_base::{limits, vector};
 
 use self::image::Image;
+use super::links::Frame;
 use super::{Checker, Reading};
 use crate::files::cells::CellTable;
 use crate::files::{self, Named, pif};
@@ -160,7 +161,7 @@ impl Checker<'_> {
                 };
                 Some(Form::Scatter { kind: kind?, count, region, or_fewer: *or_fewer })
             }
-            syntax::Placement::Csv { path: name, kind, scale, offset, ignore } => {
+            syntax::Placement::Csv { path: name, kind, scale, offset, links, ignore } => {
                 let scale = scale
                     .as_ref()
                     .map_or([1.0; 3], |scale| self.per_axis(&format!("{path}.scale"), scale, Dimension::LENGTH));
@@ -171,16 +172,20 @@ impl Checker<'_> {
                 let (file, text) = self.text_file(path, "path", name)?;
                 let table = CellTable { file: &file, text: &text, usual_kind, ignore };
                 let cells = table.positioned(scale, offset, space, &mut self.names);
-                Some(Form::Listed(Listing { cells: self.in_file(cells)?, boxes: Vec::new() }))
+                let listing = Listing { cells: self.in_file(cells)?, ..Listing::default() };
+                self.with_links(path, links.as_deref(), listing, Frame { scale, offset }).map(Form::Listed)
             }
             syntax::Placement::Pif { path: name, clusters } => {
                 let (file, text) = self.text_file(path, "path", name)?;
                 self.in_file(pif::read(&file, &text, *clusters, space, &self.names)).map(Form::Listed)
             }
-            syntax::Placement::Image { path: name, kind, table, ignore, from } => {
+            syntax::Placement::Image { path: name, kind, table, links, ignore, from } => {
                 let kind = self.optional_kind(path, kind.as_ref())?;
                 let image = Image { name, kind, table: table.as_deref(), ignore, from: from.as_ref() };
-                self.image(path, &image, space).map(Form::Listed)
+                let listing = self.image(path, &image, space)?;
+                let corner = self.corner(path, from.as_ref());
+                let offset = vector::minus(space.position(corner), space.position([0; 3]));
+                self.with_links(path, links.as_deref(), listing, Frame { scale: [1.0; 3], offset }).map(Form::Listed)
             }
         }
     }
