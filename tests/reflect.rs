@@ -19,7 +19,7 @@ fn every_public_component_is_registered() {
     let simulation = start();
     let names = "Cell Heading Position Owner Activity Compartment Inside Contains Fixed Organelle Amounts Flow Volume \
         Perimeter Act Persistence Drive Growth Division Death Adhesion Fates Transitions Custom Chemotaxis Secretion \
-        Uptake Diffusion Decay";
+        Uptake Diffusion Decay Link";
     let cell = simulation.entity(simulation.cell(1).unwrap());
     let on_cell: Vec<_> =
         names.split_whitespace().filter(|name| reflected(&simulation, name).reflect(cell).is_some()).collect();

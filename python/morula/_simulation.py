@@ -16,7 +16,7 @@ from ._scene import Scene, as_scene, warn
 if TYPE_CHECKING:
     import pandas as pd
 
-_OPTIONAL_IDS = {"parent", "other", "cell"}
+_OPTIONAL_IDS = {"parent", "other", "cell", "cell_b"}
 
 
 class Simulation:
@@ -106,7 +106,7 @@ class Simulation:
         return self._native.variable(name)
 
     def table(self, name: str) -> pd.DataFrame:
-        """The present rows of `cells`, `populations`, `contacts`, `touching`, `compartments` or `events`."""
+        """The present rows of `cells`, `populations`, `contacts`, `touching`, `links`, `compartments` or `events`."""
         import pandas as pd  # slow to import, and the command line does not need it
 
         columns, rows = self._native.table(name)
@@ -120,6 +120,17 @@ class Simulation:
         for name in columns:
             frame[name] = self.values(name)
         return frame
+
+    def links(self) -> pd.DataFrame:
+        """Each link's cell `a`, its cell `b` or its anchor `x`, `y`, `z`, and `strength`, `length` and `breaks_at`.
+
+        `length` is that at rest. The present one and the tension are in `table("links")`, in the same order.
+        """
+        import pandas as pd
+
+        rows = [[a, b, *(anchor or [np.nan] * 3), *values] for a, b, anchor, values in self._native.links()]
+        frame = pd.DataFrame(rows, columns=["a", "b", "x", "y", "z", "strength", "length", "breaks_at"])
+        return frame.astype({"b": "Int64"})
 
     def events(self) -> pd.DataFrame:
         """What has happened since the last call of `step` or `run` began."""
@@ -170,6 +181,25 @@ class Simulation:
         """Divides a cell now. Returns the new cell's id."""
         return self._native.divide(cell)
 
+    def link(
+        self,
+        cell: int,
+        to: int | Sequence[float],
+        *,
+        strength: float | None = None,
+        length: float | None = None,
+        breaks_at: float | None = None,
+    ) -> None:
+        """Links a cell to another, or anchors it to a point `(x, y)` or `(x, y, z)`; or changes the link that is there.
+
+        A value that a link has never been given follows the entry of the scene's `links` for its two cells.
+        """
+        self._native.link(cell, _other_end(to), [strength, length, breaks_at])
+
+    def unlink(self, cell: int, to: int | Sequence[float]) -> None:
+        """Removes the link between a cell and another, or a point."""
+        self._native.unlink(cell, _other_end(to))
+
     def dose(self, into: str, species: str, amount: float) -> None:
         """Adds an amount to a fixed compartment, or shares it by volume between the cells or organelles of a name."""
         self._native.dose(into, species, amount)
@@ -209,3 +239,12 @@ def _spread(values: ArrayLike, shape: Sequence[int]) -> NDArray[np.float64]:
     if array.shape not in ((), tuple(shape)):
         raise _native.InputError(f"expected one value or the shape {tuple(shape)}, not {array.shape}")
     return np.array(np.broadcast_to(array, shape), order="C").reshape(-1)
+
+
+def _other_end(to: int | Sequence[float]) -> int | list[float]:
+    if isinstance(to, int | np.integer):
+        return int(to)
+    point = np.asarray(to, dtype=np.float64)
+    if point.shape not in ((2,), (3,)):
+        raise _native.InputError(f"a link goes to a cell's id, or to a point of 2 or 3 numbers, not to {to!r}")
+    return [*map(float, point), 0.0][:3]

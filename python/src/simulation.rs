@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use morula::{CellEvent, Datum, Fields, Options, Table, Tissue};
+use morula::{CellEvent, Datum, Fields, Link, LinkEnd, Options, Table, Tissue};
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
@@ -14,6 +14,8 @@ use crate::{InputError, Raise, Scene};
 const SLICE: Duration = Duration::from_millis(50);
 
 type Row = Vec<Py<PyAny>>;
+/// A cell, the other cell or else the anchor, and `strength`, `length` and `breaks_at`.
+type LinkRow = (u32, Option<u32>, Option<[f64; 3]>, [Option<f64>; 3]);
 type Array<'py, T> = Bound<'py, PyArray1<T>>;
 
 #[pyclass(module = "morula._native")]
@@ -23,6 +25,22 @@ pub struct Simulation {
     earlier_events: Vec<CellEvent>,
     /// How many of the events of `inner` are older than that call.
     stale_events: usize,
+}
+
+/// What Python gives for a link's other end.
+#[derive(FromPyObject)]
+enum OtherEnd {
+    Anchor([f64; 3]),
+    Cell(u32),
+}
+
+impl OtherEnd {
+    fn of(self, cell: u32) -> Link {
+        match self {
+            OtherEnd::Anchor(position) => Link::anchor(cell, position),
+            OtherEnd::Cell(other) => Link::between(cell, other),
+        }
+    }
 }
 
 fn options(threads: usize) -> Options {
@@ -237,6 +255,25 @@ impl Simulation {
 
     fn place(&mut self, placements: &str) -> PyResult<Vec<u32>> {
         self.inner.place(placements).raise()
+    }
+
+    fn links(&self) -> Vec<LinkRow> {
+        let row = |link: Link| {
+            let other = if let LinkEnd::Cell(other) = link.to { Some(other) } else { None };
+            let anchor = if let LinkEnd::Anchor(position) = link.to { Some(position) } else { None };
+            (link.cell, other, anchor, [link.strength, link.length, link.breaks_at])
+        };
+        self.inner.links().into_iter().map(row).collect()
+    }
+
+    fn link(&mut self, cell: u32, to: OtherEnd, values: [Option<f64>; 3]) -> PyResult<()> {
+        let mut link = to.of(cell);
+        [link.strength, link.length, link.breaks_at] = values;
+        self.inner.link(link).map(drop).raise()
+    }
+
+    fn unlink(&mut self, cell: u32, to: OtherEnd) -> PyResult<()> {
+        self.inner.unlink(cell, to.of(cell).to).raise()
     }
 
     fn dose(&mut self, into: &str, species: &str, amount: f64) -> PyResult<()> {

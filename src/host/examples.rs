@@ -18,6 +18,7 @@ const SCENES: &[(&str, &str)] = bundled![
     "fates-weights",
     "monolayer",
     "wound",
+    "sheet",
     "spheroid",
     "drug",
     "sodium-pump",

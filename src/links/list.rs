@@ -123,7 +123,9 @@ pub struct Measured {
     pub cell: u32,
     pub to: LinkEnd,
     pub spring: Spring,
-    /// The cell's unwrapped centroid.
+    /// The cell's volume.
+    pub volume: f64,
+    /// Its unwrapped centroid.
     pub start: [f64; 3],
     /// From there to the nearest image of the other end.
     pub span: [f64; 3],
@@ -174,5 +176,6 @@ fn measure(around: Surroundings, slot: Slot, held: &Held) -> Option<Measured> {
         Partner::Cell(other) => lattice.centre(other),
         Partner::Anchor(position) => position,
     };
-    Some(Measured { cell: lattice.id(slot), to: held.to, spring, start, span: lattice.grid().separation(start, end) })
+    let span = lattice.grid().separation(start, end);
+    Some(Measured { cell: lattice.id(slot), to: held.to, spring, volume: lattice.volume(slot), start, span })
 }

@@ -23,10 +23,12 @@ pub const PLOT: &str = "populations.svg";
 pub const MEASURES_PLOT: &str = "measures.svg";
 pub const LINEAGE: &str = "lineage.nwk";
 pub const COLLECTION: &str = "run.pvd";
+pub const LINES_COLLECTION: &str = "links.pvd";
 
 pub const LATTICES: &str = "lattice/";
 pub const FRAMES: &str = "frames/";
 pub const IMAGES: &str = "vtk/";
+pub const LINES: &str = "vtk-links/";
 pub const KEPT_CHECKPOINTS: &str = "checkpoints/";
 
 pub fn field_series(field: &str) -> String {
@@ -89,6 +91,9 @@ pub fn files(model: &Model, inputs: &[Named]) -> Vec<String> {
     }
     files.extend(headers(model).into_iter().map(|header| header.name));
     files.extend(series(model).into_iter().filter(|series| outputs.is_on(series.product)).map(|series| series.name));
+    if outputs.is_on(Product::Vtk) && model.tells_of_links() {
+        files.extend([LINES, LINES_COLLECTION].map(String::from));
+    }
     if !outputs.at.is_empty() {
         files.push(KEPT_CHECKPOINTS.into());
     }
@@ -125,7 +130,7 @@ fn step_of(leaf: &str) -> Option<u32> {
     let (digits, extension) = leaf.split_once('.')?;
     let is_ours = digits.len() >= 6
         && digits.bytes().all(|byte| byte.is_ascii_digit())
-        && ["npy", "png", "vti", "bin"].contains(&extension);
+        && ["npy", "png", "vti", "vtp", "bin"].contains(&extension);
     digits.parse().ok().filter(|_| is_ours)
 }
 

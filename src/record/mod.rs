@@ -11,6 +11,7 @@ mod folder;
 pub mod inventory;
 pub mod layout;
 mod lineage;
+mod links;
 pub mod lock;
 pub mod memory;
 mod movie;

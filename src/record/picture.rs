@@ -141,6 +141,10 @@ impl Picture {
                 }
             }
         }
+        for stroke in &panel.links {
+            let ends = stroke.map(|end| end.map(|along| (along + 0.5) * scale as f64));
+            self.line([left, top], panel.size.map(|sites| sites * scale), ends);
+        }
     }
 
     pub(crate) fn key(&mut self, [left, top]: [usize; 2], key: &Key) {

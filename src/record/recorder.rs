@@ -10,7 +10,9 @@ use morula_scene::model::Product;
 use super::checkpoint::{Checkpoint, audit};
 use super::disk::{self, Durability};
 use super::folder::{Destinations, Folder};
-use super::layout::{self, CHECKPOINT, COLLECTION, EVENTS, IMAGES, LINEAGE, MEASURES_PLOT, PLOT, REPORT, SCENE};
+use super::layout::{
+    self, CHECKPOINT, COLLECTION, EVENTS, IMAGES, LINEAGE, LINES, LINES_COLLECTION, MEASURES_PLOT, PLOT, REPORT, SCENE,
+};
 use super::lock::LockedFolder;
 use super::memory::{self, MemoryWatch, Share};
 use super::report::{self, Status};
@@ -173,6 +175,11 @@ impl Recorder {
         world.insert_resource(self);
     }
 
+    /// Whether a file or series is among the run's.
+    pub(super) fn lists(&self, name: &str) -> bool {
+        self.files.iter().any(|file| file == name)
+    }
+
     /// Has a job done after all earlier ones. A large one runs beside the next steps, if there is room for its copies.
     pub(super) fn write(
         &mut self,
@@ -213,8 +220,12 @@ impl Recorder {
                 self.sample(world, |product| !outputs.is_due(product, clock.step))?;
             }
         }
+        let has_lines = self.lists(LINES);
         self.writer.now(|folder| {
             folder.close()?;
+            if has_lines {
+                folder.put(LINES_COLLECTION, arrays::collection(&layout::numbered(folder.path(), LINES)).as_bytes())?;
+            }
             summarise(folder, Surroundings::of(world))
         })
     }

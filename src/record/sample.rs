@@ -4,7 +4,8 @@ use bevy_ecs::prelude::*;
 use morula_scene::model::Product;
 
 use super::folder::Folder;
-use super::layout::{self, EVENTS, FRAMES, IMAGES, LATTICES, MOVIE, Numbered};
+use super::layout::{self, EVENTS, FRAMES, IMAGES, LATTICES, LINES, MOVIE, Numbered};
+use super::links::Lines;
 use super::picture::Picture;
 use super::recorder::Recorder;
 use super::scenery::Scenery;
@@ -53,6 +54,10 @@ impl Recorder {
         if wanted(Product::Vtk) {
             let image = arrays::Image::of(around);
             self.file(IMAGES.into(), step, "vti", move |out| image.write(out))?;
+            if self.lists(LINES) {
+                let lines = Lines::of(around);
+                self.file(LINES.into(), step, "vtp", move |out| lines.write(out))?;
+            }
         }
         if wanted(Product::Frames) {
             let scenery = Scenery::usual(around, &model.outputs.colour_by);

@@ -7,6 +7,7 @@ use morula_potts::lattice::label::kind_number;
 use morula_scene::model::Colouring;
 use morula_scene::model::units::Units;
 
+use super::links::{self, Stroke};
 use super::tables;
 use crate::cells::behaviours::Act;
 use crate::cells::signals::Surroundings;
@@ -68,6 +69,7 @@ pub struct Panel {
     pub size: [usize; 2],
     /// Row by row: the cell's id or 0, and the colour.
     pub sites: Vec<(u32, Colour)>,
+    pub links: Vec<Stroke>,
 }
 
 pub enum Key {
@@ -162,7 +164,12 @@ impl Scenery {
                 2 => String::new(),
                 _ => format!("{} = {}", AXIS_NAMES[Section::normal(section.axes)], section.depth),
             };
-            Panel { title, size: section.size, sites: section.points().map(site).collect() }
+            Panel {
+                title,
+                size: section.size,
+                sites: section.points().map(site).collect(),
+                links: links::strokes(around, section),
+            }
         };
         let every = sections.first().map_or(1, |section| section.every);
         let units = model.names.units.map(|units| Units { site: units.site * every as f64, ..units });

@@ -16,6 +16,7 @@ mod folders;
 mod hosts;
 mod imports;
 mod input_files;
+mod links;
 mod local_chemistry;
 mod manual;
 mod measures;

@@ -17,7 +17,9 @@ use super::checkpoint::Checkpoint;
 use super::disk::{self, Durability};
 use super::folder::Folder;
 use super::inventory::{Digest, Inventory};
-use super::layout::{self, CHECKPOINT, COLLECTION, EVENTS, KEPT_CHECKPOINTS, LINEAGE, MEASURES_PLOT, PLOT};
+use super::layout::{
+    self, CHECKPOINT, COLLECTION, EVENTS, KEPT_CHECKPOINTS, LINEAGE, LINES_COLLECTION, MEASURES_PLOT, PLOT,
+};
 use super::lock::LockedFolder;
 use super::memory;
 use super::recorder::{Opening, Recorder};
@@ -98,7 +100,7 @@ impl Resumption {
                 disk::remove(&path, name)?;
             }
             // They tell of the later results, and are made again at the end.
-            for name in [PLOT, MEASURES_PLOT, LINEAGE, COLLECTION] {
+            for name in [PLOT, MEASURES_PLOT, LINEAGE, COLLECTION, LINES_COLLECTION] {
                 if has_results && written.iter().any(|written| written == name) {
                     disk::remove(&path, name)?;
                 }

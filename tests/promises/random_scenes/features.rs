@@ -1,7 +1,7 @@
 //! What a random scene can hold. A new feature of Morula gets one function here, and one line in [`FEATURES`].
 
 use super::draft::Draft;
-use super::{chemistry, equations, mechanics, triggers};
+use super::{chemistry, equations, links, mechanics, triggers};
 
 struct Feature {
     name: &'static str,
@@ -63,6 +63,7 @@ const FEATURES: &[Feature] = &[
     feature("own temperature", 0.3, &[], mechanics::own_temperature),
     feature("pair adhesion", 0.4, &[], mechanics::pair_adhesion),
     feature("parts", 0.4, &[], mechanics::parts),
+    feature("links", 0.5, &[], links::links),
     feature("outputs", 1.0, &[], outputs),
 ];
 

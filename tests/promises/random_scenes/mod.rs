@@ -4,6 +4,7 @@ mod chemistry;
 mod draft;
 mod equations;
 mod features;
+mod links;
 mod mechanics;
 mod triggers;
 
@@ -78,6 +79,7 @@ fn try_scene(draft: &Draft) -> Result<BTreeSet<String>, String> {
     assert_nothing_is_negative(&simulation);
     assert_counters_equal_a_recount(&simulation);
     assert_the_tree_is_valid(&simulation);
+    links::assert_links_are_sound(&simulation);
     assert_amounts_are_conserved(&simulation, &serde_json::from_str(&desk.read("whole/run.json")).unwrap());
     assert_tables_are_finite(&desk);
 

@@ -4,7 +4,7 @@ use std::hint::select_unpredictable;
 use std::sync::atomic::Ordering::Relaxed;
 
 use morula_base::random::Purpose;
-use morula_base::vector::{dot, minus};
+use morula_base::vector::{dot, minus, plus};
 use smallvec::SmallVec;
 
 use super::amendments::Amendment;
@@ -67,11 +67,6 @@ impl Term for &mut Springs {
     fn end_round(&mut self) {
         self.adopt_amendments();
     }
-}
-
-#[inline(always)]
-fn plus(a: [f64; 3], b: [f64; 3]) -> [f64; 3] {
-    [a[0] + b[0], a[1] + b[1], a[2] + b[2]]
 }
 
 /// The links, as the slab of an attempt sees them.

@@ -1,0 +1,42 @@
+"""A script makes, reads, changes and removes links."""
+
+import pickle
+
+import morula
+import numpy as np
+import pytest
+from morula import Scene, Simulation, ron
+
+
+def row_of_three():
+    scene = Scene(size=[40, 10], temperature=10, steps=5, seed=1)
+    scene.add_kind("c", adhesion={"*": 4}, volume={"target": 16, "strength": 5})
+    scene.set("links", [{"between": ["c", "c"], "strength": 2, "length": 7, "most": 0}])
+    return Simulation(scene.add_cells(ron("Grid", kinds={"c": 1}, side=4, pitch=10, from_=[0, 0], count=[3, 1])))
+
+
+def test_links_are_made_read_changed_and_removed():
+    simulation = row_of_three()
+    assert simulation.links().empty
+    simulation.link(2, simulation.select()[0])
+    simulation.link(3, (21.5, 5.5), strength=0.5)
+    assert simulation.table("links").tension.tolist() == [12, 4]
+    assert simulation.table("links").cell_b.isna().tolist() == [False, True]
+
+    simulation.link(1, 2, length=9)
+    simulation.link(1, 2, breaks_at=30)
+    links = simulation.links()
+    assert links.loc[0, ["a", "b", "strength", "length", "breaks_at"]].tolist() == [1, 2, 2, 9, 30]
+    assert links.loc[1, ["a", "x", "y", "z", "length", "breaks_at"]].tolist() == [3, 21.5, 5.5, 0, 0, np.inf]
+    assert pickle.loads(pickle.dumps(simulation)).run().state_hash() == simulation.run().state_hash()
+
+    simulation.unlink(3, (21.5, 5.5))
+    assert simulation.values("links").tolist() == [1, 1, 0]
+
+
+@pytest.mark.parametrize(
+    ("to", "cause"), [(1, "itself"), (9, "no living cell"), ((1, 2), "needs a `strength`"), ((1,), "2 or 3 numbers")]
+)
+def test_a_link_without_meaning_is_refused(to, cause):
+    with pytest.raises(morula.InputError, match=cause):
+        row_of_three().link(1, to)
