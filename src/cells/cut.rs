@@ -27,10 +27,12 @@ pub fn half(lattice: &Lattice, slot: Slot, cutting: &mut Cutting, stream: &mut S
     cutting.cut = Cut::Normal(normal);
     let (volume, sums) = (lattice.packed.volume(slot), lattice.packed.bounds(slot).sums);
     let mut sites = Vec::with_capacity(volume as usize);
-    lattice.packed.for_each_site(slot, |site, within| {
+    let spacing = lattice.packed.space().fine_spacing();
+    let normal = [0, 1, 2].map(|axis| normal[axis] * spacing[axis]);
+    lattice.packed.for_each_fine_point(slot, |site, fine| {
         // Times the volume, the offsets from the centroid are whole numbers.
         let height =
-            vector::dot(normal, [0, 1, 2].map(|axis| (i64::from(within[axis]) * volume as i64 - sums[axis]) as f64));
+            vector::dot(normal, [0, 1, 2].map(|axis| (i64::from(fine[axis]) * volume as i64 - sums[axis]) as f64));
         sites.push((if height.abs() < 1e-9 * volume { 0.0 } else { height }, site));
     });
     sites.sort_by(|a, b| a.0.total_cmp(&b.0));

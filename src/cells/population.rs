@@ -40,7 +40,7 @@ impl Departure {
         let cell = cells::cell(world, entity);
         let lattice = world.resource::<Lattice>();
         let position = last_seen.unwrap_or_else(|| cell.centre(lattice));
-        let site = [0, 1, 2].map(|axis| (position[axis].floor() as i64).rem_euclid(lattice.size()[axis].into()) as i32);
+        let site = lattice.packed.space().site_under(position);
         let mut departure = Departure {
             slot: cell.slot(),
             event: event.map(|event| CellEvent { position, ..CellEvent::of(world, entity, event) }),

@@ -282,7 +282,7 @@ impl<'w> Senses<'w> {
             Signal::Perimeter => lattice.perimeter(slot),
             Signal::FreeSurface => *self.free_surface.get_or_init(|| self.free_surface()),
             Signal::Neighbours(kind) => self.neighbours(kind),
-            Signal::Centre(axis) => lattice.centre(slot)[axis].rem_euclid(model.space.size[axis].into()),
+            Signal::Centre(axis) => lattice.centre(slot)[axis].rem_euclid(model.space.extent()[axis]),
             Signal::Length => 4.0 * self.moments().values[0].sqrt(),
             Signal::Width => 4.0 * self.moments().values[model.space.axes - 1].sqrt(),
             Signal::Axis(axis) => self.moments().axes[0][axis],

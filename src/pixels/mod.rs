@@ -36,9 +36,7 @@ impl Lattice {
 
     /// Stands in for a lattice that a host has removed: one site of medium.
     pub(crate) fn of_no_run() -> Lattice {
-        let space =
-            Space { axes: 2, size: [1; 3], periodic: [false; 3], copy_order: 1, contact_order: 1, perimeter_order: 1 };
-        Lattice::of_medium(RunId::new(), PackedLattice::new(space, 0))
+        Lattice::of_medium(RunId::new(), PackedLattice::new(Space::square(2, [1; 3]), 0))
     }
 
     /// The number of sites along each axis; 1 along z in two dimensions.
@@ -49,6 +47,17 @@ impl Lattice {
     /// 2 or 3.
     pub fn dimensions(&self) -> usize {
         self.packed.dimensions()
+    }
+
+    /// Whether the lattice is hexagonal, and not square.
+    pub fn is_hexagonal(&self) -> bool {
+        self.packed.space().hexagonal
+    }
+
+    /// Where a site lies in the space of centroids, lengths and directions. On the square lattice that is its own
+    /// coordinates; on the hexagonal one, `[x + 0.5 if y is even, y * sqrt(3) / 2, 0]`.
+    pub fn place_of(&self, position: [i32; 3]) -> [f64; 3] {
+        self.packed.space().position(position)
     }
 
     /// The entity of the cell at a position; `None` in the medium and beyond a closed edge.

@@ -58,6 +58,12 @@ impl CopyAttempt<'_> {
         self.attempt.target()
     }
 
+    /// Where the target lies in the space of centroids, as [`Lattice::place_of`](crate::Lattice::place_of) tells.
+    #[inline]
+    pub fn target_place(&self) -> [f64; 3] {
+        self.attempt.grid().space.position(self.target())
+    }
+
     /// The site whose owner would gain it.
     #[inline]
     pub fn source(&self) -> [i32; 3] {

@@ -100,6 +100,9 @@ pub fn text(world: &World, status: Status, error: Option<&Error>, files: &[Strin
         "seconds": Map::from_iter(seconds),
         "files": files,
     });
+    if space.hexagonal {
+        report["lattice"]["shape"] = json!("Hexagonal");
+    }
     if !model.measures.is_empty() && status.is_orderly() && check_state(world).is_ok() {
         let values = model.measures.iter().zip(tables::measured(Surroundings::of(world)));
         report["measures"] = values.map(|((name, _), value)| (name.clone(), json!(value))).collect();

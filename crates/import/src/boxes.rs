@@ -76,14 +76,7 @@ pub fn attach(
     };
     let text: String = source.text.lines().map(rewrite).collect();
     // Read here too, so that a mistake is shown under the original's name.
-    let space = Space {
-        axes: 3,
-        size: size.map(|n| n as i32),
-        periodic: [false; 3],
-        copy_order: 1,
-        contact_order: 1,
-        perimeter_order: 1,
-    };
+    let space = Space::square(3, size.map(|n| n as i32));
     let names = Names { kinds: draft.scene.kinds.keys().cloned().collect(), ..Names::default() };
     pif::read(&source.name, &text, false, &space, &names)?;
     draft.place_pif(text);

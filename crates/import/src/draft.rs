@@ -26,7 +26,7 @@ impl Draft {
     pub fn set_lattice(&mut self, size: &[f64], periodic: &[bool]) {
         let axes = [Axis::X, Axis::Y, Axis::Z].into_iter().zip(periodic).take(size.len());
         let periodic = axes.filter(|(_, periodic)| **periodic).map(|(axis, _)| axis).collect();
-        self.scene.lattice = Lattice { size: Number::list(size), periodic };
+        self.scene.lattice = Lattice { size: Number::list(size), periodic, ..Lattice::default() };
     }
 
     pub fn size(&self) -> Vec<f64> {

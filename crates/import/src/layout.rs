@@ -65,7 +65,7 @@ mod tests {
         kind.set(Group::Death, "rate", 1e-9);
         kind.set(Group::Custom, &"1.0), \"".repeat(7), 2.0);
         let scene = Scene {
-            lattice: Lattice { size: Number::list(&[40.0, 30.0]), periodic: Vec::new() },
+            lattice: Lattice { size: Number::list(&[40.0, 30.0]), ..Lattice::default() },
             seed: Some(Seed::Literal(u64::MAX)),
             kinds: [("a".into(), kind), ("b".into(), Kind::default())].into(),
             ..Scene::default()

@@ -1,7 +1,7 @@
 //! The two ways into the kernel: a step's copy attempts, and one attempt explained.
 
 use morula_base::random::Streams;
-use morula_base::space::{Point, plus};
+use morula_base::space::Point;
 use morula_base::threads::Threads;
 
 use crate::kernel::{self, Offer, Tuning, Verdict};
@@ -82,7 +82,8 @@ impl PackedLattice {
         let space = *self.space();
         let source = space.wrap(source)?;
         let target = space.wrap(target)?;
-        let neighbour = self.grid.copy.steps.iter().position(|&step| space.wrap(plus(target, step)) == Some(source))?;
+        let neighbour =
+            self.grid.copy.steps.iter().position(|&step| space.wrap(space.beside(target, step)) == Some(source))?;
         let offer = Offer { target: self.grid.site(target), neighbour };
 
         self.begin_copying();

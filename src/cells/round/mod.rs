@@ -51,18 +51,25 @@ impl Rounds {
         self.steps.get(count - 1)?;
         let space = self.space;
         let endless = |axis: usize| space.periodic[axis] && region.size[axis] == space.size[axis];
-        let allowed = |step: Point| {
-            (0..3).all(|a| endless(a) || (-region.size[a] / 2..(region.size[a] + 1) / 2).contains(&step[a]))
+        let allowed = |offset: Point| {
+            (0..3).all(|a| endless(a) || (-region.size[a] / 2..(region.size[a] + 1) / 2).contains(&offset[a]))
         };
-        let shape: Vec<Point> =
-            (0..).map_while(|index| self.steps.get(index)).filter(|&step| allowed(step)).take(count).collect();
-        if shape.len() < count {
-            return None;
-        }
+        let mut shape_on = |row: i32| {
+            let offsets = (0..)
+                .map_while(|index| self.steps.get(index))
+                .map(|step| plus(space.beside([0, row, 0], step), [0, -row, 0]));
+            Some(offsets.filter(|&offset| allowed(offset)).take(count).collect::<Vec<_>>())
+                .filter(|shape| shape.len() == count)
+        };
+        // The patch around a centre in an even row and, where it differs, in an odd one.
+        let shapes: Vec<Vec<Point>> = (0..=i32::from(space.hexagonal)).map(&mut shape_on).collect::<Option<_>>()?;
+        let patch = |centre: Point| {
+            shapes[(centre[1] & 1) as usize % shapes.len()].iter().map(move |&offset| plus(centre, offset))
+        };
         let mut centres = region;
         for axis in (0..3).filter(|&axis| !endless(axis)) {
-            let low = shape.iter().map(|step| step[axis]).fold(0, i32::min);
-            let high = shape.iter().map(|step| step[axis]).fold(0, i32::max);
+            let low = shapes.iter().flatten().map(|offset| offset[axis]).fold(0, i32::min);
+            let high = shapes.iter().flatten().map(|offset| offset[axis]).fold(0, i32::max);
             centres.from[axis] -= low;
             centres.size[axis] -= high - low;
         }
@@ -71,8 +78,7 @@ impl Rounds {
         let places = width * height * depth;
         let start = stream.random_range(0..places);
         let tried = (0..TRIES).map(|_| stream.random_range(0..places)).chain((start..places).chain(0..start));
-        let fits = |&centre: &Point| is_free(centre) && shape.iter().rev().all(|&step| is_free(plus(centre, step)));
-        let centre = tried.map(centre).find(fits)?;
-        Some(shape.into_iter().map(|step| plus(centre, step)).collect())
+        let fits = |&centre: &Point| is_free(centre) && patch(centre).rev().all(is_free);
+        Some(patch(tried.map(centre).find(fits)?).collect())
     }
 }

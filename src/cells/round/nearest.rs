@@ -6,7 +6,7 @@
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap, VecDeque};
 
-use morula_base::space::{Point, plus};
+use morula_base::space::{Point, Space};
 use morula_base::vector;
 
 use super::steps::{Steps, length};
@@ -28,6 +28,7 @@ pub struct Nearest {
 
 /// The sites that have been looked at around one point.
 struct Search {
+    space: Space,
     centre: [f64; 3],
     origin: Point,
     next_step: usize,
@@ -55,18 +56,19 @@ impl Nearest {
         count: usize,
         is_free: impl Fn(Point) -> bool,
     ) -> Vec<Point> {
+        let space = steps.space;
         let mut search = match self.last.take() {
             Some(search) if search.centre == centre => search,
             _ => self.begin(steps, centre),
         };
         let shortest = search.shortest_free_steps(steps, count, &is_free);
         let (Some(&first), Some(&last)) = (shortest.first(), shortest.last()) else { return Vec::new() };
-        self.note_taken(search.origin, length(first));
+        self.note_taken(search.origin, length(first, &space));
 
         // Beyond twice the centre's offset from the origin, no site can be nearer than those that are found.
         let margin = MARGIN.min(2.0 * search.squared_distance([0; 3]).sqrt() + ROUNDING);
-        let furthest = length(last) + margin;
-        while steps.get(search.next_step).is_some_and(|step| length(step) <= furthest) {
+        let furthest = length(last, &space) + margin;
+        while steps.get(search.next_step).is_some_and(|step| length(step, &space) <= furthest) {
             search.look_further(steps, &is_free);
         }
         let found = search.take_nearest(count, furthest, &is_free);
@@ -77,11 +79,19 @@ impl Nearest {
     fn begin(&self, steps: &Steps, centre: [f64; 3]) -> Search {
         let origin = steps.origin(centre);
         let known_from = |other: Point| {
-            let apart = length([0, 1, 2].map(|axis| origin[axis] - other[axis]));
+            let apart = vector::minus(steps.space.position(origin), steps.space.position(other));
+            let apart = vector::dot(apart, apart).sqrt();
             self.taken_within.get(&other).map_or(0.0, |radius| radius - apart - ROUNDING)
         };
         let next_step = steps.shorter_than(known_from(origin).max(known_from(self.deepest)));
-        Search { centre, origin, next_step, by_step: VecDeque::new(), by_distance: BinaryHeap::new() }
+        Search {
+            space: steps.space,
+            centre,
+            origin,
+            next_step,
+            by_step: VecDeque::new(),
+            by_distance: BinaryHeap::new(),
+        }
     }
 
     fn note_taken(&mut self, origin: Point, radius: f64) {
@@ -96,15 +106,19 @@ impl Nearest {
 }
 
 impl Search {
+    fn site(&self, step: Point) -> Point {
+        self.space.beside(self.origin, step)
+    }
+
     fn squared_distance(&self, step: Point) -> f64 {
-        let apart = vector::minus(plus(self.origin, step).map(f64::from), self.centre);
+        let apart = vector::minus(self.space.position(self.site(step)), self.centre);
         vector::dot(apart, apart)
     }
 
     /// Looks at one more site. `None` once the lattice is used up.
     fn look_further(&mut self, steps: &mut Steps, is_free: impl Fn(Point) -> bool) -> Option<()> {
         let step = steps.get(self.next_step)?;
-        if is_free(plus(self.origin, step)) {
+        if is_free(self.site(step)) {
             let distance = self.squared_distance(step).to_bits();
             self.by_step.push_back(step);
             self.by_distance.push(Reverse(Candidate { distance, rank: self.next_step, step }));
@@ -117,7 +131,7 @@ impl Search {
         let mut shortest = Vec::new();
         while shortest.len() < count {
             match self.by_step.pop_front() {
-                Some(step) if is_free(plus(self.origin, step)) => shortest.push(step),
+                Some(step) if is_free(self.site(step)) => shortest.push(step),
                 Some(_) => {}
                 None if self.look_further(steps, &is_free).is_some() => {}
                 None => break,
@@ -135,8 +149,8 @@ impl Search {
         while found.len() < count
             && let Some(Reverse(candidate)) = self.by_distance.pop()
         {
-            let at = plus(self.origin, candidate.step);
-            if length(candidate.step) > furthest {
+            let at = self.site(candidate.step);
+            if length(candidate.step, &self.space) > furthest {
                 too_far.push(Reverse(candidate));
             } else if is_free(at) {
                 found.push(at);
@@ -153,29 +167,29 @@ mod tests {
     use std::collections::HashSet;
 
     use morula_base::random::{Purpose, Streams};
-    use morula_base::space::Space;
     use rand::RngExt;
 
     use super::*;
 
     fn space(size: Point, periodic: [bool; 3]) -> Space {
         let axes = if size[2] == 1 { 2 } else { 3 };
-        Space { axes, size, periodic, copy_order: 1, contact_order: 1, perimeter_order: 1 }
+        Space { periodic, ..Space::square(axes, size) }
     }
 
     /// The rule itself, with nothing remembered.
     fn afresh(steps: &mut Steps, centre: [f64; 3], count: usize, is_free: impl Fn(Point) -> bool) -> Vec<Point> {
+        let space = steps.space;
         let origin = steps.origin(centre);
         let mut free: Vec<_> =
-            (0..).map_while(|index| steps.get(index)).filter(|&step| is_free(plus(origin, step))).collect();
-        let furthest = free.get(count - 1).map_or(f64::INFINITY, |&step| length(step) + MARGIN);
-        free.retain(|&step| length(step) <= furthest);
+            (0..).map_while(|index| steps.get(index)).filter(|&step| is_free(space.beside(origin, step))).collect();
+        let furthest = free.get(count - 1).map_or(f64::INFINITY, |&step| length(step, &space) + MARGIN);
+        free.retain(|&step| length(step, &space) <= furthest);
         let distance = |step: Point| {
-            let apart = vector::minus(plus(origin, step).map(f64::from), centre);
+            let apart = vector::minus(space.position(space.beside(origin, step)), centre);
             vector::dot(apart, apart)
         };
         free.sort_by(|&a, &b| distance(a).total_cmp(&distance(b)));
-        free.into_iter().take(count).map(|step| plus(origin, step)).collect()
+        free.into_iter().take(count).map(|step| space.beside(origin, step)).collect()
     }
 
     #[test]
@@ -183,6 +197,7 @@ mod tests {
         let mut random = Streams { seed: 1, step: 0 }.open(Purpose::Placement, 0, 0);
         for case in 0..60 {
             let space = space(if case % 2 == 0 { [23, 18, 1] } else { [9, 8, 6] }, random.random());
+            let space = Space { hexagonal: case % 4 == 0, ..space };
             let mut steps = Steps::new(space);
             let mut nearest = Nearest::default();
             let mut taken = HashSet::new();
@@ -193,6 +208,7 @@ mod tests {
                     for (at, size) in centre.iter_mut().zip(space.size).take(space.axes) {
                         *at = f64::from(random.random_range(-2..6 * size).min(4 * size)) / 4.0;
                     }
+                    centre[1] *= space.fine_spacing()[1];
                 }
                 let count = random.random_range(1..12);
                 let is_free = |at| space.wrap(at).is_some_and(|at| !taken.contains(&at));

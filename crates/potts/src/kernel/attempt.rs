@@ -135,16 +135,20 @@ impl SharedLattice<'_> {
     unsafe fn stay_connected<const AXES: usize>(&self, target: Site, new: Label, old: Label) -> bool {
         let mut of_gainer = 0;
         let mut of_loser = 0;
-        for (index, &offset) in self.grid.moore.offsets[..moore(AXES)].iter().enumerate() {
+        let hexagonal = AXES == 2 && self.grid.space.hexagonal;
+        let bits = connected::bits_of_neighbours(AXES, hexagonal);
+        for (&bit, &offset) in bits.iter().zip(&self.grid.moore.offsets) {
             // SAFETY: Inside and Apart, from the trade. The offset is one of the grid's own.
             let label = unsafe { self.label(beside(target, offset)) };
-            // The neighbours come in the order of the block's bits, without its centre.
-            let bit = 13 - moore(AXES) / 2 + index + usize::from(index >= moore(AXES) / 2);
             of_gainer |= u32::from(label == new) << bit;
             of_loser |= u32::from(label == old) << bit;
         }
         // SAFETY: Labels and Apart, from the trade.
         let [gainer, loser] = [new, old].map(|label| unsafe { self.record(label) }.connected);
+        if hexagonal {
+            let may_gain = (gainer != Connected::Faces) | connected::is_one_arc(of_gainer);
+            return may_gain & ((loser == Connected::No) | connected::is_one_arc(of_loser));
+        }
         let may_gain = (gainer != Connected::Faces) | connected::is_one_group_at_faces::<AXES>(of_gainer);
         match loser {
             Connected::Corners => may_gain && connected::is_one_group(of_loser),

@@ -3,7 +3,7 @@
 use std::hint::select_unpredictable;
 use std::mem::MaybeUninit;
 
-use morula_base::space::{Point, plus};
+use morula_base::space::Point;
 
 use super::attempt::Trade;
 use super::draws::Batch;
@@ -58,10 +58,10 @@ impl SharedLattice<'_> {
     }
 
     /// # Safety
-    /// Inside and Apart for the target.
+    /// Inside and Apart for the target. The plain variant must be that of a square lattice.
     #[inline(always)]
     unsafe fn neighbours_are_listed<I: Instructions, const AXES: usize>(&self, target: Site) -> bool {
-        if !I::PLAIN && self.grid.copy.offsets.len() != moore(AXES) {
+        if !I::PLAIN && self.grid.copy.offsets.len() != moore(AXES, false) {
             // SAFETY: Inside and Apart, from the caller. The offset is one of the grid's own.
             let is_listed = |offset: i32| unsafe { *self.listed.at(beside(target, offset)) };
             return self.grid.copy.offsets.iter().fold(1, |all, &offset| all & is_listed(offset)) == 1;
@@ -115,7 +115,8 @@ impl SlabSweep {
     ) -> u32 {
         let target = trade.offer.target;
         let space = &lattice.grid.space;
-        let at = lattice.grid.point_in::<AXES>(target);
+        let hexagonal = AXES == 2 && I::is_hexagonal(lattice);
+        let at = lattice.grid.point_in::<AXES>(target, hexagonal);
         let has_few_neighbours = AXES == 2 && I::PLAIN;
         // SAFETY: Inside, Labels, Apart and Features, from `trade`. The terms are told while its labels are still
         // true. Apart goes on holding, since the gainer's box is stretched before the site is written. A pointer from
@@ -139,7 +140,8 @@ impl SlabSweep {
             }
 
             let bounds = self.bounds_of(lattice, trade.new);
-            for (sum, along) in (*bounds).sums.iter_mut().zip(within).take(AXES) {
+            let fine = (*bounds).fine(within, hexagonal);
+            for (sum, along) in (*bounds).sums.iter_mut().zip(fine).take(AXES) {
                 *sum += i64::from(along);
             }
             let gainer = self.record_of(lattice, trade.new);
@@ -151,8 +153,8 @@ impl SlabSweep {
                 self.note_loss(lattice, trade.old);
             }
             let bounds = self.bounds_of(lattice, trade.old);
-            let within = (*bounds).within::<AXES>(at, space);
-            for (sum, along) in (*bounds).sums.iter_mut().zip(within).take(AXES) {
+            let fine = (*bounds).fine((*bounds).within::<AXES>(at, space), hexagonal);
+            for (sum, along) in (*bounds).sums.iter_mut().zip(fine).take(AXES) {
                 *sum -= i64::from(along);
             }
             let loser = self.record_of(lattice, trade.old);
@@ -178,7 +180,7 @@ impl SlabSweep {
                 return stale;
             }
             if has_few_neighbours && !near_edge && self.is_inner_layer(at[1], space.size[1]) {
-                self.list_ring(lattice, target, trade.old);
+                self.list_ring(lattice, target, trade.old, moore(AXES, hexagonal));
             } else {
                 self.list_neighbours::<I, AXES>(lattice, trade, at, near_edge);
             }
@@ -236,9 +238,9 @@ impl SlabSweep {
     /// is missing.
     ///
     /// # Safety
-    /// Inside and Apart for the target. It must have eight copy neighbours, all of them in this slab.
+    /// Inside and Apart for the target. It must have `count` copy neighbours, eight at most and all in this slab.
     #[inline(always)]
-    unsafe fn list_ring(&mut self, lattice: &SharedLattice, target: Site, loser: Label) {
+    unsafe fn list_ring(&mut self, lattice: &SharedLattice, target: Site, loser: Label, count: usize) {
         self.list.reserve(8);
         let length = self.list.len();
         let room = Unchecked::new(self.list.spare_capacity_mut());
@@ -246,7 +248,7 @@ impl SlabSweep {
         // SAFETY: Inside and Apart, from the caller, for the neighbours too. There is room for eight more, as
         // reserved above, and each place is written before it is counted.
         unsafe {
-            for &offset in &lattice.registers.copy_offsets[0] {
+            for &offset in &lattice.registers.copy_offsets[0][..count] {
                 let neighbour = beside(target, offset);
                 let was_listed = *lattice.listed.at(neighbour);
                 let trades = u8::from(lattice.label(neighbour) == loser);
@@ -273,7 +275,7 @@ impl SlabSweep {
     ) {
         let grid = lattice.grid;
         let target = trade.offer.target;
-        let count = if I::PLAIN { moore(AXES) } else { grid.copy.steps.len() };
+        let count = if I::PLAIN { moore(AXES, I::is_hexagonal(lattice)) } else { grid.copy.steps.len() };
         for (steps, offsets) in grid.copy.steps[..count].chunks(32).zip(grid.copy.offsets[..count].chunks(32)) {
             // SAFETY: Inside and Apart, from the caller. The offset is one of the grid's own.
             let is_listed = |offset: i32| u32::from(unsafe { *lattice.listed.at(beside(target, offset)) });
@@ -282,7 +284,7 @@ impl SlabSweep {
             while missing != 0 {
                 let index = missing.trailing_zeros() as usize;
                 missing &= missing - 1;
-                let mut there = plus(at, steps[index]);
+                let mut there = grid.space.beside(at, steps[index]);
                 let mut neighbour = beside(target, offsets[index]);
                 // SAFETY: Inside and Apart, from the caller. The offset is one of the grid's own.
                 if unsafe { lattice.label(neighbour) } != trade.old {

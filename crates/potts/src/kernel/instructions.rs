@@ -11,8 +11,12 @@ use crate::lattice::label::Label;
 use crate::{EnergyChange, PackedLattice};
 
 /// The size of the Moore neighbourhood.
-pub const fn moore(axes: usize) -> usize {
-    if axes == 2 { 8 } else { 26 }
+pub const fn moore(axes: usize, hexagonal: bool) -> usize {
+    match axes {
+        2 if hexagonal => 6,
+        2 => 8,
+        _ => 26,
+    }
 }
 
 /// How a copy would change the pairs of its target and that site's neighbours.
@@ -44,11 +48,17 @@ pub struct ActivitySum {
 /// The loops over neighbours and over draws, for one instruction set. They sum only integers, so all agree exactly.
 ///
 /// # Safety
-/// Every `unsafe` method needs Features, and `AXES` to be the lattice's. Inside and Apart must hold for each target
+/// Every `unsafe` method needs Features, and `AXES` and `is_hexagonal` to be the lattice's. Inside and Apart must hold for each target
 /// that it is given, alone or in a batch or list, and its labels must come from the arrays.
 pub trait Instructions {
     /// Whether this variant is only for the commonest case, [`SharedLattice::is_plain`], and can leave its tests out.
     const PLAIN: bool = false;
+
+    /// A variant that is compiled for one shape of lattice knows this without looking.
+    #[inline(always)]
+    fn is_hexagonal(lattice: &SharedLattice) -> bool {
+        lattice.grid.space.hexagonal
+    }
 
     /// Asks for the cache line at an address, which need not be valid.
     #[inline(always)]
@@ -87,7 +97,7 @@ pub trait Instructions {
     unsafe fn involving(batch: &Batch, site: u32) -> u32;
 }
 
-/// The loops of one instruction set in one dimension. Each has the contract of the function that it is named after.
+/// The loops of one instruction set for one dimension and shape. Each has the contract of the function that it is named after.
 pub struct EntryPoints {
     /// Without and with the perimeter and Act terms.
     pub advance: [unsafe fn(&mut SlabSweep, &SharedLattice, i64); 2],
@@ -96,15 +106,18 @@ pub struct EntryPoints {
 }
 
 impl EntryPoints {
-    /// Those for this lattice's dimension that the processor can run.
+    /// Those for this lattice's dimension and shape that the processor can run.
     pub fn choose(lattice: &PackedLattice, vectors: bool) -> EntryPoints {
         match (vectors && *VECTORS, lattice.dimensions()) {
             #[cfg(target_arch = "x86_64")]
-            (true, 2) => super::avx2::entry_points::<2>(),
+            (true, 2) if lattice.space().hexagonal => super::avx2::entry_points::<2, true>(),
             #[cfg(target_arch = "x86_64")]
-            (true, _) => super::avx2::entry_points::<3>(),
-            (_, 2) => super::portable::entry_points::<2>(),
-            _ => super::portable::entry_points::<3>(),
+            (true, 2) => super::avx2::entry_points::<2, false>(),
+            #[cfg(target_arch = "x86_64")]
+            (true, _) => super::avx2::entry_points::<3, false>(),
+            // The portable loops look the shape up as they go.
+            (_, 2) => super::portable::entry_points::<2, false>(),
+            _ => super::portable::entry_points::<3, false>(),
         }
     }
 }
@@ -119,11 +132,12 @@ static VECTORS: LazyLock<bool> = LazyLock::new(|| {
     is_available && !switched_off
 });
 
-/// Defines `entry_points` for an instruction set, compiling the shared loops with the given attributes.
+/// Defines `entry_points` for an instruction set, compiling the shared loops with the given attributes. Its
+/// two types may depend on the constant `HEXAGONAL`.
 macro_rules! define_entry_points {
     ($instructions:ty, $plain:ty $(, #[$attribute:meta])?) => {
         $(#[$attribute])?
-        unsafe fn advance<const AXES: usize, const SHAPED: bool>(
+        unsafe fn advance<const AXES: usize, const HEXAGONAL: bool, const SHAPED: bool>(
             slab: &mut super::SlabSweep,
             lattice: &SharedLattice,
             span: i64,
@@ -139,7 +153,7 @@ macro_rules! define_entry_points {
         }
 
         $(#[$attribute])?
-        unsafe fn weigh<const AXES: usize>(
+        unsafe fn weigh<const AXES: usize, const HEXAGONAL: bool>(
             slab: &mut super::SlabSweep,
             lattice: &SharedLattice,
             offer: super::Offer,
@@ -150,7 +164,7 @@ macro_rules! define_entry_points {
         }
 
         $(#[$attribute])?
-        unsafe fn prune<const AXES: usize>(lattice: &SharedLattice, list: &mut Vec<u32>) {
+        unsafe fn prune<const AXES: usize, const HEXAGONAL: bool>(lattice: &SharedLattice, list: &mut Vec<u32>) {
             // SAFETY: Inside and Features are this function's contract too. The plain variant's case is tested here.
             unsafe {
                 if <$plain>::PLAIN && lattice.is_plain() {
@@ -161,11 +175,11 @@ macro_rules! define_entry_points {
             }
         }
 
-        pub fn entry_points<const AXES: usize>() -> super::EntryPoints {
+        pub fn entry_points<const AXES: usize, const HEXAGONAL: bool>() -> super::EntryPoints {
             super::EntryPoints {
-                advance: [advance::<AXES, false>, advance::<AXES, true>],
-                weigh: weigh::<AXES>,
-                prune: prune::<AXES>,
+                advance: [advance::<AXES, HEXAGONAL, false>, advance::<AXES, HEXAGONAL, true>],
+                weigh: weigh::<AXES, HEXAGONAL>,
+                prune: prune::<AXES, HEXAGONAL>,
             }
         }
     };

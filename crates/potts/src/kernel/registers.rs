@@ -55,8 +55,15 @@ pub struct Near {
 }
 
 impl Near {
-    /// Moore's own, in two and in three dimensions, without offsets.
-    pub const ALL: [Near; 2] = [Near::new(0xff, 0xff, [0; 32]), Near::new(0x3ff_ffff, 0x3ff_ffff, [0; 32])];
+    /// Moore's own, without offsets.
+    #[inline(always)]
+    pub const fn moore(axes: usize, hexagonal: bool) -> &'static Near {
+        match axes {
+            2 if hexagonal => const { &Near::new(0xeb, 0xeb, [0; 32]) },
+            2 => const { &Near::new(0xff, 0xff, [0; 32]) },
+            _ => const { &Near::new(0x3ff_ffff, 0x3ff_ffff, [0; 32]) },
+        }
+    }
 
     const fn new(contact: u32, perimeter: u32, offsets: [i32; 32]) -> Near {
         let mut contact_lanes = [[0; 8]; 4];

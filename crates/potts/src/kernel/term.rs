@@ -4,7 +4,7 @@
 //! the target's neighbours, their owners, and its own states for the two cells. It cannot keep any of them, since they
 //! are lent for one call.
 
-use morula_base::space::{Point, plus};
+use morula_base::space::Point;
 
 use super::attempt::Offer;
 use super::shared::SharedLattice;
@@ -170,7 +170,7 @@ impl<'a> Attempt<'a> {
     /// The site whose owner would gain it.
     #[inline]
     pub fn source(&self) -> Point {
-        let source = plus(self.target, self.grid().copy.steps[self.offer.neighbour]);
+        let source = self.grid().space.beside(self.target, self.grid().copy.steps[self.offer.neighbour]);
         if self.grid().contains(source) { source } else { self.wrapped(source) }
     }
 

@@ -25,8 +25,9 @@ impl PackedLattice {
             let neighbours = self.grid.around(at, Neighbourhood::Perimeter);
             counters.volume += 1.0;
             counters.perimeter += neighbours.filter(|&there| self.label_at(there) != own).count() as f64;
-            let within = self.bounds[slot_of(own)].within::<3>(at, self.space());
-            for (sum, along) in counters.sums.iter_mut().zip(within) {
+            let bounds = &self.bounds[slot_of(own)];
+            let fine = bounds.fine(bounds.within::<3>(at, self.space()), self.space().hexagonal);
+            for (sum, along) in counters.sums.iter_mut().zip(fine) {
                 *sum += i64::from(along);
             }
         }

@@ -10,7 +10,7 @@ pub struct Bounds {
     /// The low corner, inside the lattice.
     pub corner: Point,
     pub extent: Point,
-    /// The sums of the sites' coordinates, counted from the corner.
+    /// The sums of the sites' fine points, counted from the corner: see [`Bounds::fine`].
     pub sums: [i64; 3],
     /// How often the corner has gone round each periodic axis.
     pub laps: Point,
@@ -44,6 +44,13 @@ impl Bounds {
         })
     }
 
+    /// What a site at this place in the box adds to the sums: its fine point, less the corner's coordinates in fine
+    /// units. A periodic y has an even size there, so wrapping changes no row's shift.
+    #[inline(always)]
+    pub fn fine(&self, [x, y, z]: Point, hexagonal: bool) -> Point {
+        [if hexagonal { 2 * x + (!(self.corner[1] + y) & 1) } else { x }, y, z]
+    }
+
     #[inline(always)]
     pub(crate) fn holds<const AXES: usize>(&self, within: Point) -> bool {
         (0..AXES).fold(true, |holds, axis| holds & (within[axis] < self.extent[axis]))
@@ -69,7 +76,7 @@ impl Bounds {
                 self.laps[axis] -= i32::from(at[axis] > self.corner[axis]);
                 self.corner[axis] = at[axis];
                 self.extent[axis] += below;
-                self.sums[axis] += volume * i64::from(below);
+                self.sums[axis] += volume * i64::from(below * space.fineness()[axis]);
             }
         }
     }
@@ -87,16 +94,28 @@ impl Bounds {
     pub(crate) fn centre(&self, volume: f64, space: &Space) -> [f64; 3] {
         [0, 1, 2].map(|axis| {
             let corner = i64::from(self.corner[axis]) + i64::from(self.laps[axis]) * i64::from(space.size[axis]);
+            let corner = corner * i64::from(space.fineness()[axis]);
             // One division of whole numbers, so that the result does not depend on where the corner lies.
             let sites = volume as i64;
             let sum = corner.checked_mul(sites).and_then(|whole| whole.checked_add(self.sums[axis]));
             let wide = || (i128::from(corner) * i128::from(sites) + i128::from(self.sums[axis])) as f64;
-            sum.map_or_else(wide, |sum| sum as f64) / volume.max(1.0)
+            sum.map_or_else(wide, |sum| sum as f64) / volume.max(1.0) * space.fine_spacing()[axis]
         })
     }
 
-    /// Fits one axis to `counts`, the cell's sites in each layer of the box. A periodic axis is cut at its widest gap.
-    pub(crate) fn fit(&mut self, axis: usize, counts: &[u32], space: &Space) {
+    /// Fits the box to `counts`, the cell's sites in each of its layers along each axis.
+    pub(crate) fn fit(&mut self, counts: [&[u32]; 3], space: &Space) {
+        let rows = (0..).zip(counts[1]);
+        let shifts: i64 =
+            rows.map(|(y, &count)| i64::from(self.fine([0, y, 0], space.hexagonal)[0]) * i64::from(count)).sum();
+        for (axis, counts) in counts.into_iter().enumerate() {
+            self.fit_axis(axis, counts, space);
+        }
+        self.sums[0] += shifts;
+    }
+
+    /// A periodic axis is cut at its widest gap.
+    fn fit_axis(&mut self, axis: usize, counts: &[u32], space: &Space) {
         let size = space.size[axis];
         let layers = || (0_i32..).zip(counts).filter(|&(_, &count)| count > 0);
         let Some((mut first, _)) = layers().next() else { return };
@@ -111,6 +130,7 @@ impl Bounds {
         }
         let from_first = |layer: i32| if layer < first { layer - first + size } else { layer - first };
         self.sums[axis] = layers().map(|(layer, &count)| i64::from(from_first(layer)) * i64::from(count)).sum();
+        self.sums[axis] *= i64::from(space.fineness()[axis]);
         self.extent[axis] = from_first(last) + 1;
         self.laps[axis] += (self.corner[axis] + first) / size;
         self.corner[axis] = (self.corner[axis] + first) % size;
@@ -120,7 +140,7 @@ impl Bounds {
     pub(crate) fn unwrap_near(&mut self, wanted: [f64; 3], volume: f64, space: &Space) {
         let centre = self.centre(volume, space);
         for axis in (0..3).filter(|&axis| space.periodic[axis]) {
-            self.laps[axis] += ((wanted[axis] - centre[axis]) / f64::from(space.size[axis]) - 0.5).ceil() as i32;
+            self.laps[axis] += ((wanted[axis] - centre[axis]) / space.extent()[axis] - 0.5).ceil() as i32;
         }
     }
 }

@@ -150,7 +150,7 @@ impl PackedLattice {
         let mut cells: Vec<_> = self.unsettled.iter().map(|(&slot, &before)| (slot, before)).collect();
         // The order of the border lists is state, and slots are not.
         cells.sort_unstable_by_key(|&(slot, _)| self.id(slot));
-        let middle = self.size().map(|length| f64::from(length) / 2.0);
+        let middle = self.space().extent().map(|length| length / 2.0);
 
         for (slot, before) in cells {
             let last_seen = before.unwrap_or(middle);
@@ -210,9 +210,7 @@ impl PackedLattice {
     fn fitted(&self, slot: Slot, counts: LayerCounts, wanted: [f64; 3]) -> TightBox {
         let mut bounds = self.bounds[slot];
         let volume = f64::from(counts[2].iter().sum::<u32>());
-        for (axis, counts) in counts.iter().enumerate() {
-            bounds.fit(axis, counts, self.space());
-        }
+        bounds.fit(counts.each_ref().map(|counts| &counts[..]), self.space());
         bounds.tight = bounds.extent.iter().sum();
         bounds.unwrap_near(wanted, volume, self.space());
         TightBox { bounds, volume }

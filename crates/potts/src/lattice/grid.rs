@@ -1,9 +1,10 @@
 //! Where sites lie in the packed arrays.
 //!
 //! The arrays have a halo. On a periodic axis it mirrors the far side and on a closed one it holds `OUTSIDE`, so a
-//! neighbour is always a fixed offset away.
+//! neighbour is always a fixed offset away. On the hexagonal lattice every second row begins one place later, which
+//! keeps that true for even and odd rows alike.
 
-use morula_base::space::{Point, Space, plus};
+use morula_base::space::{Point, Space, points};
 use morula_base::{limits, vector};
 
 /// An index into the packed arrays.
@@ -16,9 +17,9 @@ pub(crate) const SLACK: usize = 8;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Neighbourhood {
-    /// Those that share a face with it: 4, or 6 in three dimensions.
+    /// Those that share a face with it: 4, or 6 in three dimensions and on the hexagonal lattice.
     Faces,
-    /// Those that share a face, an edge or a corner: 8 or 26.
+    /// Those that share a face, an edge or a corner: 8 or 26. On the hexagonal lattice, the same 6.
     Moore,
     /// Those of the scene's `neighbour_order.copy`.
     Copy,
@@ -31,7 +32,7 @@ pub enum Neighbourhood {
 /// The way to each neighbour of a [`Neighbourhood`].
 #[derive(Clone, Debug)]
 pub struct Neighbours {
-    /// In coordinates.
+    /// For [`Space::beside`].
     pub steps: Vec<Point>,
     /// In the packed arrays.
     pub offsets: Vec<i32>,
@@ -46,7 +47,8 @@ pub struct Grid {
     pub space: Space,
     pub halo: Point,
     pub stride: [usize; 3],
-    /// 2^64 over the strides of y and z, rounded up: multiplying by them divides exactly.
+    /// 2^64 over the strides of y and z, rounded up: multiplying by them divides exactly. On the hexagonal lattice the
+    /// first is for the length of two rows.
     reciprocal: [u64; 2],
     pub copy: Neighbours,
     pub contact: Neighbours,
@@ -63,24 +65,27 @@ impl Grid {
         assert!(is_possible(&space), "there is no lattice of {space:?}");
         // The Act term reads the neighbours of the source too.
         let width = space.widest_reach().max(space.reach(space.copy_order) + 1);
+        // An even halo keeps even rows even.
+        let width = if space.hexagonal { width + width % 2 } else { width };
         let halo = [0, 1, 2].map(|axis| if axis < space.axes { width } else { 0 });
         let padded = [0, 1, 2].map(|axis| (space.size[axis] + 2 * halo[axis]) as usize);
         let padded_sites: u64 = padded.iter().map(|&length| length as u64).product();
         assert!(padded_sites + SLACK as u64 <= u64::from(u32::MAX), "the sites of {space:?} cannot be numbered");
-        let stride = [1, padded[0], padded[0] * padded[1]];
+        let stride = [1, padded[0], padded[0] * padded[1] + if space.hexagonal { padded[1] / 2 } else { 0 }];
+        let divisors = [if space.hexagonal { 2 * stride[1] + 1 } else { stride[1] }, stride[2]];
         let neighbourhood = |order: usize| {
             let steps = space.neighbourhood(order);
             let offsets = steps.iter().map(|&step| offset_of(step, &stride[..space.axes])).collect();
-            let displacements = steps.iter().map(|step| step.map(f64::from)).collect();
+            let displacements = steps.iter().map(|&step| space.displacement(step)).collect();
             Neighbours { steps, offsets, displacements, reach: space.reach(order) }
         };
         let copy = neighbourhood(space.copy_order);
-        let direction = |step: &Point| vector::unit(step.map(|along| f64::from(-along))).unwrap_or_default();
+        let direction = |step: &Point| vector::unit(space.displacement(step.map(|along| -along))).unwrap_or_default();
         Grid {
             space,
             halo,
             stride,
-            reciprocal: [1, 2].map(|axis| u64::MAX / stride[axis] as u64 + 1),
+            reciprocal: divisors.map(|divisor| u64::MAX / divisor as u64 + 1),
             directions: copy.steps.iter().map(direction).collect(),
             copy,
             contact: neighbourhood(space.contact_order),
@@ -104,17 +109,15 @@ impl Grid {
     /// The positions of a site's neighbours, without those beyond a closed edge.
     pub fn around(&self, at: Point, neighbourhood: Neighbourhood) -> impl Iterator<Item = Point> + '_ {
         let centre = self.space.wrap(at);
-        self.neighbours(neighbourhood).steps.iter().filter_map(move |&step| self.space.wrap(plus(centre?, step)))
+        self.neighbours(neighbourhood)
+            .steps
+            .iter()
+            .filter_map(move |&step| self.space.wrap(self.space.beside(centre?, step)))
     }
 
     /// The vector from one place to the nearest periodic image of another.
     pub fn separation(&self, from: [f64; 3], to: [f64; 3]) -> [f64; 3] {
-        let mut separation = vector::minus(to, from);
-        for axis in (0..3).filter(|&axis| self.space.periodic[axis]) {
-            let length = f64::from(self.space.size[axis]);
-            separation[axis] -= length * (separation[axis] / length).round();
-        }
-        separation
+        self.space.separation(from, to)
     }
 
     #[inline]
@@ -144,22 +147,30 @@ impl Grid {
 
     #[inline(always)]
     pub fn site(&self, at: Point) -> Site {
-        (0..3).map(|axis| (at[axis] + self.halo[axis]) as usize * self.stride[axis]).sum()
+        let padded = [0, 1, 2].map(|axis| (at[axis] + self.halo[axis]) as usize);
+        let shift = if self.space.hexagonal { padded[1] / 2 } else { 0 };
+        padded[0] + padded[1] * self.stride[1] + padded[2] * self.stride[2] + shift
     }
 
+    /// [`Grid::point`], for a caller that knows the lattice's dimension and shape beforehand.
     #[inline(always)]
-    pub(crate) fn point_in<const AXES: usize>(&self, site: Site) -> Point {
+    pub(crate) fn point_in<const AXES: usize>(&self, site: Site, hexagonal: bool) -> Point {
         let divide = |n: usize, axis: usize| ((n as u128 * u128::from(self.reciprocal[axis - 1])) >> 64) as usize;
         let z = if AXES == 3 { divide(site, 2) } else { 0 };
         let in_plane = site - z * self.stride[2];
-        let y = divide(in_plane, 1);
+        let y = divide(if hexagonal { 2 * in_plane + 1 } else { in_plane }, 1);
+        let x = in_plane - y * self.stride[1] - if hexagonal { y / 2 } else { 0 };
         let halo = self.halo[0];
-        [(in_plane - y * self.stride[1]) as i32 - halo, y as i32 - halo, if AXES == 3 { z as i32 - halo } else { 0 }]
+        [x as i32 - halo, y as i32 - halo, if AXES == 3 { z as i32 - halo } else { 0 }]
     }
 
     #[inline]
     pub fn point(&self, site: Site) -> Point {
-        if self.space.axes == 3 { self.point_in::<3>(site) } else { self.point_in::<2>(site) }
+        if self.space.axes == 3 {
+            self.point_in::<3>(site, false)
+        } else {
+            self.point_in::<2>(site, self.space.hexagonal)
+        }
     }
 
     /// Whether the halo is within reach, so that the site may have mirror images.
@@ -188,6 +199,24 @@ impl Grid {
         }
     }
 
+    /// The stretches of the halo that lie beyond a closed edge.
+    pub(crate) fn beyond_edges(&self) -> impl Iterator<Item = std::ops::Range<Site>> + '_ {
+        let Space { size, periodic, .. } = self.space;
+        let [margin, ..] = self.halo;
+        let rows = [1, size[1] + 2 * self.halo[1], size[2] + 2 * self.halo[2]];
+        points(self.halo.map(|halo| -halo), rows).flat_map(move |first| {
+            let is_beyond = |axis: usize| !periodic[axis] && !(0..size[axis]).contains(&first[axis]);
+            let start = self.site(first);
+            let end = start + (size[0] + 2 * margin) as usize;
+            let closed = if periodic[0] { 0 } else { margin as usize };
+            if is_beyond(1) || is_beyond(2) {
+                [start..end, end..end]
+            } else {
+                [start..start + closed, end - closed..end]
+            }
+        })
+    }
+
     /// The sites of each row along x, in the order of an array indexed `[z, y, x]`.
     pub fn rows(&self) -> impl ExactSizeIterator<Item = std::ops::Range<Site>> + Send + '_ {
         (0..self.space.size[1] as usize * self.space.size[2] as usize).map(|row| self.row(row))
@@ -202,7 +231,10 @@ impl Grid {
 
 fn is_possible(space: &Space) -> bool {
     let orders = [space.copy_order, space.contact_order, space.perimeter_order];
-    if !(2..=3).contains(&space.axes) || !orders.iter().all(|order| (1..=6).contains(order)) {
+    if !(2..=3).contains(&space.axes) || !orders.iter().all(|order| (1..=space.highest_order()).contains(order)) {
+        return false;
+    }
+    if space.hexagonal && (space.axes == 3 || (space.periodic[1] && space.size[1] % 2 == 1)) {
         return false;
     }
     let has_room = |axis: usize| {

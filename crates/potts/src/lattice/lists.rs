@@ -1,6 +1,6 @@
 //! Adding sites to the border lists outside the sweep.
 
-use morula_base::space::{Point, plus};
+use morula_base::space::Point;
 
 use super::PackedLattice;
 use super::grid::{Site, beside};
@@ -54,7 +54,7 @@ impl PackedLattice {
             let neighbour = beside(site, self.grid.copy.offsets[index]);
             if self.listed[neighbour] == 0
                 && wanted(self.labels[site], self.labels[neighbour])
-                && let Some(there) = self.space().wrap(plus(at, self.grid.copy.steps[index]))
+                && let Some(there) = self.space().wrap(self.space().beside(at, self.grid.copy.steps[index]))
             {
                 self.list(there);
             }

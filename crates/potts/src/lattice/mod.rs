@@ -104,13 +104,8 @@ impl PackedLattice {
         let grid = Grid::new(space);
         let length = grid.padded_sites() + SLACK;
         let mut labels = Array::zeroed(length);
-        for axis in (0..space.axes).filter(|&axis| !space.periodic[axis]) {
-            let inside = space.size[axis] as usize * grid.stride[axis];
-            let halo = grid.halo[axis] as usize * grid.stride[axis];
-            for line in labels[..grid.padded_sites()].chunks_exact_mut(inside + 2 * halo) {
-                line[..halo].fill(OUTSIDE);
-                line[halo + inside..].fill(OUTSIDE);
-            }
+        for stretch in grid.beyond_edges() {
+            labels[stretch].fill(OUTSIDE);
         }
         let physics = Physics { temperature: 0.0, geometric_mean: true, adhesion: vec![Vec::new(); kinds] };
         PackedLattice {
@@ -372,6 +367,13 @@ impl PackedLattice {
                 }
             }
         });
+    }
+
+    /// Visits a cell's sites, each with its fine point as the box's sums count it.
+    #[inline]
+    pub fn for_each_fine_point(&self, slot: Slot, mut visit: impl FnMut(Site, Point)) {
+        let bounds = &self.bounds[slot];
+        self.for_each_site(slot, |site, within| visit(site, bounds.fine(within, self.space().hexagonal)));
     }
 
     pub fn sites(&self, slot: Slot) -> Vec<Site> {

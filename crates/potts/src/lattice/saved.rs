@@ -158,8 +158,8 @@ impl PackedLattice {
                 return None;
             }
             volumes[cell] += 1;
-            for axis in 0..3 {
-                sums[cell][axis] += i64::from(within[axis]);
+            for (sum, along) in sums[cell].iter_mut().zip(saved.bounds[cell].fine(within, self.space().hexagonal)) {
+                *sum += i64::from(along);
             }
         }
         let sums_agree = saved.bounds.iter().map(|bounds| bounds.sums).eq(sums);

@@ -58,7 +58,8 @@ mod tests {
     /// Fifty cells, each sprinkled over the lattice from its middle on, so that boxes wrap over periodic edges.
     fn sprinkled(size: Point, periodic: [bool; 3]) -> PackedLattice {
         let axes = if size[2] == 1 { 2 } else { 3 };
-        let space = Space { axes, size, periodic, copy_order: 2, contact_order: 2, perimeter_order: 2 };
+        let space =
+            Space { periodic, copy_order: 2, contact_order: 2, perimeter_order: 2, ..Space::square(axes, size) };
         let mut lattice = PackedLattice::new(space, 1);
         lattice.border.crowded = false;
         let slots: Vec<_> = (1..=50).map(|id| lattice.admit(id, 0, id % 7 == 0)).collect();

@@ -64,7 +64,10 @@ impl PackedLattice {
             return true;
         }
         let reach = self.grid.halo.map(|halo| halo.min(self.grid.perimeter.reach));
-        let first = self.grid.site([0, 1, 2].map(|axis| corner[axis] - reach[axis]));
+        let low = [0, 1, 2].map(|axis| corner[axis] - reach[axis]);
+        let first = self.grid.site(low);
+        // Every second row of the hexagonal lattice begins one place later.
+        let shift = |y: usize| if self.space().hexagonal { (y + (low[1] & 1) as usize) / 2 } else { 0 };
         let [width, height, depth] = [0, 1, 2].map(|axis| (extent[axis] + 2 * reach[axis]) as usize);
         let [_, row, plane] = self.grid.stride;
         let mut found = [0_u32; LANES];
@@ -73,7 +76,7 @@ impl PackedLattice {
                 // The last lanes overlap those before, so as not to look further than the box.
                 let top = first + z * plane + x.min(width.saturating_sub(LANES));
                 for y in 0..height {
-                    for (found, &label) in found.iter_mut().zip(lanes(labels, top + y * row)) {
+                    for (found, &label) in found.iter_mut().zip(lanes(labels, top + y * row + shift(y))) {
                         *found |= if label == MEDIUM { u32::MAX } else { 0 };
                     }
                 }
@@ -142,16 +145,18 @@ impl PackedLattice {
 
     pub fn moments(&self, slot: Slot) -> Moments {
         let mut products = [[0_i128; 3]; 3];
-        self.for_each_site(slot, |_, within| {
+        self.for_each_fine_point(slot, |_, fine| {
             for (a, b) in [(0, 0), (0, 1), (0, 2), (1, 1), (1, 2), (2, 2)] {
-                products[a][b] += i128::from(i64::from(within[a]) * i64::from(within[b]));
+                products[a][b] += i128::from(i64::from(fine[a]) * i64::from(fine[b]));
             }
         });
         let volume = self.volume(slot).max(1.0);
         let sums = self.bounds[slot].sums.map(i128::from);
         // Whole numbers up to the last division, so that a symmetric cell has exactly equal moments.
         let central = |a: usize, b: usize| (products[a.min(b)][a.max(b)] * volume as i128 - sums[a] * sums[b]) as f64;
-        Moments::of([0, 1, 2].map(|a| [0, 1, 2].map(|b| central(a, b) / (volume * volume))), self.dimensions())
+        let spacing = self.space().fine_spacing();
+        let moment = |a: usize, b: usize| central(a, b) / (volume * volume) * (spacing[a] * spacing[b]);
+        Moments::of([0, 1, 2].map(|a| [0, 1, 2].map(|b| moment(a, b))), self.dimensions())
     }
 }
 

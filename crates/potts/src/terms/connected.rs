@@ -70,6 +70,24 @@ const fn joins_its_faces(sites: u32) -> bool {
     faces != 0
 }
 
+/// The block's bit for each of a site's Moore neighbours, in their order.
+#[inline(always)]
+pub const fn bits_of_neighbours(axes: usize, hexagonal: bool) -> &'static [u8] {
+    match axes {
+        2 if hexagonal => &[9, 10, 12, 14, 16, 17],
+        2 => &[9, 10, 11, 12, 14, 15, 16, 17],
+        _ => &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26],
+    }
+}
+
+/// Whether the set bits form exactly one group on the hexagonal lattice, whose six steps are in the same block.
+pub fn is_one_arc(sites: u32) -> bool {
+    const RING: [u32; 6] = [9, 10, 14, 17, 16, 12];
+    let ring = RING.iter().fold(0, |ring, bit| 2 * ring + (sites >> bit & 1));
+    let starts = ring & !(ring << 1 | ring >> 5);
+    starts.count_ones() == 1 || ring == 0b11_1111
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -17,10 +17,15 @@ pub fn space(size: &[i32], periodic: &str) -> Space {
         axes,
         size: [0, 1, 2].map(|axis| size.get(axis).copied().unwrap_or(1)),
         periodic: ['x', 'y', 'z'].map(|axis| periodic.contains(axis)),
+        hexagonal: false,
         copy_order: axes,
         contact_order: axes,
         perimeter_order: axes,
     }
+}
+
+pub fn hexagonal(size: [i32; 2], periodic: &str) -> Space {
+    Space { hexagonal: true, copy_order: 1, contact_order: 1, perimeter_order: 1, ..space(&size, periodic) }
 }
 
 pub fn held_at(volume: f64, strength: f64) -> CellParameters<'static> {

@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use morula_base::space::Space;
 use morula_base::threads::OneThread;
 
-use super::culture::{Culture, space};
+use super::culture::{Culture, hexagonal, space};
 use crate::lattice::SavedLattice;
 use crate::lattice::border::Slab;
 use crate::pool::ThreadPool;
@@ -26,6 +26,9 @@ fn a_space_whose_sites_or_neighbours_cannot_be_numbered_is_refused() {
         Space { size: [9, 0, 1], ..square },
         Space { size: [9, 9, 2], ..square },
         Space { copy_order: 7, ..square },
+        Space { copy_order: 5, ..hexagonal([9, 9], "") },
+        Space { hexagonal: true, ..space(&[9; 3], "") },
+        hexagonal([9, 9], "y"),
         space(&[2, 9], "x"),
         space(&[1 << 20; 3], ""),
     ] {

@@ -3,7 +3,7 @@
 use morula_base::space::{Space, plus};
 use proptest::prelude::*;
 
-use super::culture::{Culture, held_at, space};
+use super::culture::{Culture, held_at, hexagonal, space};
 use crate::kernel::Tuning;
 use crate::{CellParameters, Physics};
 
@@ -26,15 +26,18 @@ prop_compose! {
         size in prop_oneof![prop::collection::vec(7..28, 2), prop::collection::vec(7..12, 3)],
         periodic in any::<[bool; 3]>(),
         orders in prop::option::of([1..=6_usize, 1..=6_usize, 1..=6_usize]),
-        (geometric_mean, adhesion_by_cell, has_terms) in any::<(bool, bool, bool)>(),
+        (geometric_mean, adhesion_by_cell, has_terms, is_hexagonal) in any::<(bool, bool, bool, bool)>(),
         kinds in prop::sample::select(vec![4, 10]),
         pitch in prop::sample::select(vec![4, 7]),
         seed: u64,
     ) -> Case {
-        let mut space = space(&size, "");
+        let mut space = match size[..] {
+            [width, height] if is_hexagonal => hexagonal([width, height + height % 2 * i32::from(periodic[1])], ""),
+            _ => space(&size, ""),
+        };
         space.periodic[..size.len()].copy_from_slice(&periodic[..size.len()]);
         if let Some(orders) = orders {
-            [space.copy_order, space.contact_order, space.perimeter_order] = orders;
+            [space.copy_order, space.contact_order, space.perimeter_order] = orders.map(|order| (order - 1) % space.highest_order() + 1);
         }
         Case { space, geometric_mean, adhesion_by_cell, kinds, has_terms, pitch, seed }
     }
@@ -78,7 +81,7 @@ impl Case {
 
 proptest! {
     #![proptest_config(ProptestConfig {
-        cases: if IS_SLOW { 16 } else { 48 },
+        cases: if IS_SLOW { 20 } else { 64 },
         rng_seed: prop::test_runner::RngSeed::Fixed(1),
         failure_persistence: None,
         ..ProptestConfig::default()

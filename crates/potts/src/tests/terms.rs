@@ -58,7 +58,7 @@ impl Term for FacesTerm {
 
     fn change(&self, copy: &Attempt, gainer: Option<&Faces>, _: Option<&Faces>) -> f64 {
         let Some(centre) = copy.gainer_centre() else { return 0.0 };
-        let outwards = copy.grid().separation(centre, copy.target().map(f64::from));
+        let outwards = copy.grid().separation(centre, copy.grid().space.position(copy.target()));
         0.01 * f64::from(gainer.unwrap().faces) + 0.1 * vector::dot(outwards, outwards)
     }
 

@@ -27,7 +27,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use morula_base::limits;
-use morula_base::space::{AXIS_NAMES, Space};
+use morula_base::space::{AXIS_NAMES, Point, Space};
 
 pub use self::edit::edit;
 pub use self::problems::{Problem, Problems, Remarks};
@@ -189,15 +189,19 @@ impl<'a> Checker<'a> {
                 periodic[axis as usize] = true;
             }
         }
+        let hexagonal = self.is_hexagonal(&scene.lattice, size, periodic);
+        let bare = Space { periodic, hexagonal, ..Space::square(axes, size) };
+        let highest = bare.highest_order() as i64;
         let orders = &scene.neighbour_order;
         let [copy_order, contact_order, perimeter_order] =
             [("copy", &orders.copy), ("contact", &orders.contact), ("perimeter", &orders.perimeter)].map(
                 |(name, order)| {
                     let path = format!("neighbour_order.{name}");
-                    order.as_ref().map_or(axes, |order| self.whole(&path, order, Dimension::NONE, 1, 6) as usize)
+                    let whole = |order| self.whole(&path, order, Dimension::NONE, 1, highest) as usize;
+                    order.as_ref().map_or(bare.moore_order(), whole)
                 },
             );
-        let space = Space { axes, size, periodic, copy_order, contact_order, perimeter_order };
+        let space = Space { copy_order, contact_order, perimeter_order, ..bare };
         let least = 2 * space.widest_reach() + 1;
         for axis in (0..axes).filter(|&axis| periodic[axis] && size[axis] < least) {
             let name = AXIS_NAMES[axis];
@@ -207,6 +211,22 @@ impl<'a> Checker<'a> {
             );
         }
         space
+    }
+
+    fn is_hexagonal(&mut self, written: &syntax::Lattice, size: Point, periodic: [bool; 3]) -> bool {
+        if written.shape == syntax::LatticeShape::Square {
+            return false;
+        }
+        if self.names.axes == 3 {
+            self.flag("lattice.shape", "the hexagonal lattice has two dimensions only, and this `size` has three");
+            return false;
+        }
+        let rows = size[1];
+        if periodic[1] && rows % 2 == 1 {
+            let message = format!("a hexagonal lattice that is periodic in y needs an even size along y, not {rows}");
+            self.flag("lattice.size", message);
+        }
+        true
     }
 
     fn name(&mut self, path: &str, name: &str) {

@@ -16,9 +16,10 @@ pub fn summary(model: &Model, remarks: &Remarks) -> String {
     let names = &model.names;
     let periodic: Vec<_> = (0..3).filter(|&axis| space.periodic[axis]).map(|axis| ["X", "Y", "Z"][axis]).collect();
     let edges = if periodic.is_empty() { "closed".into() } else { format!("periodic in {}", periodic.join(", ")) };
+    let shape = if space.hexagonal { "hexagonal, " } else { "" };
     let cells: usize = model.cells.iter().map(Placement::count).sum();
     let mut lines = vec![
-        format!("lattice: {} ({} sites), {edges}", space.describe(), space.sites()),
+        format!("lattice: {} ({} sites), {shape}{edges}", space.describe(), space.sites()),
         format!("run: {} steps at temperature {}", model.steps, model.temperature),
         format!("placed: {cells} cells"),
     ];
@@ -67,7 +68,7 @@ pub fn summary(model: &Model, remarks: &Remarks) -> String {
 }
 
 fn in_real_units(model: &Model, Units { site, step }: Units) -> String {
-    let sides = model.space.size[..model.space.axes].iter().map(|&sites| length(f64::from(sites) * site));
+    let sides = model.space.extent().into_iter().take(model.space.axes).map(|side| length(side * site));
     format!(
         "units: a site is {} and a step {}, so the lattice is {} and the run {}",
         length(site),

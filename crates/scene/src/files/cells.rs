@@ -10,6 +10,7 @@ use crate::model::KindIndex;
 use crate::model::names::{Names, unknown};
 use crate::model::parameter::Parameter;
 use crate::model::placement::ListedCell;
+use crate::model::units::brief;
 use crate::quoted;
 
 const KIND: &[&str] = &["kind", "type", "cell_type"];
@@ -234,12 +235,16 @@ impl CellTable<'_> {
 }
 
 fn on_lattice(at: f64, axis: usize, space: &Space) -> Result<f64, String> {
-    let size = f64::from(space.size[axis]);
+    let size = space.extent()[axis];
     if space.periodic[axis] && at.is_finite() {
         Ok(at.rem_euclid(size))
     } else if (-0.5..=size).contains(&at) {
         Ok(at)
     } else {
-        Err(format!("{} = {at} lies outside the lattice (0 to {size}); see `scale` and `offset`", AXIS_NAMES[axis]))
+        Err(format!(
+            "{} = {at} lies outside the lattice (0 to {}); see `scale` and `offset`",
+            AXIS_NAMES[axis],
+            brief(size)
+        ))
     }
 }

@@ -179,7 +179,11 @@ strict! {
     pub struct Lattice {
         pub size: Vec<Number>,
         #[serde(default, skip_serializing_if = "is_default")] pub periodic: Vec<Axis>,
+        #[serde(default, skip_serializing_if = "is_default")] pub shape: LatticeShape,
     }
+
+    #[derive(Copy, Default)]
+    pub enum LatticeShape { #[default] Square, Hexagonal }
 
     #[derive(Copy)]
     pub enum Axis { X, Y, Z }

@@ -41,7 +41,7 @@ impl Fractions {
 /// Features. Without a tile, the list must not be empty.
 #[inline(never)]
 #[target_feature(enable = "avx2")]
-pub unsafe fn draw<const AXES: usize>(
+pub unsafe fn draw<const AXES: usize, const HEXAGONAL: bool>(
     lattice: &SharedLattice,
     targets: &Targets,
     list: &[u32],
@@ -62,6 +62,9 @@ pub unsafe fn draw<const AXES: usize>(
                     let at =
                         _mm256_min_epu32(unwrapped, _mm256_sub_epi32(unwrapped, splat(grid.space.size[axis] as u32)));
                     sites = _mm256_add_epi32(sites, _mm256_mullo_epi32(at, splat(grid.stride[axis] as u32)));
+                    if HEXAGONAL {
+                        sites = _mm256_add_epi32(sites, _mm256_srli_epi32::<1>(at));
+                    }
                 }
                 store(&mut batch.targets, first, sites);
                 store(&mut batch.neighbours, first, fractions.choose(targets.neighbour));

@@ -1,4 +1,5 @@
-//! The loops in AVX2. One register holds the eight neighbours of a site within a plane.
+//! The loops in AVX2. One register holds the eight neighbours of a site within a plane. The six of the hexagonal
+//! lattice are among the same eight places in memory.
 
 mod batch;
 mod lanes;
@@ -15,9 +16,9 @@ use super::unchecked::Unchecked;
 use crate::lattice::grid::{Site, beside};
 use crate::lattice::label::{FROZEN, Label, MEDIUM, OUTSIDE, OWNER_MASK, kind_number};
 
-pub struct Avx2<const PLAIN: bool>;
+pub struct Avx2<const PLAIN: bool, const HEXAGONAL: bool>;
 
-define_entry_points!(Avx2<false>, Avx2<true>, #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]);
+define_entry_points!(Avx2<false, HEXAGONAL>, Avx2<true, HEXAGONAL>, #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]);
 
 pub fn is_available() -> bool {
     is_x86_feature_detected!("avx2")
@@ -129,8 +130,13 @@ unsafe fn wide_contact_change(lattice: &SharedLattice, target: Site, new: Label,
     }
 }
 
-impl<const PLAIN: bool> Instructions for Avx2<PLAIN> {
+impl<const PLAIN: bool, const HEXAGONAL: bool> Instructions for Avx2<PLAIN, HEXAGONAL> {
     const PLAIN: bool = PLAIN;
+
+    #[inline(always)]
+    fn is_hexagonal(_: &SharedLattice) -> bool {
+        HEXAGONAL
+    }
 
     #[inline(always)]
     fn prefetch<T>(address: *const T) {
@@ -145,7 +151,7 @@ impl<const PLAIN: bool> Instructions for Avx2<PLAIN> {
         new: Label,
         old: Label,
     ) -> ContactChange {
-        let near = if PLAIN { Some(&Near::ALL[AXES - 2]) } else { lattice.registers.near.as_ref() };
+        let near = if PLAIN { Some(Near::moore(AXES, HEXAGONAL)) } else { lattice.registers.near.as_ref() };
         let has_table = PLAIN || lattice.has_adhesion_rows();
         // SAFETY: Features, Inside, Labels and Apart, by the contract of `Instructions`. A plain lattice has a table by
         // owner (`is_plain`). The offsets of `near` lead to Moore neighbours.
@@ -204,6 +210,9 @@ impl<const PLAIN: bool> Instructions for Avx2<PLAIN> {
                 if register == 3 {
                     same = _mm256_blend_epi32::<0xfc>(same, zero);
                 }
+                if HEXAGONAL {
+                    same = _mm256_and_si256(same, load(&Near::moore(AXES, true).contact_lanes[0]));
+                }
                 let left = _mm256_sub_epi32(neighbours(lattice, &lattice.expiry, site, register), splat(lattice.now));
                 let active = _mm256_cmpgt_epi32(left, zero);
                 *activities = _mm256_and_si256(left, _mm256_and_si256(same, active));
@@ -223,7 +232,7 @@ impl<const PLAIN: bool> Instructions for Avx2<PLAIN> {
             // Volatile, so that these stay plain loads: with microcode against Downfall, a gather takes twice as long.
             let halves = Unchecked::reading(&*(&raw const activities).cast::<[u16; 64]>());
             let mut logarithm = table.of_activity[activity as u16 as usize];
-            for lane in 0..moore(AXES) {
+            for lane in (0..moore(AXES, false)).filter(|lane| Near::moore(AXES, HEXAGONAL).contact >> lane & 1 == 1) {
                 logarithm += table.of_activity[usize::from(halves.at(2 * lane).read_volatile())];
             }
             Some(ActivitySum { sum: logarithm as u32, count })
@@ -232,7 +241,7 @@ impl<const PLAIN: bool> Instructions for Avx2<PLAIN> {
 
     #[inline(always)]
     unsafe fn is_border<const AXES: usize>(lattice: &SharedLattice, target: Site) -> bool {
-        let wanted = if PLAIN { Some(Near::ALL[AXES - 2].contact) } else { lattice.registers.copy_bits };
+        let wanted = if PLAIN { Some(Near::moore(AXES, HEXAGONAL).contact) } else { lattice.registers.copy_bits };
         // SAFETY: Features, Inside and Apart, by the contract of `Instructions`.
         unsafe {
             let Some(wanted) = wanted else { return Portable::is_border::<AXES>(lattice, target) };
@@ -254,7 +263,7 @@ impl<const PLAIN: bool> Instructions for Avx2<PLAIN> {
         batch: &mut Batch,
     ) {
         // SAFETY: Features, and a list that is not empty, by the contract of `Instructions::draw`.
-        unsafe { batch::draw::<AXES>(lattice, targets, list, words, batch) }
+        unsafe { batch::draw::<AXES, HEXAGONAL>(lattice, targets, list, words, batch) }
     }
 
     #[inline(always)]

@@ -135,7 +135,7 @@ impl Checker<'_> {
             syntax::Placement::Blob { kinds, side, pitch, from, centre, radius, count } => {
                 let kinds = self.weighted_kinds(&format!("{path}.kinds"), kinds);
                 let tiling = self.tiling(path, side, pitch.as_ref(), from.as_ref(), space)?;
-                let middle = space.size.map(|n| f64::from(n - 1) / 2.0);
+                let middle = space.middle_of([0; 3], space.size);
                 let centre = centre
                     .as_ref()
                     .map_or(middle, |centre| self.vector(&format!("{path}.centre"), centre, Dimension::LENGTH));

@@ -24,13 +24,6 @@ struct NearBox {
     squared_distance: f64,
 }
 
-/// A layer of boxes across one axis, as seen from a blob's centre.
-#[derive(Clone, Copy)]
-struct Layer {
-    corner: i32,
-    apart: f64,
-}
-
 impl Tiling {
     fn total(&self) -> u64 {
         self.count.iter().map(|&n| n as u64).product()
@@ -42,25 +35,20 @@ impl Tiling {
 
     /// The boxes whose centres are within `radius` of `centre`.
     fn near(&self, centre: [f64; 3], radius: f64, space: &Space) -> Result<Vec<NearBox>, String> {
+        let apart = |corner: Point| space.separation(centre, space.middle_of(corner, self.side));
+        // On the hexagonal lattice a box's x depends a little on its row.
+        let reach = radius + if space.hexagonal { 0.5 } else { 0.0 };
         let layers = [0, 1, 2].map(|axis| {
-            let size = f64::from(space.size[axis]);
-            let all = (0..self.count[axis]).map(|index| {
-                let corner = self.from[axis] + index * self.pitch[axis];
-                let apart = f64::from(corner) + f64::from(self.side[axis] - 1) / 2.0 - centre[axis];
-                Layer {
-                    corner,
-                    apart: if space.periodic[axis] { apart - size * (apart / size).round() } else { apart },
-                }
-            });
-            all.filter(|layer| layer.apart.abs() <= radius).collect::<Vec<_>>()
+            let all = (0..self.count[axis]).map(|index| self.from[axis] + index * self.pitch[axis]);
+            all.filter(|&layer| apart([layer; 3])[axis].abs() <= reach).collect::<Vec<_>>()
         });
         if layers.iter().map(Vec::len).product::<usize>() > 2 * limits::LIVING_CELLS {
             return Err(too_many());
         }
         let boxes = points([0; 3], layers.each_ref().map(|layers| layers.len() as i32)).map(|index| {
-            let own = [0, 1, 2].map(|axis| layers[axis][index[axis] as usize]);
-            let apart = own.map(|layer| layer.apart);
-            NearBox { corner: own.map(|layer| layer.corner), squared_distance: vector::dot(apart, apart) }
+            let corner = [0, 1, 2].map(|axis| layers[axis][index[axis] as usize]);
+            let apart = apart(corner);
+            NearBox { corner, squared_distance: vector::dot(apart, apart) }
         });
         Ok(boxes.filter(|near| near.squared_distance <= radius * radius).collect())
     }

@@ -1,4 +1,10 @@
 //! The lattice's size, edges and neighbourhoods.
+//!
+//! A *step* leads from a site to another, and is the same from every site. On the square lattice it is the difference
+//! of their coordinates. On the hexagonal one its y runs along the slanted line of sites down and to the left, so take
+//! it with [`Space::beside`], and measure it with [`Space::displacement`].
+
+mod geometry;
 
 /// Whole-number coordinates; z is 0 in two dimensions.
 pub type Point = [i32; 3];
@@ -11,27 +17,55 @@ pub struct Space {
     /// 1 along z in two dimensions.
     pub size: Point,
     pub periodic: [bool; 3],
+    /// Whether even rows lie half a site to the right, and rows so close that a site has six neighbours 1 away.
+    pub hexagonal: bool,
     pub copy_order: usize,
     pub contact_order: usize,
     pub perimeter_order: usize,
 }
 
 impl Space {
+    /// A closed square lattice, whose neighbourhoods are all of the first order.
+    pub const fn square(axes: usize, size: Point) -> Space {
+        Space {
+            axes,
+            size,
+            periodic: [false; 3],
+            hexagonal: false,
+            copy_order: 1,
+            contact_order: 1,
+            perimeter_order: 1,
+        }
+    }
+
     pub fn sites(&self) -> usize {
         self.size.iter().map(|&n| n as usize).product()
     }
 
-    /// The order that holds the 8 or 26 nearest sites.
+    /// The order that holds the sites that touch one: 8, 26, or 6 on the hexagonal lattice.
     pub fn moore_order(&self) -> usize {
-        self.axes
+        if self.hexagonal { 1 } else { self.axes }
+    }
+
+    /// The squared distance to the furthest neighbours of each order.
+    fn shells(&self) -> &'static [i64] {
+        match self.axes {
+            2 if self.hexagonal => &[1, 3, 4, 7],
+            2 => &[1, 2, 4, 5, 8, 9],
+            _ => &[1, 2, 3, 4, 5, 6],
+        }
+    }
+
+    pub fn highest_order(&self) -> usize {
+        self.shells().len()
     }
 
     /// The steps to the neighbours of orders 1 to `order`, with x changing fastest.
     pub fn neighbourhood(&self, order: usize) -> Vec<Point> {
-        let squared_radius = if self.axes == 2 { [1, 2, 4, 5, 8, 9] } else { [1, 2, 3, 4, 5, 6] }[order - 1];
+        let squared_radius = self.shells()[order - 1];
         let depth = if self.axes == 2 { 0 } else { 3 };
         points([-3, -3, -depth], [7, 7, 2 * depth + 1])
-            .filter(|step| (1..=squared_radius).contains(&step.iter().map(|d| d * d).sum::<i32>()))
+            .filter(|&step| (1..=squared_radius).contains(&self.squared_length(step)))
             .collect()
     }
 
@@ -51,25 +85,6 @@ impl Space {
             }
         }
         Some(at)
-    }
-
-    /// A site's position in whole multiples of [`Space::fine_spacing`], in which sums over sites are exact.
-    #[inline]
-    pub fn fine_point(&self, at: Point) -> Point {
-        at
-    }
-
-    #[inline]
-    pub fn fine_spacing(&self) -> [f64; 3] {
-        [1.0; 3]
-    }
-
-    /// Where a site lies. Centroids, lengths and directions go by this.
-    #[inline]
-    pub fn position(&self, at: Point) -> [f64; 3] {
-        let fine = self.fine_point(at);
-        let spacing = self.fine_spacing();
-        [0, 1, 2].map(|axis| f64::from(fine[axis]) * spacing[axis])
     }
 
     /// The place of a site in an array indexed `[z, y, x]`.
@@ -104,8 +119,7 @@ mod tests {
     #[test]
     fn neighbourhoods_are_shells_by_distance() {
         for (axes, counts) in [(2, [4, 8, 12, 20, 24, 28]), (3, [6, 18, 26, 32, 56, 80])] {
-            let space =
-                Space { axes, size: [9; 3], periodic: [false; 3], copy_order: 1, contact_order: 1, perimeter_order: 1 };
+            let space = Space::square(axes, [9; 3]);
             assert_eq!([1, 2, 3, 4, 5, 6].map(|order| space.neighbourhood(order).len()), counts);
         }
     }
