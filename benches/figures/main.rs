@@ -77,6 +77,15 @@ fn options() {
     }
 }
 
+fn hexagonal() {
+    for name in ["sorting", "act-dense"] {
+        let shapes = ["Hexagonal", "Square"].map(|shape| workload(name, &[("lattice.shape", shape)]));
+        let mut pair = shapes.map(|scene| warm(&scene, plain()));
+        let times = (0..15).map(|_| pair.each_mut().map(|side| seconds_an_attempt(side, 16)));
+        println!("{name}, a hexagonal attempt over a square one: {:.2}", median(times.map(|[a, b]| a / b)));
+    }
+}
+
 /// Two runs at once: on two threads each, over on one each.
 fn crowding(name: &str) {
     let mut pairs = [2, 1].map(|threads| [0, 1].map(|_| warm(&workload(name, &[]), plain().threads(threads))));
@@ -223,7 +232,8 @@ fn main() {
     {
         return size::measure(workload, size);
     }
-    let figures: [(&str, fn()); 10] = [
+    let figures: [(&str, fn()); 11] = [
+        ("hexagonal", hexagonal),
         ("options", options),
         ("threads", threads),
         ("growth", growth),

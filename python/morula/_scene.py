@@ -28,8 +28,12 @@ def examples() -> list[str]:
 class Scene:
     """The description of an experiment. The keywords are the fields of a scene file."""
 
-    def __init__(self, *, size: Sequence[int | str], periodic: Sequence[str] = (), **fields: object) -> None:
-        lattice = {"size": size, "periodic": [axis.upper() for axis in periodic]}
+    def __init__(
+        self, *, size: Sequence[int | str], periodic: Sequence[str] = (), shape: str | None = None, **fields: object
+    ) -> None:
+        lattice: dict[str, object] = {"size": size, "periodic": [axis.upper() for axis in periodic]}
+        if shape is not None:
+            lattice["shape"] = shape.capitalize()
         self._native = _native.Scene(to_ron({"lattice": lattice, "kinds": {}, **fields}, ""))
 
     @classmethod

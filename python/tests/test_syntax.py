@@ -62,6 +62,13 @@ def test_units_equations_triggers_and_reacting_fields(tmp_path):
     assert simulation.field("food")[:, 0].min() > 0
 
 
+def test_the_hexagonal_lattice():
+    scene = Scene(size=[8, 6], shape="hexagonal", temperature=1, steps=1, fields={"c": {"initial": "x"}})
+    assert "hexagonal" in scene.check()
+    assert list(Simulation(scene).field("c")[:3, 0]) == [0.5, 0, 0.5]
+    assert "hexagonal" not in scene.set("lattice.shape", "Square").check()
+
+
 def test_a_name_of_ones_own_is_no_field_of_the_scene():
     assert at_path("kinds.a.equations.custom.effect", "1 - effect") == '"1 - effect"'
     assert at_path("outputs", {"cells": "1 min"}) == '(cells: "1 min")'

@@ -20,7 +20,7 @@ const ROUNDING: f64 = 1e-12;
 /// All but what a formula adds.
 pub fn plain(spec: &FieldSpec, space: &Space) -> Vec<f64> {
     let lowest = if spec.is_signed || spec.initial_formula.is_some() { f64::MIN } else { 0.0 };
-    let linear = |at: [i32; 3]| (spec.initial + vector::dot(spec.gradient, at.map(f64::from))).max(lowest);
+    let linear = |at: [i32; 3]| (spec.initial + vector::dot(spec.gradient, space.position(at))).max(lowest);
     let mut values: Vec<f64> = points([0; 3], space.size).map(linear).collect();
     set_listed(spec, &mut values);
     values

@@ -105,10 +105,10 @@ impl Sites<'_> {
     fn position(&self, axis: usize, first: usize, column: &mut [f64]) {
         let height = self.lattice.size()[1] as usize;
         for (row, values) in self.rows(first, column) {
+            let start = self.lattice.space().position([0, (row % height) as i32, (row / height) as i32]);
             match axis {
-                0 => (0..).zip(values).for_each(|(x, value)| *value = f64::from(x)),
-                1 => values.fill((row % height) as f64),
-                _ => values.fill((row / height) as f64),
+                0 => (0..).zip(values).for_each(|(x, value)| *value = start[0] + f64::from(x)),
+                _ => values.fill(start[axis]),
             }
         }
     }

@@ -4,8 +4,8 @@ use bevy_app::App;
 use bevy_ecs::reflect::AppTypeRegistry;
 
 use crate::{
-    Activity, Amounts, Cell, Compartment, Contains, Fixed, Flow, Heading, Inside, Length, Link, Organelle, Owner, Parameters,
-    PartOf, Parts, Position, Width, cells,
+    Activity, Amounts, Cell, Compartment, Contains, Fixed, Flow, Heading, Inside, Length, Link, Organelle, Owner,
+    Parameters, PartOf, Parts, Position, Width, cells,
 };
 
 pub fn plugin(app: &mut App) {

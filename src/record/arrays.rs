@@ -3,7 +3,7 @@
 use std::fmt::Write as _;
 use std::io::{self, Write};
 
-use morula_base::space::Point;
+use morula_base::space::{Space, points};
 use morula_potts::lattice::label::kind_number;
 use npyz::WriterBuilder;
 
@@ -29,7 +29,7 @@ fn xml_escaped(text: &str) -> String {
 
 /// One step's arrays. A site is a point.
 pub struct Image {
-    size: Point,
+    space: Space,
     /// Of each site's cell.
     slots: Vec<u32>,
     arrays: Vec<(String, Values)>,
@@ -41,6 +41,8 @@ enum Values {
     WholeBySite(Vec<u32>),
     NumberByCell(Vec<f64>),
     NumberBySite(Vec<f64>),
+    /// The vector from each point of the image to its site of the hexagonal lattice.
+    Shifts,
 }
 
 /// The bytes of an array that are compressed as one.
@@ -61,6 +63,14 @@ fn pack<T, const BYTES: usize>(sites: &[T], bytes_of: impl Fn(&T) -> [u8; BYTES]
     Ok(blocks.concat())
 }
 
+/// An image's columns are straight, so they stand halfway between the even rows of the hexagonal lattice and the odd.
+const MEAN_SHIFT: f64 = 0.25;
+
+fn shifts(space: &Space) -> Vec<f32> {
+    let shift = |[_, y, _]: [i32; 3]| [(space.position([0, y, 0])[0] - MEAN_SHIFT) as f32, 0.0, 0.0];
+    points([0; 3], space.size).flat_map(shift).collect()
+}
+
 impl Image {
     pub fn of(around: Surroundings) -> Image {
         let packed = &around.lattice.packed;
@@ -72,6 +82,9 @@ impl Image {
             ("kind".to_string(), Values::WholeByCell(kinds)),
             ("activity".to_string(), Values::WholeBySite(around.lattice.activities())),
         ];
+        if model.space.hexagonal {
+            arrays.push(("shift".to_string(), Values::Shifts));
+        }
         let mut add = |name: &str, prefix: &str, values: Values| {
             let mut name = fit_for_xml(name);
             while arrays.iter().any(|(taken, _)| *taken == name) {
@@ -86,7 +99,7 @@ impl Image {
         for (name, column) in &model.outputs.columns {
             add(name, "column", Values::NumberByCell(tables::column_by_slot(around, column, 0.0)));
         }
-        Image { size: around.lattice.size(), slots: packed.map_sites(|site| packed.slot_at(site) as u32), arrays }
+        Image { space: model.space, slots: packed.map_sites(|site| packed.slot_at(site) as u32), arrays }
     }
 
     pub fn write(self, out: &mut dyn Write) -> io::Result<()> {
@@ -94,7 +107,9 @@ impl Image {
         let mut data = Vec::new();
         let mut offset = 0;
         for (name, values) in self.arrays {
+            let components = if matches!(values, Values::Shifts) { r#" NumberOfComponents="3""# } else { "" };
             let (form, bytes) = match values {
+                Values::Shifts => ("Float32", pack(&shifts(&self.space), |value| value.to_le_bytes())?),
                 Values::WholeByCell(cells) => {
                     ("UInt32", pack(&self.slots, |&slot| cells[slot as usize].to_le_bytes())?)
                 }
@@ -105,17 +120,21 @@ impl Image {
                 Values::NumberBySite(sites) => ("Float64", pack(&sites, |value| value.to_le_bytes())?),
             };
             let name = xml_escaped(&name);
-            let _ =
-                writeln!(listing, r#"<DataArray type="{form}" Name="{name}" format="appended" offset="{offset}"/>"#);
+            let _ = writeln!(
+                listing,
+                r#"<DataArray type="{form}" Name="{name}"{components} format="appended" offset="{offset}"/>"#
+            );
             offset += bytes.len();
             data.push(bytes);
         }
-        let extent = self.size.map(|n| format!("0 {}", n - 1)).join(" ");
+        let [origin, spacing] =
+            if self.space.hexagonal { [MEAN_SHIFT, self.space.fine_spacing()[1]] } else { [0.0, 1.0] };
+        let extent = self.space.size.map(|n| format!("0 {}", n - 1)).join(" ");
         write!(
             out,
             r#"<?xml version="1.0"?>
 <VTKFile type="ImageData" version="1.0" byte_order="LittleEndian" header_type="UInt64" compressor="vtkZLibDataCompressor">
-<ImageData WholeExtent="{extent}" Origin="0 0 0" Spacing="1 1 1">
+<ImageData WholeExtent="{extent}" Origin="{origin} 0 0" Spacing="1 {spacing} 1">
 <Piece Extent="{extent}">
 <PointData Scalars="kind">
 {listing}</PointData>

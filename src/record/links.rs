@@ -16,8 +16,7 @@ const SHORTEST_SHOWN: f64 = 5.0;
 
 /// The image of a place that lies in the lattice.
 fn inside(around: Surroundings, place: [f64; 3]) -> [f64; 3] {
-    let space = &around.model.space;
-    let middle = space.position(space.size.map(|sites| sites - 1)).map(|along| along / 2.0);
+    let middle = around.model.space.middle_of([0; 3], around.model.space.size);
     plus(middle, around.lattice.separation(middle, place))
 }
 

@@ -54,16 +54,18 @@ impl Picture {
         let down = panels.iter().map(|panel| panel.size[1]).max().unwrap_or(1);
         let scale = ((if panels.len() > 1 || across > 3 * down { 1200 } else { 800 }) / across.max(down)).clamp(1, 12);
         let top = MARGIN + if panels.len() > 1 { LINE } else { 0 };
-        let width = (across * scale + MARGIN * (panels.len() + 1)).max(LEAST_WIDTH);
+        let across: usize = panels.iter().map(|panel| panel.pixels(scale)[0]).sum();
+        let down = panels.iter().map(|panel| panel.pixels(scale)[1]).max().unwrap_or(scale);
+        let width = (across + MARGIN * (panels.len() + 1)).max(LEAST_WIDTH);
         let places = flow(&scenery.legend, width);
-        let below = top + down * scale + MARGIN;
+        let below = top + down + MARGIN;
         let caption = below + if scenery.units.is_some() { LINE } else { 0 };
         let mut picture = Picture::blank(width, caption + LINE * (places.last().map_or(0, |place| place[1]) + 1));
-        let mut left = (width - across * scale - MARGIN * (panels.len() - 1)) / 2;
+        let mut left = (width - across - MARGIN * (panels.len() - 1)) / 2;
         for panel in panels {
             picture.text([left, MARGIN], &panel.title);
             picture.panel([left, top], panel, scale);
-            left += panel.size[0] * scale + MARGIN;
+            left += panel.pixels(scale)[0] + MARGIN;
         }
         if let Some(Units { site, step }) = scenery.units {
             picture.text([MARGIN, below], &duration(f64::from(scenery.step) * step));
@@ -113,14 +115,34 @@ impl Picture {
         left
     }
 
-    pub(crate) fn panel(&mut self, [left, top]: [usize; 2], panel: &Panel, scale: usize) {
-        let [width, height] = panel.size;
+    pub(crate) fn panel(&mut self, corner: [usize; 2], panel: &Panel, scale: usize) {
         // At one pixel a site an outline would hide small cells, so it is fainter.
         let darkness = if scale == 1 { 0.35 } else { 0.6 };
-        for (y, sites) in panel.sites.chunks(width).enumerate() {
-            for (x, &(id, colour)) in sites.iter().enumerate() {
-                let other =
-                    |x: usize, y: usize| if x < width && y < height { panel.sites[y * width + x].0 } else { id };
+        match panel.honeycomb {
+            Some(honeycomb) => {
+                self.squares(corner, &honeycomb.spread(&panel.sites, scale), panel.pixels(scale), 1, darkness)
+            }
+            None => self.squares(corner, &panel.sites, panel.size, scale, darkness),
+        }
+        let first_site = panel.honeycomb.map_or([0.5; 2], |honeycomb| honeycomb.middle_of_first_site());
+        for stroke in &panel.links {
+            let ends = stroke.map(|end| [0, 1].map(|axis| (end[axis] + first_site[axis]) * scale as f64));
+            self.line(corner, panel.pixels(scale), ends);
+        }
+    }
+
+    /// Squares of `scale` pixels, with an outline round those of each id.
+    fn squares(
+        &mut self,
+        [left, top]: [usize; 2],
+        sites: &[(u32, Colour)],
+        [width, height]: [usize; 2],
+        scale: usize,
+        darkness: f64,
+    ) {
+        for (y, row) in sites.chunks(width).enumerate() {
+            for (x, &(id, colour)) in row.iter().enumerate() {
+                let other = |x: usize, y: usize| if x < width && y < height { sites[y * width + x].0 } else { id };
                 // Between two cells the line is drawn once; against the medium the cell draws it.
                 let ends = [other(x + 1, y) != id, other(x, y + 1) != id];
                 let starts = [other(x.wrapping_sub(1), y) == 0, other(x, y.wrapping_sub(1)) == 0];
@@ -140,10 +162,6 @@ impl Picture {
                     }
                 }
             }
-        }
-        for stroke in &panel.links {
-            let ends = stroke.map(|end| end.map(|along| (along + 0.5) * scale as f64));
-            self.line([left, top], panel.size.map(|sites| sites * scale), ends);
         }
     }
 

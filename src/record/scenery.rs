@@ -2,11 +2,12 @@
 
 use std::cell::OnceCell;
 
-use morula_base::space::{AXIS_NAMES, Point};
+use morula_base::space::{AXIS_NAMES, Point, Space};
 use morula_potts::lattice::label::kind_number;
 use morula_scene::model::Colouring;
 use morula_scene::model::units::Units;
 
+use super::honeycomb::Honeycomb;
 use super::links::{self, Stroke};
 use super::tables;
 use crate::cells::behaviours::Act;
@@ -58,6 +59,16 @@ impl Section {
         at
     }
 
+    /// How its sites are laid out, unless they are squares.
+    pub fn honeycomb(&self, space: &Space) -> Option<Honeycomb> {
+        let shift = |row: usize| space.position([0, self.point(0, row)[1], 0])[0] / self.every as f64;
+        space.hexagonal.then(|| Honeycomb {
+            size: self.size,
+            shifts: [0, 1].map(shift),
+            row_spacing: space.fine_spacing()[1],
+        })
+    }
+
     /// The sites that it shows, row by row.
     fn points(&self) -> impl Iterator<Item = Point> {
         (0..self.size[0] * self.size[1]).map(|n| self.point(n % self.size[0], n / self.size[0]))
@@ -70,6 +81,14 @@ pub struct Panel {
     /// Row by row: the cell's id or 0, and the colour.
     pub sites: Vec<(u32, Colour)>,
     pub links: Vec<Stroke>,
+    pub honeycomb: Option<Honeycomb>,
+}
+
+impl Panel {
+    /// Its width and height, at `scale` pixels to a site.
+    pub fn pixels(&self, scale: usize) -> [usize; 2] {
+        self.honeycomb.map_or(self.size.map(|sites| sites * scale), |honeycomb| honeycomb.pixels(scale))
+    }
 }
 
 pub enum Key {
@@ -169,6 +188,7 @@ impl Scenery {
                 size: section.size,
                 sites: section.points().map(site).collect(),
                 links: links::strokes(around, section),
+                honeycomb: section.honeycomb(&model.space),
             }
         };
         let every = sections.first().map_or(1, |section| section.every);

@@ -134,7 +134,8 @@ fn follow_pointer(
     mut drag: Local<(Vec2, f32)>,
 ) {
     let Some(pointer) = window.cursor_position() else { return };
-    let (size, scale) = (size_of(&window), view.scale(lattice.size(), size_of(&window)));
+    let lattice = &lattice.packed;
+    let (size, scale) = (size_of(&window), view.scale(lattice.space(), size_of(&window)));
     if wheel.delta.y != 0.0 {
         view.zoom = Some(if wheel.delta.y > 0.0 {
             (scale * 1.3).max(if scale >= 1.0 { scale + 1.0 } else { 2.0 * scale })
@@ -152,7 +153,7 @@ fn follow_pointer(
     }
     if buttons.just_released(MouseButton::Left) && drag.1 <= CLICK {
         let site = view
-            .site_at(lattice.size(), size, [pointer.x as usize, pointer.y as usize])
+            .site_at(lattice.space(), size, [pointer.x as usize, pointer.y as usize])
             .and_then(|at| lattice.site_at(at));
         view.selected = site.map(|site| lattice.occupant_of(lattice.labels()[site]).id).filter(|&id| id != 0);
     }

@@ -1,7 +1,7 @@
 //! What the viewer shows, drawn into one picture of the window's size. Nothing here needs a renderer.
 
 use bevy_ecs::prelude::*;
-use morula_base::space::{AXIS_NAMES, Point};
+use morula_base::space::{AXIS_NAMES, Point, Space};
 use morula_scene::model::Colouring;
 use morula_scene::model::parameter::Parameter;
 
@@ -20,7 +20,7 @@ const KEYS_3D: &str = "X Y Z plane   up, down section";
 pub struct View {
     /// Pixels to a site; `None` fits the lattice to the window.
     pub zoom: Option<f64>,
-    /// How far the window's middle is from the lattice's, in sites.
+    /// How far the window's middle is from the lattice's, in sites' widths.
     pub pan: [f64; 2],
     /// Of [`Section::PLANES`].
     pub plane: usize,
@@ -46,23 +46,29 @@ impl View {
     }
 
     /// Pixels to a site: a whole number, or one over a whole number.
-    pub fn scale(&self, size: Point, window: [usize; 2]) -> f64 {
+    pub fn scale(&self, space: &Space, window: [usize; 2]) -> f64 {
         let (area, axes) = (Self::area(window), Section::PLANES[self.plane]);
-        let fitted = (area[0] as f64 / f64::from(size[axes[0]])).min(area[1] as f64 / f64::from(size[axes[1]]));
+        let extent = space.extent();
+        let fitted = (area[0] as f64 / extent[axes[0]]).min(area[1] as f64 / extent[axes[1]]);
         let wanted = self.zoom.unwrap_or(fitted).clamp(fitted.min(1.0) / 2.0, 64.0);
         if wanted >= 1.0 { wanted.floor() } else { 1.0 / (1.0 / wanted).ceil() }
     }
 
-    fn placement(&self, size: Point, window: [usize; 2]) -> Placement {
-        let (area, axes, scale) = (Self::area(window), Section::PLANES[self.plane], self.scale(size, window));
+    fn placement(&self, space: &Space, window: [usize; 2]) -> Placement {
+        let size = space.size;
+        let (area, axes, scale) = (Self::area(window), Section::PLANES[self.plane], self.scale(space, window));
         let (every, pixels, layers) = ((1.0 / scale).round().max(1.0), scale.max(1.0), size[Section::normal(axes)]);
         let along = [0, 1].map(|k| {
             let length = f64::from(size[axes[k]]);
-            let first = (length / 2.0 + self.pan[k] - area[k] as f64 / 2.0 / scale).round();
-            let (from, corner) = (first.clamp(0.0, length - 1.0), (-first * scale).clamp(0.0, area[k] as f64));
+            // Hexagonal rows lie closer together than their sites, and jut out by half a site.
+            let spacing = space.extent()[axes[k]] / length;
+            let jut = if space.hexagonal && k == 0 { pixels / 2.0 } else { 0.0 };
+            let first = (length / 2.0 + (self.pan[k] - area[k] as f64 / 2.0 / scale) / spacing).round();
+            let (from, corner) =
+                (first.clamp(0.0, length - 1.0), (-first * scale * spacing).clamp(0.0, area[k] as f64));
             (
                 from as usize,
-                ((length - from) / every).ceil().min((area[k] as f64 - corner) / pixels) as usize,
+                ((length - from) / every).ceil().min((area[k] as f64 - corner - jut) / (pixels * spacing)) as usize,
                 corner as usize,
             )
         });
@@ -73,16 +79,19 @@ impl View {
     }
 
     /// The site under a pixel.
-    pub fn site_at(&self, size: Point, window: [usize; 2], pixel: [usize; 2]) -> Option<Point> {
-        let Placement { section, corner, scale } = self.placement(size, window);
+    pub fn site_at(&self, space: &Space, window: [usize; 2], pixel: [usize; 2]) -> Option<Point> {
+        let Placement { section, corner, scale } = self.placement(space, window);
+        if let Some(honeycomb) = section.honeycomb(space) {
+            let within = [pixel[0].checked_sub(corner[0])?, pixel[1].checked_sub(corner[1])?];
+            return honeycomb.site_under(within, scale).map(|[column, row]| section.point(column, row));
+        }
         let along = |k: usize| Some(pixel[k].checked_sub(corner[k])? / scale).filter(|&n| n < section.size[k]);
         Some(section.point(along(0)?, along(1)?))
     }
 
     pub fn draw(&self, world: &World, window: [usize; 2]) -> Picture {
         let (around, mut picture) = (Surroundings::of(world), Picture::blank(window[0].max(1), window[1].max(1)));
-        let (model, Placement { section, corner, scale }) =
-            (around.model, self.placement(around.lattice.size(), window));
+        let (model, Placement { section, corner, scale }) = (around.model, self.placement(&around.model.space, window));
         let mut colourings =
             vec![model.outputs.colour_by.clone(), Colouring::Cell, Colouring::Activity, Colouring::Kind];
         colourings.truncate(if matches!(model.outputs.colour_by, Colouring::Kind) { 3 } else { 4 });

@@ -13,6 +13,7 @@ mod fields;
 mod finite;
 mod flows;
 mod folders;
+mod hexagonal;
 mod hosts;
 mod imports;
 mod input_files;

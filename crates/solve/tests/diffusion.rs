@@ -28,14 +28,25 @@ impl Problem {
         self.coefficients[self.owners[site]]
     }
 
-    /// The next site along an axis, unless the edge is closed.
-    fn next(&self, site: usize, axis: usize) -> Option<usize> {
-        let stride: usize = self.shape.size[..axis].iter().product();
-        let along = self.position(site)[axis];
-        if along + 1 < self.shape.size[axis] {
-            return Some(site + stride);
+    /// Where a site's faces lead, not wrapped.
+    fn around(&self, site: usize) -> Vec<[i64; 3]> {
+        let [x, y, z] = self.position(site).map(|along| along as i64);
+        let mut around = vec![[x - 1, y, z], [x + 1, y, z], [x, y - 1, z], [x, y + 1, z]];
+        if self.shape.hexagonal {
+            around.extend([-1, 1].map(|down| [if y % 2 == 0 { x + 1 } else { x - 1 }, y + down, z]));
+        } else if self.shape.axes == 3 {
+            around.extend([[x, y, z - 1], [x, y, z + 1]]);
         }
-        self.shape.periodic[axis].then(|| site - along * stride)
+        around
+    }
+
+    /// The site at a place, or else the closed edges that it lies beyond, each as its axis and side.
+    fn site_at(&self, at: [i64; 3]) -> Result<usize, Vec<[usize; 2]>> {
+        let size = self.shape.size.map(|length| length as i64);
+        let is_beyond = |&axis: &usize| !self.shape.periodic[axis] && !(0..size[axis]).contains(&at[axis]);
+        let edges: Vec<_> = (0..3).filter(is_beyond).map(|axis| [axis, usize::from(at[axis] > 0)]).collect();
+        let site = (0..3).rev().fold(0, |site, axis| site * size[axis] + at[axis].rem_euclid(size[axis]));
+        if edges.is_empty() { Ok(site as usize) } else { Err(edges) }
     }
 
     fn step(&self, values: &mut Vec<f64>) -> Result<(), Failure> {
@@ -60,14 +71,20 @@ impl Problem {
             let weight = if loss == 0.0 { 1.0 } else { loss / loss.exp_m1() };
             sinks[site] = weight + loss;
             supply[site] = weight * values[site] + secretion;
-            for axis in 0..self.shape.axes {
-                if let Some(next) = self.next(site, axis) {
-                    links[site.min(next)][site.max(next)] += 2.0 / (1.0 / diffusion + 1.0 / self.at(next).diffusion);
-                }
-                for (held, layer) in self.edges[axis].into_iter().zip([0, self.shape.size[axis] - 1]) {
-                    if let Some(held) = held.filter(|_| self.position(site)[axis] == layer) {
-                        sinks[site] += diffusion;
-                        supply[site] += diffusion * held;
+            let share = if self.shape.hexagonal { 2.0 / 3.0 } else { 1.0 };
+            for at in self.around(site) {
+                match self.site_at(at) {
+                    Ok(next) if next > site => {
+                        links[site][next] += share * 2.0 / (1.0 / diffusion + 1.0 / self.at(next).diffusion)
+                    }
+                    Ok(_) => {}
+                    Err(edges) => {
+                        if let [[axis, side]] = edges[..]
+                            && let Some(held) = self.edges[axis][side]
+                        {
+                            sinks[site] += share * diffusion;
+                            supply[site] += share * diffusion * held;
+                        }
                     }
                 }
             }
@@ -96,7 +113,7 @@ impl Problem {
     fn region_means(&self, values: &[f64]) -> Vec<f64> {
         let mut regions: Vec<usize> = (0..values.len()).collect();
         for site in 0..values.len() {
-            for next in (0..self.shape.axes).filter_map(|axis| self.next(site, axis)) {
+            for next in self.around(site).into_iter().filter_map(|at| self.site_at(at).ok()) {
                 let [kept, merged] = [regions[site], regions[next]];
                 if kept != merged && self.at(site) == self.at(next) {
                     for region in regions.iter_mut().filter(|region| **region == merged) {
@@ -131,7 +148,7 @@ fn power_of_ten(random: &mut ChaCha8Rng, low: f64, high: f64) -> f64 {
     10_f64.powf(random.random_range(low..high))
 }
 
-fn random_shape(random: &mut ChaCha8Rng, scale: usize) -> Shape {
+fn random_shape(random: &mut ChaCha8Rng, scale: usize, may_be_hexagonal: bool) -> Shape {
     let longest = match random.random_range(0..6) {
         0 => [60 * scale, 1, 1],
         1 => [1, 60 * scale, 1],
@@ -139,7 +156,9 @@ fn random_shape(random: &mut ChaCha8Rng, scale: usize) -> Shape {
         _ => [7 * scale, 6 * scale, 6],
     };
     let size = longest.map(|longest| random.random_range(longest.div_ceil(3)..=longest));
-    Shape { axes: if size[2] > 1 { 3 } else { 2 }, size, periodic: size.map(|n| n >= 3 && random.random_bool(0.3)) }
+    let periodic = size.map(|n| n >= 3 && random.random_bool(0.3));
+    let hexagonal = may_be_hexagonal && size[2] == 1 && (!periodic[1] || size[1].is_multiple_of(2));
+    Shape { axes: if size[2] > 1 { 3 } else { 2 }, size, periodic, hexagonal }
 }
 
 /// The medium is always fast enough for the implicit solver.
@@ -202,7 +221,7 @@ fn add_feature(problem: &mut Problem, random: &mut ChaCha8Rng) {
 /// A problem, and its first values.
 fn random_problem(seed: u64, scale: usize) -> (Problem, Vec<f64>) {
     let random = &mut ChaCha8Rng::seed_from_u64(seed);
-    let shape = random_shape(random, scale);
+    let shape = random_shape(random, scale, seed.is_multiple_of(3));
     let coefficients =
         if seed.is_multiple_of(4) { ordinary_coefficients(random) } else { extreme_coefficients(random) };
     let mut problem = Problem { shape, owners: vec![0; shape.sites()], coefficients, edges: [[None; 2]; 3] };
@@ -268,7 +287,7 @@ fn many_more_and_larger_problems() {
 fn a_supply_that_overflows_is_a_failure() {
     for diffusion in [0.1, 1e6] {
         let problem = Problem {
-            shape: Shape { axes: 2, size: [4, 4, 1], periodic: [false; 3] },
+            shape: Shape { axes: 2, size: [4, 4, 1], ..Shape::default() },
             owners: vec![0; 16],
             coefficients: vec![Coefficients { diffusion, loss: 0.0, secretion: 1e308 }],
             edges: [[Some(1e308); 2], [None; 2], [None; 2]],

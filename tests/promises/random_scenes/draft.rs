@@ -49,6 +49,7 @@ pub struct Draft {
     pub steps: u32,
     pub size: Vec<u32>,
     pub periodic: Vec<bool>,
+    pub is_hexagonal: bool,
     /// Whether the lattice is to be filled with enough cells for the sweep to use slabs.
     pub is_large: bool,
     pub parts: Parts,
@@ -59,15 +60,29 @@ impl Draft {
     pub fn new(seed: u64) -> Draft {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
         let is_large = seed % 25 == 24;
-        let size = match (is_large, seed.is_multiple_of(2)) {
+        let mut size: Vec<u32> = match (is_large, seed.is_multiple_of(2)) {
             (true, true) => vec![60, 300],
             (true, false) => vec![12, 12, 160],
             (false, true) => vec![random.random_range(24..40), random.random_range(24..40)],
             (false, false) => (0..3).map(|_| random.random_range(10..14)).collect(),
         };
+        let is_hexagonal = seed.is_multiple_of(4);
+        if is_hexagonal {
+            size[1] += size[1] % 2;
+        }
         let periodic = size.iter().map(|_| random.random_bool(0.4)).collect();
         let steps = if is_large { 6 } else { random.random_range(12..24) };
-        Draft { random, seed, steps, size, periodic, is_large, parts: Parts::default(), choices: Choices::default() }
+        Draft {
+            random,
+            seed,
+            steps,
+            size,
+            periodic,
+            is_hexagonal,
+            is_large,
+            parts: Parts::default(),
+            choices: Choices::default(),
+        }
     }
 
     /// Draws whether the scene has a feature.
@@ -128,7 +143,10 @@ impl Draft {
         let list = |entries: &[String]| String::from_iter(entries.iter().map(|entry| format!("{entry},\n")));
         let periodic = ["X,", "Y,", "Z,"].into_iter().zip(&self.periodic).filter(|&(_, &is_periodic)| is_periodic);
         let periodic = String::from_iter(periodic.map(|(axis, _)| axis));
-        let mut text = format!("(lattice: (size: {size:?}, periodic: [{periodic}]), steps: {steps}, seed: {seed},\n");
+        let shape = if self.is_hexagonal { "Hexagonal" } else { "Square" };
+        let mut text = format!(
+            "(lattice: (size: {size:?}, periodic: [{periodic}], shape: {shape}), steps: {steps}, seed: {seed},\n"
+        );
         text += &format!("{}kinds: {{\n", list(&parts.settings));
         for (name, kind) in KINDS.iter().chain(&["wall"]).zip([&parts.stem, &parts.mature, &parts.guest, &parts.wall]) {
             let [fields, distributions, rules] = [&kind.fields, &kind.distributions, &kind.rules].map(|own| list(own));

@@ -91,7 +91,13 @@ fn basics(draft: &mut Draft) {
 
 fn neighbour_orders(draft: &mut Draft) {
     // Wide neighbourhoods make a large lattice slow.
-    let highest = if draft.is_large { 2 } else { 6 };
+    let highest = if draft.is_large {
+        2
+    } else if draft.is_hexagonal {
+        4
+    } else {
+        6
+    };
     let [copy, contact, perimeter] = [(); 3].map(|()| draft.whole(1..=highest));
     draft.parts.settings.push(format!("neighbour_order: (copy: {copy}, contact: {contact}, perimeter: {perimeter})"));
 }

@@ -31,8 +31,9 @@ impl PackedLattice {
         let size = [0, 1, 2].map(|axis| (extent[axis] + 2 * margin[axis]) as usize);
         let row_bits = size[0].next_power_of_two().max(LANES);
         let window = Window { corner: [0, 1, 2].map(|axis| corner[axis] - margin[axis]), size, row_bits };
-        // Its rows must be whole, and it must not meet itself round a periodic axis.
+        // Its rows must be whole and lie straight below each other, and it must not meet itself round a periodic axis.
         let is_plain = row_bits <= 64
+            && !self.space().hexagonal
             && corner[0] + extent[0] <= self.size()[0]
             && (0..3).all(|axis| size[axis] <= self.size()[axis] as usize);
         let mut found = Labels::new();

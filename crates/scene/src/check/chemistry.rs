@@ -212,7 +212,8 @@ impl Checker<'_> {
                         let number = syntax::Number::Formula(formula.text);
                         Rate::Constant(self.quantity(path, &number, dimension, Range::NOT_NEGATIVE))
                     }
-                    formula => formula.map_or(Rate::Constant(0.0), Rate::Formula),
+                    Some(formula) => Rate::Formula(formula.counted_for(dimension, &self.names)),
+                    None => Rate::Constant(0.0),
                 }
             }
         }

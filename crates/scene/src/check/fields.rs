@@ -54,7 +54,7 @@ impl Checker<'_> {
         let (initial, initial_formula) = self.initial(&format!("{path}.initial"), field);
         let is_bounded = !field.signed && initial_formula.is_none();
         let gradient = self.gradient(&format!("{path}.gradient"), field, is_bounded.then_some(initial), space);
-        let half_rises = space.size.map(|length| f64::from(length - 1) / 2.0);
+        let half_rises = space.middle_of([0; 3], space.size);
         let slopes = if field.signed { gradient.map(f64::abs) } else { gradient };
         let middle = initial.abs() + vector::dot(slopes, half_rises);
         if middle * space.sites() as f64 > FieldSpec::HIGHEST_TOTAL {
@@ -120,7 +120,10 @@ impl Checker<'_> {
     /// `from` is the value at the origin, if the gradient must not take that below 0.
     fn gradient(&mut self, path: &str, field: &syntax::Field, from: Option<f64>, space: &Space) -> [f64; 3] {
         let gradient = field.gradient.as_ref().map_or([0.0; 3], |gradient| self.vector(path, gradient, Dimension::ANY));
-        let rises = [0, 1, 2].map(|axis| gradient[axis] * f64::from(space.size[axis] - 1));
+        let [width, height, depth] = space.size.map(|length| length - 1);
+        // Row 0 reaches furthest along x.
+        let furthest = [space.position([width, 0, 0])[0], space.position([0, height, 0])[1], depth.into()];
+        let rises = [0, 1, 2].map(|axis| gradient[axis] * furthest[axis]);
         let least = from.unwrap_or(0.0) + rises.iter().map(|rise| rise.min(0.0)).sum::<f64>();
         if from.is_some_and(|from| least < -1e-12 * from) || !rises.iter().all(|rise| rise.is_finite()) {
             self.flag(path, format!("this `gradient` takes the field to {least} at one edge; raise `initial`"));

@@ -70,7 +70,9 @@ pub fn check(
     running: Option<Running>,
 ) -> Result<(Model, Remarks), Problems> {
     let axes = scene.lattice.size.len().clamp(2, 3);
-    let mut checker = Checker::new(Names { axes, behaviours: behaviours.clone(), ..Names::default() }, files);
+    let hexagonal = scene.lattice.shape == syntax::LatticeShape::Hexagonal;
+    let mut checker =
+        Checker::new(Names { axes, hexagonal, behaviours: behaviours.clone(), ..Names::default() }, files);
     checker.units_and_constants(scene);
     // Other numbers would be computed from stand-ins, and raise false alarms.
     if !checker.problems.is_empty() && (scene.units.is_some() || !checker.names.dimensions.is_empty()) {

@@ -46,6 +46,7 @@ impl Checker<'_> {
         };
         let formula = self.formula_at(path, text, Reading::new(Scope::Constants))?;
         self.fit(path, &formula, wanted)?;
+        let formula = formula.counted_for(place, &self.names);
         let exact = self.computed(path, &formula)?;
         let value = finish(exact);
         if value == 0.0 && exact != 0.0 {

@@ -52,6 +52,7 @@ impl Checker<'_> {
         let context = Context { scope, names: &self.names, parameters, place: draws.then_some(path), is_at_division };
         let formula = Formula::compile_at(text, &context).map_err(|mistake| self.flag_within(path, mistake)).ok()?;
         self.fit(path, &formula, Measure::of_place(dimension, self.names.axes))?;
+        let formula = formula.counted_for(dimension, &self.names);
         if let Some(value) = formula.quantity().filter(|_| scope != Scope::Constants) {
             self.tell(path, &formula, dimension, value);
         }

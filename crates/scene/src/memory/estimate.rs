@@ -86,7 +86,7 @@ impl Estimate {
 fn reacting_arrays(model: &Model) -> u64 {
     let reacts = |group: &Vec<usize>| group.iter().any(|&field| model.fields[field].reaction.is_some());
     let largest = groups(&model.fields).into_iter().filter(reacts).map(|group| group.len()).max();
-    let equation = model.space.axes + 3;
+    let equation = model.space.axes + usize::from(model.space.hexagonal) + 3;
     largest.map_or(0, |fields| fields * (4 + equation) + equation) as u64
 }
 

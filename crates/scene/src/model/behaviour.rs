@@ -188,6 +188,11 @@ impl Dimension {
         self.0.is_some_and(|powers| powers.volume == 1)
     }
 
+    /// Its power of volume.
+    pub(crate) fn volumes(self) -> f64 {
+        self.0.map_or(0.0, |powers| powers.volume.into())
+    }
+
     const fn with_power(self, other: Dimension, power: i32) -> Dimension {
         let (Some(a), Some(b)) = (self.0, other.0) else { return Dimension::ANY };
         Dimension::of(a.length + power * b.length, a.volume + power * b.volume, a.time + power * b.time)

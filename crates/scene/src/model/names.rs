@@ -10,6 +10,7 @@ use super::units::Units;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Names {
     pub axes: usize,
+    pub hexagonal: bool,
     pub behaviours: Behaviours,
     pub kinds: IndexSet<String>,
     pub fields: IndexSet<String>,

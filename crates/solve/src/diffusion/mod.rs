@@ -8,6 +8,7 @@ mod accuracy;
 mod basins;
 mod conjugate;
 mod elimination;
+mod hexagonal;
 mod implicit;
 mod multigrid;
 mod partition;
@@ -123,7 +124,7 @@ impl FieldSolver {
         threads: &dyn Threads,
     ) -> Result<(), Failure> {
         let equation = Equation { coefficients: &equation.coefficients_over(steps), ..*equation };
-        if let Some(coefficients) = equation.uniform() {
+        if let Some(coefficients) = equation.uniform().filter(|&all| uniform::can_step(equation.shape, all)) {
             // No value can rise above the highest, so there is nothing to check.
             uniform::step(values, &mut self.spare, equation.shape, coefficients, threads);
             return Ok(());

@@ -2,10 +2,12 @@
 //!
 //! It only guides the exact solver, so it works in single precision, which halves the memory that it streams through.
 //! Blocks take no notice of barriers, and single precision has its limits, so on some problems it is a poor guide.
+//! Blocks of the hexagonal lattice make a square one.
 
 use morula_base::threads::Threads;
 
 use super::conjugate::Preconditioner;
+use super::hexagonal::SLANTED;
 use super::shape::Shape;
 use super::stencil::Stencil;
 
@@ -59,7 +61,7 @@ impl Multigrid {
         let finest = &mut self.levels[0].operator;
         finest.shape = shape;
         finest.spans = shape.size.map(|n| vec![1.0; n]);
-        for axis in 0..shape.axes {
+        for axis in 0..shape.axes + usize::from(shape.hexagonal) {
             narrow(shape, &stencil.faces[axis], 1.0, &mut finest.faces[axis], threads);
         }
         narrow(shape, &stencil.own, 1.0, &mut finest.own, threads);
@@ -103,6 +105,7 @@ impl Operator {
                     *sum += term;
                 }
             }
+            shape.add_slanted(row, [&faces[SLANTED], own], out, |sum, conductance, _| *sum += conductance);
         });
         shape.fill_rows(relaxation, threads, |row, out| {
             for (out, diagonal) in out.iter_mut().zip(shape.row(diagonal, row)) {
@@ -139,7 +142,9 @@ impl Operator {
 
     fn coarsen(&self, coarse: &mut Operator, threads: &dyn Threads) {
         let fine = self.shape;
-        let shape = Shape { size: fine.size.map(|n| n.div_ceil(2)), ..fine };
+        let shape = Shape { size: fine.size.map(|n| n.div_ceil(2)), hexagonal: false, ..fine };
+        let squared = fine.hexagonal.then(|| fine.squared(&self.faces));
+        let faces = squared.as_ref().unwrap_or(&self.faces);
         coarse.shape = shape;
         coarse.spans = self.spans.each_ref().map(|spans| spans.chunks(2).map(|two| two.iter().sum()).collect());
         let to_next = [0, 1, 2].map(|axis| self.shares_to_next(coarse, axis));
@@ -161,9 +166,9 @@ impl Operator {
         let none = vec![0.0; fine.width()];
         gather(&mut coarse.own, &self.own, &none, &|_| 1.0);
         gather(&mut coarse.leak, &self.leak, &to_edge[0], &|[_, y, z]| to_edge[1][y].max(to_edge[2][z]));
-        gather(&mut coarse.faces[0], &self.faces[0], &to_next[0], &|_| 0.0);
+        gather(&mut coarse.faces[0], &faces[0], &to_next[0], &|_| 0.0);
         for axis in 1..fine.axes {
-            gather(&mut coarse.faces[axis], &self.faces[axis], &none, &|place| to_next[axis][place[axis]]);
+            gather(&mut coarse.faces[axis], &faces[axis], &none, &|place| to_next[axis][place[axis]]);
         }
         coarse.find_diagonal(threads);
     }
@@ -194,6 +199,9 @@ impl Operator {
                 out[x] += down[x] * below[x] + up[x] * above[x];
             }
         }
+        shape.add_slanted(row, [&self.faces[SLANTED], values], out, |out, conductance, [_, other]| {
+            *out += conductance * other;
+        });
         for x in 0..width {
             out[x] = residual[x] + (out[x] - diagonal[x] * c[x]);
         }

@@ -5,6 +5,8 @@ use std::ops::Range;
 use morula_base::space::Space;
 use morula_base::threads::Threads;
 
+use super::hexagonal::{SLANTED, Slant};
+
 /// Rows go to threads in groups of about this many sites. Sums are taken by group, so they do not depend on threads.
 const SITES_A_TASK: usize = 32_768;
 
@@ -17,6 +19,7 @@ pub struct Shape {
     pub axes: usize,
     pub size: [usize; 3],
     pub periodic: [bool; 3],
+    pub hexagonal: bool,
 }
 
 /// Where a site meets the next one along an axis.
@@ -29,7 +32,12 @@ pub struct Face {
 
 impl Shape {
     pub fn of(space: &Space) -> Shape {
-        Shape { axes: space.axes, size: space.size.map(|n| n as usize), periodic: space.periodic }
+        Shape {
+            axes: space.axes,
+            size: space.size.map(|n| n as usize),
+            periodic: space.periodic,
+            hexagonal: space.hexagonal,
+        }
     }
 
     pub fn sites(&self) -> usize {
@@ -93,6 +101,11 @@ impl Shape {
                     for x in 0..width {
                         visit(Face { site: first + x, next: next_row * width + x, axis });
                     }
+                }
+            }
+            for Slant { along, neighbour, .. } in self.slants_to(row, 1) {
+                for (x, next) in along.zip(neighbour..) {
+                    visit(Face { site: first + x, next, axis: SLANTED });
                 }
             }
         }

@@ -2,6 +2,7 @@
 
 use morula_base::threads::Threads;
 
+use super::hexagonal::{self, SLANTED, Slant};
 use super::shape::{Face, Shape};
 
 #[derive(Default)]
@@ -18,20 +19,33 @@ impl Stencil {
     /// Sets the conductances from each site's diffusion coefficient.
     pub fn lay_faces(&mut self, shape: Shape, diffusion: &[f64], threads: &dyn Threads) {
         self.shape = shape;
+        let share = if shape.hexagonal { hexagonal::CONDUCTANCE } else { 1.0 };
         for (axis, faces) in self.faces.iter_mut().enumerate().take(shape.axes) {
             shape.fill_rows(faces, threads, |row, out| {
                 let here = shape.row(diffusion, row);
                 let last = here.len() - 1;
                 let next = match axis {
                     0 => {
-                        out[last] = if shape.periodic[0] { harmonic_mean(here[last], here[0]) } else { 0.0 };
+                        out[last] = if shape.periodic[0] { share * harmonic_mean(here[last], here[0]) } else { 0.0 };
                         &here[1..]
                     }
                     _ if shape.beside(row, axis)[1] == row => return out.fill(0.0),
                     _ => shape.row(diffusion, shape.beside(row, axis)[1]),
                 };
                 for ((out, &here), &next) in out.iter_mut().zip(here).zip(next) {
-                    *out = harmonic_mean(here, next);
+                    *out = share * harmonic_mean(here, next);
+                }
+            });
+        }
+        if shape.hexagonal {
+            shape.fill_rows(&mut self.faces[SLANTED], threads, |row, out| {
+                out.fill(0.0);
+                for Slant { along, neighbour, face } in shape.slants_to(row, 1) {
+                    for ((out, &here), &next) in
+                        out[along].iter_mut().zip(&diffusion[face..]).zip(&diffusion[neighbour..])
+                    {
+                        *out = share * harmonic_mean(here, next);
+                    }
                 }
             });
         }
@@ -75,6 +89,9 @@ impl Stencil {
                 out[x] += down[x] * (c[x] - below[x]) + up[x] * (c[x] - above[x]);
             }
         }
+        shape.add_slanted(row, [&self.faces[SLANTED], values], out, |out, conductance, [own, other]| {
+            *out += conductance * (own - other);
+        });
     }
 
     /// For each site, the sum of the sizes of the terms in `A c`. Their rounding is in proportion to it.

@@ -32,14 +32,15 @@ impl Transport {
         self.stencil.leak.clear();
         self.stencil.leak.resize(shape.sites(), 0.0);
         for (axis, sides) in equation.edges.into_iter().enumerate() {
-            for (edge, layer) in sides.into_iter().zip([0, shape.size[axis] - 1]) {
-                let sites = shape.layer(axis, layer);
+            for (side, edge) in sides.into_iter().enumerate() {
+                let sites = shape.layer(axis, side * (shape.size[axis] - 1));
                 match edge {
                     Edge::Closed => {}
                     Edge::Held(held) => {
                         for site in sites {
-                            self.stencil.leak[site] += diffusion[site];
-                            self.supply[site] += diffusion[site] * held;
+                            let conductance = diffusion[site] * shape.opening(site, axis, side);
+                            self.stencil.leak[site] += conductance;
+                            self.supply[site] += conductance * held;
                         }
                     }
                     Edge::Flux(flux) => {
@@ -87,7 +88,7 @@ impl<O: Owners> Equation<'_, O> {
         }
     }
 
-    /// The highest rate at which a site's content leaves it for its neighbours.
+    /// The highest rate at which a site's content leaves it for its neighbours. The hexagonal lattice has the square one's.
     pub(super) fn outflow(&self) -> f64 {
         2.0 * self.shape.axes as f64 * self.diffusivity().fastest
     }

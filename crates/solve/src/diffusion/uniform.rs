@@ -3,19 +3,29 @@
 
 use morula_base::threads::Threads;
 
-use super::Coefficients;
 use super::shape::{Shape, flushed};
+use super::{Coefficients, hexagonal};
 
 /// Beyond this many explicit substeps, one implicit solve along each axis is cheaper.
 const MOST_SUBSTEPS: f64 = 8.0;
+/// The hexagonal lattice has no such axes. Beyond this many, it is cheaper to solve it as a varied field.
+const MOST_HEXAGONAL_SUBSTEPS: f64 = 100.0;
 /// The share of a site's content that may leave it in one explicit substep.
 pub const MOST_OUTFLOW: f64 = 0.9;
 
-/// An explicit substep's weights: of a site's own value, and of each neighbour's.
+/// An explicit substep's weights: of a site's own value, and of each neighbour's on the square lattice.
 #[derive(Clone, Copy)]
 pub struct Blend {
     pub kept: f64,
     pub shared: f64,
+}
+
+fn substeps(shape: Shape, diffusion: f64) -> f64 {
+    (2.0 * shape.axes as f64 * diffusion / MOST_OUTFLOW).ceil().max(1.0)
+}
+
+pub fn can_step(shape: Shape, coefficients: Coefficients) -> bool {
+    !shape.hexagonal || substeps(shape, coefficients.diffusion) <= MOST_HEXAGONAL_SUBSTEPS
 }
 
 pub fn step(
@@ -30,8 +40,8 @@ pub fn step(
         return;
     }
     let neighbours = 2.0 * shape.axes as f64;
-    let substeps = (neighbours * diffusion / MOST_OUTFLOW).ceil().max(1.0);
-    if substeps > MOST_SUBSTEPS {
+    let substeps = substeps(shape, diffusion);
+    if substeps > MOST_SUBSTEPS && !shape.hexagonal {
         solve_along_rows(values, shape, diffusion, libm::exp(-loss), threads);
         for axis in 1..shape.axes {
             solve_across_rows(values, shape, axis, diffusion, threads);
@@ -49,6 +59,10 @@ pub fn step(
 
 impl Blend {
     pub fn apply(self, shape: Shape, values: &[f64], row: usize, out: &mut [f64]) {
+        if shape.hexagonal {
+            let shared = self.shared * hexagonal::CONDUCTANCE;
+            return shape.blend_six(values, row, out, |own, around| flushed(self.kept * own + shared * around));
+        }
         let across = |axis: usize| shape.beside(row, axis).map(|other| shape.row(values, other));
         let own = shape.row(values, row);
         let [front, back] = across(1);

@@ -98,6 +98,11 @@ impl Measure {
         Measure::of_place(dimension, axes)
     }
 
+    /// 1 for an area, which counts sites unless its use says otherwise.
+    pub(super) fn usual_volumes(self) -> f64 {
+        f64::from(self == Measure::Written(Powers([2.0, 0.0])))
+    }
+
     /// Units that cancel leave a bare number.
     fn written(powers: Powers) -> Measure {
         if powers == Powers::ZERO { Measure::Bare } else { Measure::Written(powers) }

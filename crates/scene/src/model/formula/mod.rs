@@ -3,6 +3,7 @@
 //! A formula is evaluated for many rows at a time: cells, pairs of cells or sites. It becomes a [`Program`], whose
 //! operations are plain loops over columns of numbers, so that interpreting it costs next to nothing.
 
+mod areas;
 mod derivative;
 mod draws;
 pub(crate) mod function;
@@ -65,8 +66,9 @@ impl Formula {
     }
 
     pub fn compile_at(text: &str, context: &Context) -> Result<Formula, Mistake> {
-        let parse::Term { node, measure } = parse::parse(text, context)?;
-        Ok(Formula { measure, ..Formula::written(text, node) })
+        let mut whole = parse::parse(text, context)?;
+        whole.count_as_usual(context.names);
+        Ok(Formula { measure: whole.measure, ..Formula::written(text, whole.node) })
     }
 
     pub fn number(value: f64) -> Formula {

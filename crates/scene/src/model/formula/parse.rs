@@ -9,7 +9,7 @@ use super::function::Function;
 use super::scope::Meaning;
 use super::tokens::Tokens;
 use super::tree::{Binary, Binding, Node, Unary};
-use super::{Context, Formula, Gather, Gathering, Measure, Mistake, Scope, Variable};
+use super::{Context, Formula, Gather, Gathering, Measure, Mistake, Scope, Variable, areas};
 use crate::model::names::unknown;
 use crate::model::units::{Unit, tidied};
 
@@ -17,6 +17,15 @@ use crate::model::units::{Unit, tidied};
 pub struct Term {
     pub node: Node,
     pub measure: Measure,
+    /// How many of its factors count sites. It matters only for `areas`.
+    pub volumes: f64,
+}
+
+impl Term {
+    pub fn new(node: Node, measure: Measure, volumes: f64) -> Term {
+        let has_dimension = matches!(measure, Measure::Implied(_) | Measure::Written(_));
+        Term { node, measure, volumes: if has_dimension { volumes } else { 0.0 } }
+    }
 }
 
 type Parsed = Result<Term, Mistake>;
@@ -49,9 +58,9 @@ impl<'a> Parser<'a> {
         if self.tokens.are_spent() { Ok(root) } else { Err(self.tokens.expected("an operator")) }
     }
 
-    fn counted(&mut self, node: Node, measure: Measure) -> Term {
+    fn counted(&mut self, term: Term) -> Term {
         self.terms += 1;
-        Term { node, measure }
+        term
     }
 
     fn leaf(&mut self, node: Node) -> Term {
@@ -62,7 +71,13 @@ impl<'a> Parser<'a> {
             Node::Read { variable, .. } => Measure::of_variable(variable, names.axes),
             _ => Measure::Bare,
         };
-        self.counted(node, measure)
+        let volumes = match &node {
+            Node::Read { variable: Variable::Signal(signal) | Variable::OfOther(signal), .. } => {
+                signal.dimension().volumes()
+            }
+            _ => measure.usual_volumes(),
+        };
+        self.counted(Term::new(node, measure, volumes))
     }
 
     /// The left one begins at `start`.
@@ -70,7 +85,7 @@ impl<'a> Parser<'a> {
         let exponent = if operator == Binary::Power { right.node.fixed_value() } else { None };
         let measure = Measure::of_operator(operator, left.measure, right.measure, exponent);
         let measure = measure.map_err(|message| self.mistake(start, message))?;
-        Ok(self.counted(operator.of(left.node, right.node), measure))
+        Ok(self.counted(areas::joined(operator, [left, right], measure, self.context.names)))
     }
 
     /// A number with its unit comes to just what the modeller would have written in sites or steps.
@@ -151,8 +166,9 @@ impl<'a> Parser<'a> {
         }
         let prefix = [Unary::Negate, Unary::Not].into_iter().find(|prefix| self.tokens.takes(prefix.name()));
         if let Some(prefix) = prefix {
-            let Term { node, measure } = self.expression(prefix.binding(), depth)?;
-            return Ok(self.counted(prefix.of(node), if prefix == Unary::Not { Measure::Bare } else { measure }));
+            let Term { node, measure, volumes } = self.expression(prefix.binding(), depth)?;
+            let measure = if prefix == Unary::Not { Measure::Bare } else { measure };
+            return Ok(self.counted(Term::new(prefix.of(node), measure, volumes)));
         }
         if self.tokens.sees_a_number() {
             let number = self.tokens.number()?;
@@ -167,8 +183,8 @@ impl<'a> Parser<'a> {
         match self.context.find(&name) {
             Some(Meaning::Node(node)) => Ok(self.leaf(node)),
             Some(Meaning::Named { name, text }) => {
-                let Term { node, measure } = self.named(name, text, start, depth)?;
-                Ok(self.counted(node, measure))
+                let term = self.named(name, text, start, depth)?;
+                Ok(self.counted(term))
             }
             None => Err(self.mistake(start, self.context.refusal(&name))),
         }
@@ -221,15 +237,16 @@ impl<'a> Parser<'a> {
             return Err(self.mistake(start, unknown("function", name, known.chain(Gather::ALL.map(Gather::name)))));
         };
         let chance = function.draws.then(|| self.chance(name, start)).transpose()?;
-        let arguments = self.arguments(depth)?;
+        let mut arguments = self.arguments(depth)?;
         if arguments.len() != function.written_arguments() {
             let wanted = ["one value", "two values", "three values"][function.written_arguments() - 1];
             return Err(self.mistake(start, format!("`{name}` takes {wanted}, not {}", arguments.len())));
         }
         let measures: Vec<Measure> = arguments.iter().map(|argument| argument.measure).collect();
         let measure = Measure::of_call(name, &measures).map_err(|message| self.mistake(start, message))?;
+        let volumes = areas::of_call(name, &mut arguments, self.context.names);
         let nodes = arguments.into_iter().map(|argument| argument.node).chain(chance).collect();
-        Ok(self.counted(Node::Call(function, nodes), measure))
+        Ok(self.counted(Term::new(Node::Call(function, nodes), measure, volumes)))
     }
 
     fn arguments(&mut self, depth: usize) -> Result<Vec<Term>, Mistake> {
@@ -266,7 +283,7 @@ impl<'a> Parser<'a> {
         let outer = self.context;
         self.context = outer.in_other_cells();
         let arguments = self.arguments(depth)?;
-        let measure = arguments[0].measure;
+        let Term { measure, volumes, .. } = arguments[0];
         let mut arguments = arguments.into_iter().map(|argument| Formula::of(argument.node));
         self.context = outer;
         let among_allowed = usize::from(how.is_over_all_cells());
@@ -275,6 +292,6 @@ impl<'a> Parser<'a> {
             return Err(self.mistake(start, format!("`{name}` takes {wanted}")));
         };
         let variable = Variable::Gathered(Arc::new(Gathering { how, of, among: arguments.next() }));
-        Ok(self.counted(Node::Read { name: name.into(), variable }, measure))
+        Ok(self.counted(Term::new(Node::Read { name: name.into(), variable }, measure, volumes)))
     }
 }
