@@ -11,7 +11,7 @@ const SCENE: &str = r#"(
     lattice: (size: [200, 200]), temperature: 20, steps: 2000000000,
     fields: {"scent": (diffusion: 3, decay: 0.002)},
     kinds: {"cell": (
-        adhesion: {"medium": 20, "cell": 60}, volume: (target: 100, strength: 20), connected: true,
+        adhesion: {"medium": 20, "cell": 60}, volume: (target: 100, strength: 20), connected: Faces,
         chemotaxis: {"scent": (strength: 2000, saturation: 0.2)},
     )},
     cells: [Scatter(kind: "cell", count: 40)],

@@ -5,14 +5,17 @@ use rayon::prelude::*;
 
 type Settings = &'static [(&'static str, &'static str)];
 
-const CRAWLER: &str = r#"(adhesion: {"medium": 4, "*": 10}, volume: (target: 512, strength: 10), act: (max: 20, strength: 70), connected: true)"#;
+const CRAWLER: &str = r#"(adhesion: {"medium": 4, "*": 10}, volume: (target: 512, strength: 10), act: (max: 20, strength: 70), connected: Faces)"#;
 
 /// A title, a workload with its settings, and the numbers of seeds and of windows at the seams.
-const CASES: [(&str, &str, Settings, u32, u32); 7] = [
+type Case = (&'static str, &'static str, Settings, u32, u32);
+
+const CASES: [Case; 8] = [
     ("`act-sparse`", "act-sparse", &[], 56, 160),
     ("`act-dense` on 750^2", "act-dense", &[("lattice.size", "[750, 750]")], 32, 160),
     ("`sorting`", "sorting", &[], 12, 48),
     ("`sorting` on 128 x 512", "sorting", &[("lattice.size", "[128, 512]")], 56, 160),
+    ("the same with links", "sorting", &[("lattice.size", "[128, 512]"), super::LINKED], 56, 160),
     (
         "loose cells driven along y",
         "sorting",
@@ -120,8 +123,14 @@ fn scene(workload: &str, settings: Settings, sweep: &str, seed: u32) -> Scene {
     super::workload(workload, &[settings, &[("sweep", sweep), ("seed", &seed.to_string())]].concat())
 }
 
+/// An argument such as `case=links` keeps to the cases with that word in their title.
+fn cases() -> impl Iterator<Item = Case> {
+    let word = std::env::args().find_map(|argument| Some(argument.strip_prefix("case=")?.to_string()));
+    CASES.into_iter().filter(move |case| case.0.contains(word.as_deref().unwrap_or_default()))
+}
+
 pub fn whole_runs() {
-    for (title, workload, settings, seeds, _) in CASES {
+    for (title, workload, settings, seeds, _) in cases() {
         let pair = |seed| ["Auto", "Serial"].map(|sweep| whole_run(&scene(workload, settings, sweep, seed)));
         let pairs: Vec<_> = (0..seeds).into_par_iter().map(pair).collect();
         assert!(pairs.iter().all(|pair| pair[0] != pair[1]), "{title} is too small for slabs");
@@ -131,7 +140,7 @@ pub fn whole_runs() {
 
 pub fn seams() {
     const SEEDS: u32 = 4;
-    for (title, workload, settings, _, windows) in CASES {
+    for (title, workload, settings, _, windows) in cases() {
         let run = |seed| {
             let mut simulation = super::warm(&scene(workload, settings, "Auto", seed), super::plain());
             Vec::from_iter((0..windows / SEEDS).map(|_| at_seams(&mut simulation)))

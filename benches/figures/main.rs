@@ -77,7 +77,31 @@ fn options() {
     }
 }
 
-fn hexagonal() {
+/// The settings that give the cells of `sorting` about three links each.
+const LINKED: (&str, &str) = (
+    "links",
+    r#"[(between: ["dark", "dark"], strength: 1, length: 8, breaks_at: 16, most: 2, activation: -50),
+        (between: ["light", "light"], strength: 1, length: 8, breaks_at: 16, most: 2, activation: -50),
+        (between: ["dark", "light"], strength: 1, length: 8, breaks_at: 16, most: 1, activation: -50)]"#,
+);
+
+fn mechanics() {
+    let in_both = |path: &str, value: &str| {
+        let [dark, light] = ["dark", "light"].map(|kind| format!("kinds.{kind}.{path}"));
+        workload("sorting", &[(&dark, value), (&light, value)])
+    };
+    let mut paired = in_both("distributions", r#"[(parameter: "custom.cadherin", law: Uniform(min: 0, max: 1))]"#);
+    paired.set("pair_adhesion", r#""-min(own.cadherin, other.cadherin)""#).unwrap();
+    for (title, scene) in [
+        ("a length", in_both("length", "(target: 11, strength: 2)")),
+        ("links", workload("sorting", &[LINKED])),
+        ("pair_adhesion", paired),
+        ("connected: Faces", in_both("connected", "Faces")),
+    ] {
+        let pair = [scene, workload("sorting", &[])].map(|scene| warm(&scene, plain()));
+        let links = pair[0].values("mean(links)").unwrap()[0];
+        compare(&format!("sorting with {title} ({links:.1} links a cell), over without"), pair, 16);
+    }
     for name in ["sorting", "act-dense"] {
         let shapes = ["Hexagonal", "Square"].map(|shape| workload(name, &[("lattice.shape", shape)]));
         let mut pair = shapes.map(|scene| warm(&scene, plain()));
@@ -233,7 +257,7 @@ fn main() {
         return size::measure(workload, size);
     }
     let figures: [(&str, fn()); 11] = [
-        ("hexagonal", hexagonal),
+        ("mechanics", mechanics),
         ("options", options),
         ("threads", threads),
         ("growth", growth),

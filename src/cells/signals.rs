@@ -9,7 +9,7 @@ use bevy_ecs::resource::IsResource;
 use bevy_ecs::system::SystemParam;
 use morula_base::random::{Purpose, Streams};
 use morula_base::vector;
-use morula_potts::lattice::label::{Label, kind_number};
+use morula_potts::lattice::label::{Label, MEDIUM, kind_number};
 use morula_potts::lattice::survey::Moments;
 use morula_scene::model::formula::{Formula, Variable};
 use morula_scene::model::signal::Signal;

@@ -29,7 +29,12 @@ const SCENES: &[(&str, &str)] = bundled![
     "chamber",
     "lateral-inhibition",
     "cell-cycle",
-    "macrophage"
+    "macrophage",
+    "therapy",
+    "elongated",
+    "gaps",
+    "stretch",
+    "cadherins",
 ];
 
 /// The names of the bundled scenes.

@@ -63,9 +63,10 @@ fn sweep(
     lattice.note_centres();
     let Lattice { packed, entities, .. } = &mut *lattice;
     parameters.copy_to(packed, &this)?;
-    let mut terms = terms.lend(entities, &fields);
-    terms.extend(links.lend(packed, &this.model().links, Choice::ByLot(this.streams())));
-    let done = packed.sweep(&mut terms, workers.threads(), this.streams(), this.model().serial);
+    let mut lent = terms.lend(entities, &fields);
+    lent.extend(links.lend(packed, &this.model().links, Choice::ByLot(this.streams())));
+    let done = packed.sweep(&mut lent, workers.threads(), this.streams(), this.model().serial);
+    drop(lent);
     if let Some(mut counts) = counts {
         counts.attempts += done.attempts;
         counts.copies += done.copies;

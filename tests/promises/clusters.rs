@@ -1,5 +1,6 @@
 //! Cells that are made of parts.
 
+use morula::bevy_ecs::relationship::RelationshipTarget;
 use morula::prelude::*;
 use morula::{Inside, PartOf, Parts};
 
@@ -90,10 +91,9 @@ fn parts_go_with_a_leader_that_dies_and_go_on_without_one_that_is_lost() {
     simulation.paint(None, sites).unwrap();
     assert_eq!(column(&reopened(&simulation), "cluster"), [4.0]);
 
-    for remove in [
-        |world: &mut World, cell| _ = world.despawn(cell),
-        |world: &mut World, cell| _ = world.entity_mut(cell).remove::<Cell>(),
-    ] {
+    let removals: [fn(&mut World, Entity); 2] =
+        [|world, cell| _ = world.despawn(cell), |world, cell| _ = world.entity_mut(cell).remove::<Cell>()];
+    for remove in removals {
         let mut simulation = start(&nucleated("[30, 10]", TWO, "", ""));
         for (id, left) in [(1, &[3, 4][..]), (4, &[3])] {
             let cell = simulation.cell(id).unwrap();

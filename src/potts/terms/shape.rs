@@ -111,9 +111,7 @@ impl CellTerm for ShapeTerm {
 /// In fine points; 0 along a closed axis.
 #[inline(always)]
 fn period(space: &Space) -> Point {
-    let along_x = space.fine_point([space.size[0], 0, 0])[0] - space.fine_point([0; 3])[0];
-    let lengths = [along_x, space.size[1], space.size[2]];
-    std::array::from_fn(|axis| lengths[axis] * i32::from(space.periodic[axis]))
+    std::array::from_fn(|axis| space.fine_size()[axis] * i32::from(space.periodic[axis]))
 }
 
 impl ShapeTerm {
@@ -133,7 +131,7 @@ impl ShapeTerm {
     fn add_sites(&mut self, packed: &PackedLattice, slot: Slot) {
         let space = packed.space();
         let own = packed.occupant(slot).label;
-        let step = f64::from(space.fine_point([1, 0, 0])[0] - space.fine_point([0; 3])[0]);
+        let step = f64::from(space.fineness()[0]);
         packed.for_each_row(slot, |first, _, labels| {
             let mut count = 0;
             let mut sum = 0;

@@ -1,7 +1,7 @@
 //! Weighing one copy attempt. Every instruction set shares this floating-point arithmetic.
 
 use super::draws::Batch;
-use super::instructions::{ContactChange, Instructions, moore};
+use super::instructions::{ContactChange, Instructions};
 use super::shared::SharedLattice;
 use super::slab::SlabSweep;
 use super::term::Attempt;

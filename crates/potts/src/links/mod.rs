@@ -146,11 +146,7 @@ fn has_room(ties: &[Tie], entries: &Entries, place: u16) -> bool {
 
 /// The distance to the next image along each axis; infinite along a closed one.
 fn periods(space: &Space) -> [f64; 3] {
-    [0, 1, 2].map(|axis| {
-        let mut image = [0; 3];
-        image[axis] = space.size[axis];
-        if space.periodic[axis] { space.position(image)[axis] - space.position([0; 3])[axis] } else { f64::INFINITY }
-    })
+    [0, 1, 2].map(|axis| if space.periodic[axis] { space.extent()[axis] } else { f64::INFINITY })
 }
 
 /// Cells that have gone round the lattice are brought back, so that most links need no search for the nearest image.

@@ -1,4 +1,4 @@
-"""A script makes, reads, changes and removes links."""
+"""A script makes, reads, changes and removes links and clusters."""
 
 import pickle
 
@@ -40,3 +40,30 @@ def test_links_are_made_read_changed_and_removed():
 def test_a_link_without_meaning_is_refused(to, cause):
     with pytest.raises(morula.InputError, match=cause):
         row_of_three().link(1, to)
+
+
+def test_cells_join_and_leave_a_cluster():
+    simulation = row_of_three()
+    simulation.set_cluster([1, 3], leader=2)
+    assert simulation.values("cluster").tolist() == [2, 2, 2]
+    simulation.set_cluster([3], leader=None)
+    assert pickle.loads(pickle.dumps(simulation)).values("cluster").tolist() == [2, 2, 3]
+    simulation.remove([2])
+    assert simulation.select().tolist() == [3]
+
+
+def test_a_script_writes_shapes_and_parts_on_the_hexagonal_lattice():
+    scene = Scene(size=[60, 60], shape="hexagonal", temperature=10, steps=300, seed=1, pair_adhesion="-own.volume / 99")
+    scene.add_kind("nucleus", adhesion={"*": 30}, volume={"target": 20, "strength": 9}, temperature=5)
+    scene.add_kind(
+        "cell",
+        adhesion={"*": 4},
+        volume={"target": 80, "strength": 5},
+        length={"target": 24, "strength": 9},
+        connected="Faces",
+        internal_adhesion={"nucleus": 1},
+        parts=[{"kind": "nucleus", "share": 0.2}],
+    )
+    simulation = Simulation(scene.add_cells(ron("Scatter", kind="cell", count=1))).run()
+    assert simulation.values("cluster").tolist() == [1, 1]
+    assert simulation.values("length")[0] == pytest.approx(24, abs=3)
