@@ -1,11 +1,16 @@
 """Writes crates/solve/tests/data/equations.json: time courses by SciPy's Radau, for the tests of the integrator."""
 
 import json
+from collections.abc import Callable
 from pathlib import Path
 
+import numpy as np
+from numpy.typing import NDArray
 from scipy.integrate import solve_ivp
 
-PROBLEMS = {
+Rates = Callable[[float, NDArray[np.float64]], list[float]]
+
+PROBLEMS: dict[str, tuple[Rates, list[float]]] = {
     "Robertson": (
         lambda t, y: [
             1e4 * y[1] * y[2] - 0.04 * y[0],
@@ -27,7 +32,7 @@ PROBLEMS = {
 }
 
 
-def course(rates, start, steps=40):
+def course(rates: Rates, start: list[float], steps: int = 40) -> list[list[float]]:
     states = [start]
     for step in range(steps):
         solved = solve_ivp(rates, (step, step + 1), states[-1], method="Radau", rtol=1e-11, atol=1e-16)

@@ -17,7 +17,7 @@ STEPS_PER_HOUR = 120
 MICRONS = [20, 40, 60, 100]
 #: A smaller patch of medium is a crack between cells.
 SMALLEST_HOLE = 25
-GAPS = [5, 6, 7, 8, 10, 14, 20]
+GAPS = [6, 7, 8, 10, 12, 16, 20]
 SEEDS = 4
 
 

@@ -57,7 +57,9 @@ def main() -> None:
 
         by_wave = growth(spread, CURVATURES)
         leading = by_wave > 0.9 * by_wave.max()
-        measured = np.log(runs[:, 1, leading].sum(axis=1) / runs[:, 0, leading].sum(axis=1)) / (2 * (STEPS[1] - STEPS[0]))
+        measured = np.log(runs[:, 1, leading].sum(axis=1) / runs[:, 0, leading].sum(axis=1)) / (
+            2 * (STEPS[1] - STEPS[0])
+        )
         carried = runs[:, 0, leading] * np.exp(2 * (STEPS[1] - STEPS[0]) * by_wave[leading])
         wanted = np.log(carried.sum(axis=1) / runs[:, 0, leading].sum(axis=1)) / (2 * (STEPS[1] - STEPS[0]))
         early, late = ([wavelength(run[stage], fastest) for run in runs] for stage in (1, 2))

@@ -33,7 +33,6 @@ const SCENES: &[(&str, &str)] = bundled![
     "therapy",
     "elongated",
     "gaps",
-    "stretch",
     "cadherins",
 ];
 

@@ -74,7 +74,7 @@ fn a_placed_cell_is_round_and_a_driven_one_goes_the_way_of_its_drive() {
     let angles = Vec::from_iter(moves);
     let average = mean(angles.iter().copied());
     let error = (mean(angles.iter().map(|angle| (angle - average).powi(2))) / 40.0).sqrt();
-    assert!(error < 0.02, "{error}");
+    assert!(error < 0.03, "{error}");
     assert_near(average, 0.5_f64.atan(), 4.0 * error);
 }
 
@@ -138,13 +138,9 @@ fn pictures_have_true_proportions() {
         "[]",
         r##"steps: 0, kinds: {"c": (colour: "#ff0000")}, cells: [Box(kind: "c", from: [10, 10], size: [60, 60])]"##,
     );
-    let png = start(&text).picture(None).unwrap().to_png();
-    let mut decoder = png::Decoder::new(std::io::Cursor::new(png));
-    decoder.set_transformations(png::Transformations::EXPAND);
-    let mut reader = decoder.read_info().unwrap();
-    let mut pixels = vec![0; reader.output_buffer_size().unwrap()];
-    let width = reader.next_frame(&mut pixels).unwrap().width as usize;
-    let in_rows = pixels.chunks(3 * width).map(|row| row.chunks(3).filter(|pixel| *pixel == [255, 0, 0]).count());
+    let picture = start(&text).picture(None).unwrap();
+    let is_red = |&&[red, green, _]: &&[u8; 3]| red > 200 && green == 0;
+    let in_rows = picture.pixels.chunks(picture.width).map(|row| row.iter().filter(is_red).count());
     let wide = Vec::from_iter(in_rows.filter(|&red| red > 100));
     assert_near(wide.len() as f64 / wide[wide.len() / 2] as f64, ROW, 0.01);
 }

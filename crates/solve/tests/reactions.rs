@@ -343,3 +343,16 @@ fn oscillators_and_traces_follow_scipy_within_one_percent() {
         assert!(worst < 0.01, "{name} is off by {worst}");
     }
 }
+
+#[test]
+fn a_fast_loss_of_second_order_is_followed_all_the_way_down() {
+    for constant in [1e4, 1e6, 1e8] {
+        let mut dimer = Network::new(&[1.0], &[reaction(&[0, 0], &[], constant / 2.0)]);
+        let mut pair = Network::new(&[1.0, 1.0], &[reaction(&[0, 1], &[], constant)]);
+        for network in [&mut dimer, &mut pair] {
+            network.step();
+            let ratio = network.amounts[0] * (1.0 + constant);
+            assert!((ratio - 1.0).abs() < 1e-3, "{constant}: {ratio}");
+        }
+    }
+}

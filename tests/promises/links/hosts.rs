@@ -30,9 +30,8 @@ fn a_host_spawns_edits_and_despawns_links() {
 
 #[test]
 fn an_anchor_that_a_system_moves_drags_its_cell_along() {
-    let mut simulation = super::start(&super::row(""));
+    let mut simulation = super::start(&super::row("").replacen(r#""a": ("#, r#""a": (connected: Faces, "#, 1));
     (2..=4).try_for_each(|cell| simulation.remove_cell(cell)).unwrap();
-    simulation.set("kinds.a.adhesion.medium", 2).unwrap();
     let handle = simulation.spawn_empty().id();
     let drag = move |clock: Res<Clock>, mut commands: Commands| {
         commands.entity(handle).insert(Link::anchor(1, [f64::from(clock.step()) / 10.0, 6.0, 0.0]).with_strength(30.0));

@@ -136,7 +136,7 @@ fn check_tree_and_explain_look_at_a_scene() {
     // The site has three neighbours in the cell and five in the medium, at 4 each.
     assert_eq!(
         explained,
-        "allowed,adhesion,volume,perimeter,act,chemotaxis,persistence,drive,total,links\n1,8,7,0,0,0,0,0,15,0\n"
+        "allowed,adhesion,volume,perimeter,act,chemotaxis,persistence,drive,total,shape,links\n1,8,7,0,0,0,0,0,15,0,0\n"
     );
 }
 

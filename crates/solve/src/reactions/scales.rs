@@ -108,22 +108,14 @@ impl Scales {
             return Cow::Borrowed(self);
         }
         let amounts: Vec<f64> = amounts.iter().map(|amount| amount.max(0.0)).collect();
-        let mut slopes = Vec::new();
-        kinetic.for_each_slope(&amounts, |_, _, slope| slopes.push(slope));
-        let one_way = || kinetic.with_slopes(&slopes).filter(|(batch, ..)| batch.law != RateLaw::Passive);
-        let mut losses = vec![0.0; amounts.len()];
-        for (batch, pools, slopes) in one_way() {
-            for ((&pool, change), slope) in pools.iter().zip(&batch.changes).zip(slopes) {
-                losses[pool as usize] -= change * slope;
-            }
+        let is_fleeting = self.find_fleeting(kinetic, &amounts, time);
+        if !is_fleeting.contains(&true) {
+            return Cow::Borrowed(self);
         }
-        let is_fleeting: Vec<bool> = losses
-            .iter()
-            .zip(&self.depths)
-            .map(|(loss, &depth)| loss * time > 1.0 && libm::exp(-loss * time) < depth)
-            .collect();
-        let mut is_spared = is_fleeting.clone();
-        for (batch, pools, _) in one_way() {
+        // A loss of second order slows down as its inputs run out, and then forgets nothing.
+        let stays_fleeting = self.find_fleeting(kinetic, &drained(kinetic, &amounts, time), time);
+        let mut is_spared: Vec<bool> = is_fleeting.iter().zip(stays_fleeting).map(|(&now, then)| now && then).collect();
+        for (batch, pools) in kinetic.instances().filter(|(batch, _)| is_one_way(batch)) {
             if pools.iter().zip(&batch.orders).any(|(&pool, &order)| order > 0.0 && is_fleeting[pool as usize]) {
                 for (&pool, _) in pools.iter().zip(&batch.changes).filter(|&(_, &change)| change > 0.0) {
                     is_spared[pool as usize] = false;
@@ -135,6 +127,20 @@ impl Scales {
             scales.slack[pool] += TOLERANCE_IF_FLEETING * self.first_amounts[pool];
         }
         Cow::Owned(scales)
+    }
+
+    /// By pool: whether, at the rate of loss that it has at these amounts, it falls past its depth in this time.
+    fn find_fleeting(&self, kinetic: &Kinetic, amounts: &[f64], time: f64) -> Vec<bool> {
+        let mut slopes = Vec::new();
+        kinetic.for_each_slope(amounts, |_, _, slope| slopes.push(slope));
+        let mut losses = vec![0.0; amounts.len()];
+        for (batch, pools, slopes) in kinetic.with_slopes(&slopes).filter(|(batch, ..)| is_one_way(batch)) {
+            for ((&pool, change), slope) in pools.iter().zip(&batch.changes).zip(slopes) {
+                losses[pool as usize] -= change * slope;
+            }
+        }
+        let is_fleeting = |(loss, &depth): (&f64, &f64)| loss * time > 1.0 && libm::exp(-loss * time) < depth;
+        losses.iter().zip(&self.depths).map(is_fleeting).collect()
     }
 
     /// The largest of the pools' errors, each as a share of what its amount allows. Infinite if one is not a number.
@@ -151,4 +157,23 @@ impl Scales {
         }
         worst
     }
+}
+
+fn is_one_way(batch: &Batch) -> bool {
+    batch.law != RateLaw::Passive
+}
+
+/// What is left if nothing is made, and each process keeps its rate for this time, or until an input runs out.
+fn drained(kinetic: &Kinetic, amounts: &[f64], time: f64) -> Vec<f64> {
+    let mut rates = Vec::new();
+    kinetic.rates(amounts, &mut rates);
+    let mut left = amounts.to_vec();
+    for ((batch, pools), rate) in kinetic.instances().zip(rates).filter(|((batch, _), _)| is_one_way(batch)) {
+        let inputs = || pools.iter().zip(&batch.changes).filter(|&(_, &change)| change < 0.0);
+        let events = inputs().map(|(&pool, change)| left[pool as usize] / -change).fold(rate * time, f64::min);
+        for (&pool, change) in inputs() {
+            left[pool as usize] = (left[pool as usize] + change * events).max(0.0);
+        }
+    }
+    left
 }
