@@ -256,7 +256,7 @@ fn main() {
     {
         return size::measure(workload, size);
     }
-    let figures: [(&str, fn()); 11] = [
+    let figures: [(&str, fn()); 12] = [
         ("mechanics", mechanics),
         ("options", options),
         ("threads", threads),
