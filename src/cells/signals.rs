@@ -315,6 +315,6 @@ impl<'w> Senses<'w> {
 
     fn concentration(&self, species: usize, organelle: Option<&str>) -> f64 {
         let volume = self.around.lattice.packed.volume(self.cell.slot());
-        contents::concentration(self.around.entities, self.entity.id(), volume, species, organelle)
+        contents::concentration(self.around.entities, self.entity, volume, species, organelle)
     }
 }

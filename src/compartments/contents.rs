@@ -42,21 +42,34 @@ pub struct Placed {
     pub share: f64,
 }
 
+impl Placed {
+    fn among(organelle: EntityRef, all: &[Entity]) -> Placed {
+        // The first has no earlier one to be inside.
+        let inside = (all[0] != organelle.id()).then(|| organelle.get::<Inside>()).flatten();
+        Placed {
+            entity: organelle.id(),
+            parent: inside.and_then(|inside| all.iter().position(|&other| other == inside.parent())),
+            share: organelle.get().map_or(0.0, Organelle::share),
+        }
+    }
+}
+
 /// A cell's organelles, each after its parent.
 pub fn layout(world: &dyn Entities, cell: Entity) -> SmallVec<[Placed; 4]> {
     let entities = world.get::<Organelles>(cell).map_or(&[][..], |organelles| &organelles.0);
-    let place = |&entity: &Entity| Placed {
-        entity,
-        parent: parent_of(world, entity).and_then(|parent| entities.iter().position(|&other| other == parent)),
-        share: world.get::<Organelle>(entity).map_or(0.0, Organelle::share),
+    let place = |&entity: &Entity| match world.find(entity) {
+        Some(organelle) => Placed::among(organelle, entities),
+        None => Placed { entity, parent: None, share: 0.0 },
     };
     entities.iter().map(place).collect()
 }
 
 /// The share of a cell's volume that the cell, and then each organelle, has outside its own organelles.
 pub fn own_shares(organelles: impl Iterator<Item = (Option<usize>, f64)>) -> SmallVec<[f64; 8]> {
-    let mut whole = SmallVec::<[f64; 8]>::from_elem(1.0, 1);
-    let mut own = whole.clone();
+    let mut whole = SmallVec::<[f64; 8]>::new();
+    let mut own = SmallVec::new();
+    whole.push(1.0);
+    own.push(1.0);
     for (parent, share) in organelles {
         let parent = parent.map_or(0, |parent| parent + 1);
         let size = share * whole[parent];
@@ -68,16 +81,26 @@ pub fn own_shares(organelles: impl Iterator<Item = (Option<usize>, f64)>) -> Sma
 }
 
 /// The concentration in a cell outside its organelles, or in the organelle of this name (0 if it has none).
-pub fn concentration(world: &dyn Entities, cell: Entity, volume: f64, species: usize, organelle: Option<&str>) -> f64 {
-    let layout = layout(world, cell);
-    let found = organelle.map(|name| layout.iter().position(|part| name_of(world, part.entity) == name));
-    let (entity, index) = match found {
-        None => (cell, 0),
-        Some(Some(index)) => (layout[index].entity, index + 1),
-        Some(None) => return 0.0,
-    };
-    let share = own_shares(layout.iter().map(|part| (part.parent, part.share)))[index];
-    amounts_of(world, entity).get(species).map_or(0.0, |amount| amount / (share * volume.max(1.0)))
+pub fn concentration(
+    world: &dyn Entities,
+    cell: EntityRef,
+    volume: f64,
+    species: usize,
+    organelle: Option<&str>,
+) -> f64 {
+    let entities = cell.get::<Organelles>().map_or(&[][..], |organelles| &organelles.0);
+    let mut holder = organelle.is_none().then_some((cell, 0));
+    let shares = own_shares((1..).zip(entities).map(|(index, &entity)| {
+        let Some(part) = world.find(entity) else { return (None, 0.0) };
+        if holder.is_none() && part.get().map(Compartment::name) == organelle {
+            holder = Some((part, index));
+        }
+        let Placed { parent, share, .. } = Placed::among(part, entities);
+        (parent, share)
+    }));
+    let Some((holder, index)) = holder else { return 0.0 };
+    let amount = holder.get::<Amounts>().and_then(|amounts| amounts.get(species));
+    amount.map_or(0.0, |amount| amount / (shares[index] * volume.max(1.0)))
 }
 
 impl Contents {

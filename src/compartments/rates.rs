@@ -11,7 +11,7 @@ use super::flows::Flows;
 use super::{contents, name_of};
 use crate::cells::columns::{self, Fault};
 use crate::cells::gather::Memo;
-use crate::cells::signals::{Readings, Surroundings};
+use crate::cells::signals::{Readings, Senses, Surroundings};
 use crate::error::Result;
 use crate::schedule::setup::Workers;
 
@@ -86,11 +86,14 @@ fn rates_by_slot(
     }
     let is_place =
         |entity: Entity| process.places.iter().flatten().any(|place| place == name_of(around.entities, entity));
-    let runs_in = |cell: Entity| {
-        is_place(cell) || contents::layout(around.entities, cell).iter().any(|part| is_place(part.entity))
+    let is_kind_a_place = |kind: &String| process.places.iter().flatten().any(|place| place == kind);
+    let by_kind: Vec<bool> = around.model.names.kinds.iter().map(is_kind_a_place).collect();
+    let runs_in = |cell: &Senses| {
+        by_kind[cell.cell.kind_index()]
+            || contents::layout(around.entities, cell.entity.id()).iter().any(|part| is_place(part.entity))
     };
     let found = columns::survey(around, workers, &around.lattice.cells(), |mut cells, found| {
-        cells.retain(|cell| runs_in(cell.entity.id()));
+        cells.retain(runs_in);
         let mut faults = Vec::new();
         for (cell, rate) in cells.iter().zip(columns::evaluate(formula, &cells)) {
             match checked(rate) {

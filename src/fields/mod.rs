@@ -119,8 +119,9 @@ impl Fields {
         let mut sum = 0.0;
         lattice.for_each_row(slot, |first, _, labels| {
             let values = &self.arrays[field][lattice.space().raster(lattice.grid().point(first))..];
-            for (_, value) in labels.iter().zip(values).filter(|&(&label, _)| label == own) {
-                sum += value;
+            for (&label, &value) in labels.iter().zip(values) {
+                // A branch here would be a coin toss.
+                sum += f64::from_bits(value.to_bits() * u64::from(label == own));
             }
         });
         sum / lattice.volume(slot).max(1.0)

@@ -26,6 +26,7 @@ use crate::links::{self, Link, LinkEnd};
 use crate::pixels::Lattice;
 use crate::potts::term::{CellTerm, EnergyTerm};
 use crate::potts::terms::Terms;
+use crate::record::canvas::Canvas;
 use crate::record::checkpoint::{self, Checkpoint, audit};
 use crate::record::disk::{self, Durability};
 use crate::record::picture::Picture;
@@ -185,7 +186,8 @@ pub trait Tissue: BorrowMut<World> + sealed::Sealed {
         check_cells(self.borrow())?;
         let around = Surroundings::of(self.borrow());
         let colouring = input(colour_by.map(|name| Colouring::parse(name, &around.model.names)).transpose())?;
-        Ok(Picture::of(&Scenery::usual(around, colouring.as_ref().unwrap_or(&around.model.outputs.colour_by))))
+        let scenery = Scenery::usual(around, colouring.as_ref().unwrap_or(&around.model.outputs.colour_by));
+        Ok(Picture::of(&Canvas::of(&scenery)))
     }
 
     /// A digest of the whole simulated state.

@@ -130,9 +130,20 @@ impl CopyAttempt<'_> {
         &self.attempt.grid().space
     }
 
+    /// For the gainer and the loser: 0 for the medium, and one more than its kind's place for a cell.
+    #[inline]
+    pub(crate) fn kind_numbers(&self) -> [usize; 2] {
+        self.attempt.kind_numbers()
+    }
+
+    #[inline]
+    pub(crate) fn field(&self, field: usize) -> Option<&[f64]> {
+        self.world.fields.arrays.get(field).map(Vec::as_slice)
+    }
+
     #[inline]
     fn field_at(&self, field: usize, position: [i32; 3]) -> Option<f64> {
-        self.world.fields.arrays.get(field)?.get(self.attempt.grid().space.raster(position)).copied()
+        self.field(field)?.get(self.space().raster(position)).copied()
     }
 
     #[inline]

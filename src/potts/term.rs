@@ -55,6 +55,12 @@ pub trait CellTerm: Sized + Send + Sync + 'static {
     /// A result that is not a number refuses the copy.
     fn change(copy: &CopyAttempt, gainer: Option<&Self>, loser: Option<&Self>) -> f64;
 
+    /// A number that `change` is never below, for any copy between these two. Most attempts are refused whatever the
+    /// term adds, and one that can tell this quickly is not asked about those. No result depends on it.
+    fn least_change(_gainer: Option<&Self>, _loser: Option<&Self>) -> f64 {
+        f64::NEG_INFINITY
+    }
+
     /// Called once for each copy that is made, while the lattice is still as `change` saw it.
     fn copied(_copy: &CopyAttempt, _gainer: Option<&mut Self>, _loser: Option<&mut Self>) {}
 }

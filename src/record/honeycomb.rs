@@ -56,14 +56,14 @@ impl Honeycomb {
         is_inside.then(|| Self::nearer(self.columns_at(x, scale), self.rows_at(y, scale)))
     }
 
-    /// What each pixel shows of `sites`, both row by row.
-    pub fn spread<T: Copy>(&self, sites: &[T], scale: usize) -> Vec<T> {
+    /// The number of the site under each pixel, both row by row.
+    pub fn sites_under_pixels(&self, scale: usize) -> Vec<u32> {
         let [width, height] = self.pixels(scale);
         let columns: Vec<_> = (0..width).map(|x| self.columns_at(x, scale)).collect();
         let mut pixels = Vec::with_capacity(width * height);
         for rows in (0..height).map(|y| self.rows_at(y, scale)) {
             let under = columns.iter().map(|&columns| Self::nearer(columns, rows));
-            pixels.extend(under.map(|[column, row]| sites[row * self.size[0] + column]));
+            pixels.extend(under.map(|[column, row]| (row * self.size[0] + column) as u32));
         }
         pixels
     }

@@ -4,8 +4,9 @@ use std::io::{self, Write};
 
 use morula_base::vector::{minus, plus};
 
-use super::picture::Picture;
-use super::scenery::{Colour, Section};
+use super::canvas::Canvas;
+use super::palette::Colour;
+use super::scenery::Section;
 use crate::cells::signals::Surroundings;
 use crate::links::LinkEnd;
 use crate::links::list::{self, Measured};
@@ -45,7 +46,7 @@ pub fn strokes(around: Surroundings, section: &Section) -> Vec<Stroke> {
     strokes
 }
 
-impl Picture {
+impl Canvas {
     /// Draws what lies in an area of a line between two pixels, which are counted from the area's corner.
     pub(super) fn line(&mut self, corner: [usize; 2], area: [usize; 2], [from, to]: Stroke) {
         let span = [0, 1].map(|axis| to[axis] - from[axis]);
@@ -55,13 +56,14 @@ impl Picture {
         }
         let first = from[long].min(to[long]).max(0.0) as usize;
         let last = from[long].max(to[long]).ceil().clamp(0.0, area[long] as f64) as usize;
+        let thread = self.palette.index(THREAD);
         for along in first..last {
             let across = from[1 - long] + (along as f64 + 0.5 - from[long]) / span[long] * span[1 - long];
             if (0.0..area[1 - long] as f64).contains(&across) {
                 let mut pixel = corner;
                 pixel[long] += along;
                 pixel[1 - long] += across as usize;
-                self.fill(pixel, [1, 1], THREAD);
+                self.dot(pixel, thread);
             }
         }
     }

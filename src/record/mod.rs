@@ -5,6 +5,7 @@
 //! the files are the checkpoint's, and cutting them back leaves what an unbroken run would have.
 
 mod arrays;
+pub mod canvas;
 pub mod checkpoint;
 pub mod disk;
 mod folder;
@@ -14,8 +15,10 @@ pub mod layout;
 mod lineage;
 mod links;
 pub mod lock;
+mod lzw;
 pub mod memory;
 mod movie;
+mod palette;
 pub mod picture;
 mod plot;
 pub mod recorder;
@@ -23,6 +26,7 @@ pub mod report;
 pub mod resume;
 mod sample;
 pub mod scenery;
+mod squares;
 mod superseded;
 pub mod tables;
 mod time_axis;

@@ -99,6 +99,7 @@ pub fn text(world: &World, status: Status, error: Option<&Error>, files: &[Strin
         "mass_balance": check_state(world).ok().map(|()| mass_balance(world)),
         "seconds": Map::from_iter(seconds),
         "files": files,
+        "simd": morula_base::simd::name(),
     });
     if space.hexagonal {
         report["lattice"]["shape"] = json!("Hexagonal");

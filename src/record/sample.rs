@@ -3,10 +3,10 @@
 use bevy_ecs::prelude::*;
 use morula_scene::model::Product;
 
+use super::canvas::Canvas;
 use super::folder::Folder;
 use super::layout::{self, EVENTS, FRAMES, IMAGES, LATTICES, LINES, MOVIE, Numbered};
 use super::links::Lines;
-use super::picture::Picture;
 use super::recorder::Recorder;
 use super::scenery::Scenery;
 use super::tables::{self, Datum, EVENT_WIDTH, SAMPLED, Sampled};
@@ -102,8 +102,8 @@ impl Recorder {
 }
 
 fn write_frame(folder: &mut Folder, scenery: &Scenery) -> Result<()> {
-    let picture = Picture::of(scenery);
-    folder.extend(FRAMES, Numbered::new(FRAMES, scenery.step, "png"), |out| out.write_all(&picture.to_png()))?;
-    let frame = movie::frame(&picture, !folder.is_open(MOVIE)).writing(&folder.path().join(MOVIE))?;
+    let canvas = Canvas::of(scenery);
+    folder.extend(FRAMES, Numbered::new(FRAMES, scenery.step, "png"), |out| out.write_all(&canvas.to_png()))?;
+    let frame = movie::frame(&canvas, !folder.is_open(MOVIE)).writing(&folder.path().join(MOVIE))?;
     folder.append(MOVIE, &frame)
 }

@@ -1,24 +1,29 @@
 //! What a picture shows: the colour and the owner of each site of some sections, and the legend.
 
 use std::cell::OnceCell;
+use std::collections::HashMap;
 
 use morula_base::space::{AXIS_NAMES, Point, Space};
-use morula_potts::lattice::label::kind_number;
+use morula_base::vectorised;
+use morula_potts::lattice::label::{kind_number, slot_of};
 use morula_scene::model::Colouring;
 use morula_scene::model::units::Units;
 
 use super::honeycomb::Honeycomb;
 use super::links::{self, Stroke};
+use super::palette::Colour;
 use super::tables;
 use crate::cells::behaviours::Act;
 use crate::cells::signals::Surroundings;
-
-pub type Colour = [u8; 3];
 
 pub const BACKGROUND: Colour = [16, 20, 28];
 const VALUE_RAMP: &[Colour] = &[[62, 58, 150], [44, 122, 190], [42, 180, 160], [150, 210, 90], [253, 231, 90]];
 const FIELD_RAMP: &[Colour] = &[BACKGROUND, [38, 34, 82], [88, 50, 122], [150, 78, 132], [205, 130, 140]];
 const GLOW: Colour = [255, 238, 150];
+
+/// The first shades are the medium's, by the field behind it. Then each colour of cells has one for each level of glow.
+pub const MEDIUM_SHADES: usize = 49;
+const GLOW_SHADES: usize = 11;
 
 /// A plane of the lattice, with every `every`th site of it.
 #[derive(Clone, Copy)]
@@ -78,8 +83,9 @@ impl Section {
 pub struct Panel {
     pub title: String,
     pub size: [usize; 2],
-    /// Row by row: the cell's id or 0, and the colour.
-    pub sites: Vec<(u32, Colour)>,
+    /// Row by row: the cell's id or 0, and the place of its colour among the scenery's shades.
+    pub ids: Vec<u32>,
+    pub shades: Vec<u16>,
     pub links: Vec<Stroke>,
     pub honeycomb: Option<Honeycomb>,
 }
@@ -101,6 +107,7 @@ pub struct Scenery {
     /// Those of a panel, which may show only some of the sites.
     pub units: Option<Units>,
     pub panels: Vec<Panel>,
+    pub shades: Vec<Colour>,
     pub legend: Vec<Key>,
 }
 
@@ -114,7 +121,7 @@ pub fn along(ramp: &[Colour], share: f64) -> Colour {
     mix(ramp[below], ramp[below + 1], place - below as f64)
 }
 
-/// Few distinct colours keep a movie's palette exact.
+/// Few distinct colours keep the palette exact.
 fn stepped(share: f64, steps: f64) -> f64 {
     (share * steps).round() / steps
 }
@@ -123,10 +130,21 @@ fn scrambled(id: u32) -> u32 {
     id.wrapping_mul(0x9e37_79b9) >> 8
 }
 
-fn extremes(values: impl Iterator<Item = f64>) -> [f64; 2] {
-    let [low, high] = values
-        .filter(|value| value.is_finite())
-        .fold([f64::MAX, f64::MIN], |[low, high], value| [low.min(value), high.max(value)]);
+/// Of those that are finite. Eight of each are kept in the running, so that it vectorises.
+fn extremes(values: &[f64]) -> [f64; 2] {
+    let [low, high] = vectorised!({
+        let mut lows = [f64::MAX; 8];
+        let mut highs = [f64::MIN; 8];
+        let (eights, rest) = values.as_chunks::<8>();
+        let last = std::array::from_fn(|lane| rest.get(lane).copied().unwrap_or(f64::NAN));
+        for eight in eights.iter().chain([&last]) {
+            for (lane, &value) in eight.iter().enumerate() {
+                lows[lane] = if (value < lows[lane]) & (value >= f64::MIN) { value } else { lows[lane] };
+                highs[lane] = if (value > highs[lane]) & (value <= f64::MAX) { value } else { highs[lane] };
+            }
+        }
+        [lows.into_iter().fold(f64::MAX, f64::min), highs.into_iter().fold(f64::MIN, f64::max)]
+    });
     if low > high { [0.0; 2] } else { [low, high] }
 }
 
@@ -146,54 +164,113 @@ impl Scenery {
     }
 
     pub fn of(around: Surroundings, colouring: &Colouring, background: Option<usize>, sections: &[Section]) -> Scenery {
-        let packed = &around.lattice.packed;
         let model = around.model;
-        let (by_slot, mut legend) = cell_colours(around, colouring);
-        let field = background.zip(around.fields).map(|(field, fields)| {
+        let (colours, mut legend) = cell_colours(around, colouring);
+        let (shades, by_slot) = shades(around, &colours);
+        let backdrop = background.zip(around.fields).map(|(field, fields)| {
             let values = fields.values(field);
-            let [lowest, highest] = extremes(values.iter().copied());
-            let lowest = if model.fields[field].is_signed { lowest } else { 0.0 };
-            let name = model.names.fields[field].clone();
-            legend.push(Key::Ramp { name, ends: [lowest, highest], colours: FIELD_RAMP.into() });
-            (values, lowest, (highest - lowest).max(f64::MIN_POSITIVE))
+            let [lowest, highest] = extremes(values);
+            let ends = [if model.fields[field].is_signed { lowest } else { 0.0 }, highest];
+            legend.push(Key::Ramp { name: model.names.fields[field].clone(), ends, colours: FIELD_RAMP.into() });
+            Backdrop { values, ends }
         });
-        let medium = |at: Point| match field {
-            Some((values, lowest, range)) => {
-                along(FIELD_RAMP, stepped((values[model.space.raster(at)] - lowest) / range, 48.0))
-            }
-            None => BACKGROUND,
-        };
-        let glow = Glow::of(around, sections);
-        let glows = !matches!(colouring, Colouring::Value(..));
-        let site = |at: Point| {
-            let site = packed.grid().site(at);
-            let slot = packed.slot_at(site);
-            if slot == 0 {
-                return (0, medium(at));
-            }
-            let activity = if glows { packed.activity(site) } else { 0 };
-            if activity == 0 {
-                return (packed.id(slot), by_slot[slot]);
-            }
-            let share = (f64::from(activity) / glow.full(slot)).min(1.0);
-            (packed.id(slot), mix(by_slot[slot], GLOW, stepped(share, 10.0)))
-        };
-        let panel = |section: &Section| {
-            let title = match model.space.axes {
-                2 => String::new(),
-                _ => format!("{} = {}", AXIS_NAMES[Section::normal(section.axes)], section.depth),
-            };
-            Panel {
-                title,
-                size: section.size,
-                sites: section.points().map(site).collect(),
-                links: links::strokes(around, section),
-                honeycomb: section.honeycomb(&model.space),
-            }
-        };
+        let glows = around.lattice.packed.highest_activity() > 0 && !matches!(colouring, Colouring::Value(..));
+        let painter = Painter { around, by_slot, backdrop, glow: glows.then(|| Glow::of(around, sections)) };
         let every = sections.first().map_or(1, |section| section.every);
         let units = model.names.units.map(|units| Units { site: units.site * every as f64, ..units });
-        Scenery { step: around.step, units, panels: sections.iter().map(panel).collect(), legend }
+        let panels = sections.iter().map(|section| painter.panel(section)).collect();
+        Scenery { step: around.step, units, panels, shades, legend }
+    }
+
+    /// Makes a cell paler.
+    #[cfg(feature = "viewer")]
+    pub fn highlight(&mut self, id: u32) {
+        let count = self.shades.len();
+        self.shades.extend_from_within(..);
+        self.shades[count..].iter_mut().for_each(|colour| *colour = mix(*colour, [255; 3], 0.55));
+        for panel in &mut self.panels {
+            for (shade, _) in panel.shades.iter_mut().zip(&panel.ids).filter(|site| *site.1 == id) {
+                *shade += count as u16;
+            }
+        }
+    }
+}
+
+/// The colour of each shade; and each slot's id, and its shade where it does not glow.
+fn shades(around: Surroundings, colours: &[Colour]) -> (Vec<Colour>, Vec<(u32, u16)>) {
+    let share = |level: usize, levels: usize| level as f64 / (levels - 1) as f64;
+    let mut shades = Vec::from_iter((0..MEDIUM_SHADES).map(|level| along(FIELD_RAMP, share(level, MEDIUM_SHADES))));
+    let mut by_slot = vec![(0, 0); colours.len()];
+    let mut known = HashMap::new();
+    for slot in around.lattice.packed.occupied() {
+        let plain = *known.entry(colours[slot]).or_insert_with(|| {
+            shades.extend((0..GLOW_SHADES).map(|level| mix(colours[slot], GLOW, share(level, GLOW_SHADES))));
+            (shades.len() - GLOW_SHADES) as u16
+        });
+        by_slot[slot] = (around.lattice.packed.id(slot), plain);
+    }
+    (shades, by_slot)
+}
+
+/// A field behind the cells, with the values at the ends of its scale.
+#[derive(Clone, Copy)]
+struct Backdrop<'a> {
+    values: &'a [f64],
+    ends: [f64; 2],
+}
+
+struct Painter<'a> {
+    around: Surroundings<'a>,
+    by_slot: Vec<(u32, u16)>,
+    backdrop: Option<Backdrop<'a>>,
+    glow: Option<Glow<'a>>,
+}
+
+impl Painter<'_> {
+    fn panel(&self, section: &Section) -> Panel {
+        let space = &self.around.model.space;
+        let [columns, rows] = section.size;
+        let mut ids = vec![0; columns * rows];
+        let mut shades = vec![0; columns * rows];
+        for row in (0..rows).filter(|_| columns > 0) {
+            self.row(section, row, &mut ids[row * columns..][..columns], &mut shades[row * columns..][..columns]);
+        }
+        let title = match space.axes {
+            2 => String::new(),
+            _ => format!("{} = {}", AXIS_NAMES[Section::normal(section.axes)], section.depth),
+        };
+        let links = links::strokes(self.around, section);
+        Panel { title, size: section.size, ids, shades, links, honeycomb: section.honeycomb(space) }
+    }
+
+    fn row(&self, section: &Section, row: usize, ids: &mut [u32], shades: &mut [u16]) {
+        let packed = &self.around.lattice.packed;
+        let [first, second] = [0, 1].map(|column| section.point(column, row));
+        let start = packed.grid().site(first);
+        let stride = packed.grid().site(second) - start;
+        let labels = packed.labels();
+        for (column, (id, shade)) in ids.iter_mut().zip(&mut *shades).enumerate() {
+            (*id, *shade) = self.by_slot[slot_of(labels[start + column * stride])];
+        }
+        if let Some(glow) = &self.glow {
+            for (column, shade) in shades.iter_mut().enumerate() {
+                let site = start + column * stride;
+                if (packed.activity(site) > 0) & (*shade > 0) {
+                    let share = (f64::from(packed.activity(site)) / glow.full(packed.slot_at(site))).min(1.0);
+                    *shade += (share * (GLOW_SHADES - 1) as f64 + 0.5) as u16;
+                }
+            }
+        }
+        if let Some(Backdrop { values, ends: [lowest, highest] }) = self.backdrop {
+            let start = packed.space().raster(first);
+            let stride = packed.space().raster(second) - start;
+            let range = (highest - lowest).max(f64::MIN_POSITIVE);
+            let top = (MEDIUM_SHADES - 1) as f64;
+            for (column, shade) in shades.iter_mut().enumerate() {
+                let level = ((values[start + column * stride] - lowest) / range * top + 0.5).min(top) as u16;
+                *shade = std::hint::select_unpredictable(*shade == 0, level, *shade);
+            }
+        }
     }
 }
 
@@ -274,7 +351,7 @@ fn cell_colours(around: Surroundings, colouring: &Colouring) -> (Vec<Colour>, Ve
         ),
         Colouring::Value(name, column) => {
             let values = tables::column_by_slot(around, column, f64::NAN);
-            let ends = extremes(values.iter().copied());
+            let ends = extremes(&values);
             let colour = |slot: usize| {
                 if values[slot].is_finite() {
                     along(VALUE_RAMP, stepped(share_of(ends, values[slot]), 48.0))

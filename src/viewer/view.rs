@@ -8,7 +8,8 @@ use morula_scene::model::parameter::Parameter;
 use crate::cells::parameter_set::ParameterSet;
 use crate::cells::signals::Surroundings;
 use crate::compartments::contents::Contents;
-use crate::record::picture::{LETTER, LINE, Picture, brief};
+use crate::record::canvas::{Canvas, LETTER, LINE, brief};
+use crate::record::picture::Picture;
 use crate::record::scenery::{Scenery, Section};
 use crate::{Clock, Pace, Playback, Tissue};
 
@@ -90,7 +91,7 @@ impl View {
     }
 
     pub fn draw(&self, world: &World, window: [usize; 2]) -> Picture {
-        let (around, mut picture) = (Surroundings::of(world), Picture::blank(window[0].max(1), window[1].max(1)));
+        let around = Surroundings::of(world);
         let (model, Placement { section, corner, scale }) = (around.model, self.placement(&around.model.space, window));
         let mut colourings =
             vec![model.outputs.colour_by.clone(), Colouring::Cell, Colouring::Activity, Colouring::Kind];
@@ -104,9 +105,10 @@ impl View {
         );
         let background = Some(self.background % (model.fields.len() + 1)).filter(|&field| field < model.fields.len());
         let mut scenery = Scenery::of(around, &colourings[self.colouring % colourings.len()], background, &[section]);
-        for (_, colour) in scenery.panels[0].sites.iter_mut().filter(|site| Some(site.0) == self.selected) {
-            *colour = crate::record::scenery::mix(*colour, [255; 3], 0.55);
+        if let Some(id) = self.selected {
+            scenery.highlight(id);
         }
+        let mut picture = Canvas::blank(window.map(|pixels| pixels.max(1)), &scenery, scale);
         if section.size.iter().all(|&n| n > 0) {
             picture.panel(corner, &scenery.panels[0], scale);
         }
@@ -137,7 +139,7 @@ impl View {
             picture.fill([0, 0], [left - LETTER, top(wrapped.len()) + LINE / 2], [110, 24, 34]);
             wrapped.iter().enumerate().for_each(|(line, text)| _ = picture.text([LETTER, top(line)], text));
         }
-        picture
+        Picture::of(&picture)
     }
 }
 

@@ -138,6 +138,7 @@ impl Desk {
             if path.ends_with("run.json") {
                 let mut report: serde_json::Value = serde_json::from_slice(&bytes).unwrap();
                 report["seconds"].take();
+                report["simd"].take();
                 bytes = report.to_string().into();
             }
             files.insert(path.strip_prefix(self.path(folder)).unwrap().into(), bytes);

@@ -3,6 +3,7 @@
 pub mod limits;
 pub mod links;
 pub mod random;
+pub mod simd;
 pub mod space;
 pub mod threads;
 pub mod vector;

@@ -5,19 +5,22 @@ use morula_scene::model::parameter::chemotaxis::{GAINING, LOSING, PER_FIELD, SAT
 use smallvec::SmallVec;
 
 use crate::cells::behaviours::Chemotaxis;
-use crate::{CellTerm, CopyAttempt, Party, TermCell, Value};
+use crate::{CellTerm, CopyAttempt, TermCell, Value};
 
-/// The usual cell senses one field and tells few kinds apart, and so needs no allocation.
+/// The usual cell senses one field. That is weighed without a branch, even for the medium, as each would be a coin toss.
 pub struct ChemotaxisTerm {
-    senses: SmallVec<[Sense; 1]>,
+    first: Sense,
+    others: Vec<Sense>,
 }
+
+static NUMB: ChemotaxisTerm = ChemotaxisTerm { first: Sense::numb(0), others: Vec::new() };
 
 struct Sense {
     field: usize,
     strength: f64,
     saturation: f64,
     /// By the other owner: the medium, then each kind. Those past the end are [`Weights::USUAL`].
-    weights: SmallVec<[Weights; 3]>,
+    weights: SmallVec<[Weights; 4]>,
 }
 
 #[derive(Clone, Copy)]
@@ -33,41 +36,39 @@ impl Weights {
 impl CellTerm for ChemotaxisTerm {
     fn of_cell(cell: &TermCell) -> Self {
         let entries = cell.get::<Chemotaxis>().map(|chemotaxis| chemotaxis.0.entries()).unwrap_or_default();
-        let mut senses = SmallVec::new();
-        for of_field in entries.chunk_by(|(a, _), (b, _)| a / PER_FIELD == b / PER_FIELD) {
-            senses.push(Sense::of(of_field));
-        }
-        ChemotaxisTerm { senses }
+        let mut senses = entries.chunk_by(|(a, _), (b, _)| a / PER_FIELD == b / PER_FIELD).map(Sense::of);
+        ChemotaxisTerm { first: senses.next().unwrap_or(Sense::numb(0)), others: senses.collect() }
     }
 
     #[inline]
     fn change(copy: &CopyAttempt, gainer: Option<&Self>, loser: Option<&Self>) -> f64 {
-        let gain = gainer.map_or(0.0, |gainer| gainer.pull(copy, copy.loser(), |weights| weights.gaining));
-        let loss = loser.map_or(0.0, |loser| loser.pull(copy, copy.gainer(), |weights| weights.losing));
+        let [of_gainer, of_loser] = copy.kind_numbers();
+        let sites = [copy.source(), copy.target()].map(|site| copy.space().raster(site));
+        let gain = gainer.unwrap_or(&NUMB).pull(copy, sites, |sense| sense.weights(of_loser).gaining);
+        let loss = loser.unwrap_or(&NUMB).pull(copy, sites, |sense| sense.weights(of_gainer).losing);
         -(gain + loss)
     }
 }
 
 impl ChemotaxisTerm {
     #[inline(always)]
-    fn pull(&self, copy: &CopyAttempt, other: Option<Party>, side: impl Fn(&Weights) -> f64) -> f64 {
-        let other = other.map_or(0, |other| other.kind + 1);
-        let mut pull = 0.0;
-        for sense in &self.senses {
-            let weight = side(sense.weights.get(other).unwrap_or(&Weights::USUAL));
-            if weight != 0.0 {
-                pull += weight * sense.strength * sense.rise(copy);
-            }
+    fn pull(&self, copy: &CopyAttempt, sites: [usize; 2], weight: impl Fn(&Sense) -> f64) -> f64 {
+        let mut pull = weight(&self.first) * self.first.strength * self.first.rise(copy, sites);
+        for sense in &self.others {
+            pull += weight(sense) * sense.strength * sense.rise(copy, sites);
         }
         pull
     }
 }
 
 impl Sense {
+    const fn numb(field: usize) -> Sense {
+        Sense { field, strength: 0.0, saturation: 0.0, weights: SmallVec::new_const() }
+    }
+
     /// From the entries of one field.
     fn of(entries: &[(u32, Value)]) -> Sense {
-        let field = (entries[0].0 / PER_FIELD) as usize;
-        let mut sense = Sense { field, strength: 0.0, saturation: 0.0, weights: SmallVec::new() };
+        let mut sense = Sense::numb((entries[0].0 / PER_FIELD) as usize);
         for &(key, value) in entries {
             match key % PER_FIELD {
                 STRENGTH => sense.strength = value.effective,
@@ -86,10 +87,16 @@ impl Sense {
         &mut self.weights[owner as usize]
     }
 
-    /// How much more the cell feels of the field at the target than at the source.
     #[inline(always)]
-    fn rise(&self, copy: &CopyAttempt) -> f64 {
-        let felt = |concentration: Option<f64>| concentration.map_or(0.0, |c| c / (1.0 + self.saturation * c.abs()));
-        felt(copy.field_at_target(self.field)) - felt(copy.field_at_source(self.field))
+    fn weights(&self, owner: usize) -> &Weights {
+        self.weights.get(owner).unwrap_or(&Weights::USUAL)
+    }
+
+    /// How much more the cell feels of the field at the second site than at the first.
+    #[inline(always)]
+    fn rise(&self, copy: &CopyAttempt, [source, target]: [usize; 2]) -> f64 {
+        let Some(values) = copy.field(self.field) else { return 0.0 };
+        let felt = |c: f64| c / (1.0 + self.saturation * c.abs());
+        felt(values[target]) - felt(values[source])
     }
 }

@@ -6,8 +6,8 @@ use std::sync::Mutex;
 
 use bevy_ecs::prelude::*;
 use bevy_platform::cell::SyncCell;
-use morula_base::limits;
 use morula_base::threads::lock;
+use morula_base::{limits, simd};
 use morula_potts::lattice::label::{Slot, kind_number};
 use morula_potts::{Attempt, Term, TermInUse};
 use morula_scene::model::formula::{Formula, Variable};
@@ -134,14 +134,10 @@ impl Term for &Energies {
     fn change(&self, copy: &Attempt, gainer: Option<&Known>, loser: Option<&Known>) -> f64 {
         let [new, old] = copy.slots();
         let mut change = 0.0;
-        let mut more_pairs = 0;
-        for other in copy.slots_around(Neighbourhood::Contact) {
-            more_pairs += i32::from(other == old) - i32::from(other == new);
-            if (other != new) & (other != old) & (other != 0) {
-                change += self.between(new, gainer, other) - self.between(old, loser, other);
-            }
-        }
-        change + f64::from(more_pairs) * self.between(new, gainer, old)
+        let [like_new, like_old] = copy.sort_neighbours(Neighbourhood::Contact, |other| {
+            change += self.between(new, gainer, other) - self.between(old, loser, other);
+        });
+        change + f64::from(like_old - like_new) * self.between(new, gainer, old)
     }
 }
 
@@ -154,9 +150,11 @@ impl Energies {
         if let Some(excess) = self.within_cluster(own, other) {
             return excess;
         }
-        known.map_or(0.0, |known| {
-            known.find(other).filter(|energy| !energy.is_nan()).unwrap_or_else(|| self.learn(own, known, other))
-        })
+        let Some(known) = known else { return 0.0 };
+        match known.find(other) {
+            Some(energy) if !energy.is_nan() => energy,
+            _ => self.learn(own, known, other),
+        }
     }
 
     /// `None` unless they are parts of one cluster, and one of them has an entry for the other.
@@ -187,8 +185,7 @@ impl Energies {
 impl Known {
     #[inline(always)]
     fn find(&self, other: Slot) -> Option<f64> {
-        let found = self.others.get().iter().rev().fold(0, |bits, &slot| 2 * bits + u32::from(slot == other as u32));
-        self.energies.get(found.trailing_zeros() as usize).map(Changeable::get)
+        self.energies.get(simd::position(self.others.get(), other as u32)).map(Changeable::get)
     }
 
     fn keep(&self, other: Slot, energy: f64) {

@@ -1,7 +1,7 @@
 //! Length and width: `strength * (L - target)^2`, with L = 4 sqrt of the largest, or the smallest, second moment of a
 //! cell's sites about their centroid.
 
-use morula_base::space::{Point, Space, plus};
+use morula_base::space::{Point, Space};
 use morula_potts::PackedLattice;
 use morula_potts::lattice::label::Slot;
 use morula_scene::model::behaviour::{Behaviour, Dimension, Member};
@@ -41,7 +41,7 @@ impl Declaration for Width {
 }
 
 pub struct ShapeTerm {
-    /// The fine point that the sums are counted from: the one nearest to the centroid when the sweep began.
+    /// The fine point that the sums are counted from: one beside the centroid when the sweep began.
     origin: Point,
     sums: Sums,
     /// That of the sums as they are.
@@ -71,30 +71,39 @@ impl CellTerm for ShapeTerm {
     fn of_cell(cell: &TermCell) -> Self {
         let packed = &cell.lattice().packed;
         let space = packed.space();
-        let centre = cell.centre();
-        let period = period(space);
-        let nearest = |axis: usize| (centre[axis] / space.fine_spacing()[axis]).round() as i64;
-        let origin = [0, 1, 2].map(|axis| match period[axis] {
-            0 => nearest(axis) as i32,
-            period => nearest(axis).rem_euclid(period.into()) as i32,
+        let slot = cell.cell().slot();
+        let bounds = packed.bounds(slot);
+        let middle = bounds.sums.map(|sum| (sum as f64 / packed.volume(slot).max(1.0)) as i32);
+        let origin = std::array::from_fn(|axis| {
+            let along = bounds.corner[axis] * space.fineness()[axis] + middle[axis];
+            if along >= space.fine_size()[axis] { along - space.fine_size()[axis] } else { along }
         });
         let mut shape = ShapeTerm {
             origin,
-            sums: Sums::default(),
+            sums: Sums::of_cell(packed, slot, middle),
             energy: 0.0,
             length: Constraint::of::<Length>(cell),
             width: Constraint::of::<Width>(cell),
         };
-        shape.add_sites(packed, cell.cell().slot());
         shape.energy = shape.energy_with(&shape.sums, space);
         shape
     }
 
     #[inline]
     fn change(copy: &CopyAttempt, gainer: Option<&Self>, loser: Option<&Self>) -> f64 {
-        let change =
-            |shape: &Self, sites| shape.energy_with(&shape.sums_after(copy, sites), copy.space()) - shape.energy;
-        gainer.map_or(0.0, |shape| change(shape, 1.0)) + loser.map_or(0.0, |shape| change(shape, -1.0))
+        let mut change = 0.0;
+        for (shape, sites) in [(gainer, 1.0), (loser, -1.0)] {
+            if let Some(shape) = shape {
+                change += shape.energy_with(&shape.sums_after(copy, sites), copy.space()) - shape.energy;
+            }
+        }
+        change
+    }
+
+    /// No energy falls below 0.
+    #[inline]
+    fn least_change(gainer: Option<&Self>, loser: Option<&Self>) -> f64 {
+        -gainer.map_or(0.0, |shape| shape.energy) - loser.map_or(0.0, |shape| shape.energy)
     }
 
     #[inline]
@@ -125,34 +134,6 @@ impl ShapeTerm {
             let laps = i32::from(2 * apart > period[axis]) - i32::from(2 * apart < -period[axis]);
             f64::from(apart - laps * period[axis])
         })
-    }
-
-    /// A row at a time, in loops that the compiler turns into vectors.
-    fn add_sites(&mut self, packed: &PackedLattice, slot: Slot) {
-        let space = packed.space();
-        let own = packed.occupant(slot).label;
-        let step = f64::from(space.fineness()[0]);
-        packed.for_each_row(slot, |first, _, labels| {
-            let mut count = 0;
-            let mut sum = 0;
-            let mut squares = 0;
-            for (x, &label) in (0_u64..).zip(labels) {
-                let is_own = u64::from(label == own);
-                count += is_own;
-                sum += is_own * x;
-                squares += is_own * x * x;
-            }
-            let [count, sum, squares] = [count, sum, squares].map(|whole| whole as i64 as f64);
-            // The middle of the row's own sites decides which image of it is meant.
-            let middle = (sum / count.max(1.0)) as i32;
-            let mut start = self.offset(plus(packed.grid().point(first), [middle, 0, 0]), space);
-            start[0] -= step * f64::from(middle);
-            self.sums = self.sums.with(start, count);
-            self.sums.first[0] += step * sum;
-            self.sums.second[0] += step * (2.0 * start[0] * sum + step * squares);
-            self.sums.second[2] += step * sum * start[1];
-            self.sums.second[4] += step * sum * start[2];
-        });
     }
 
     #[inline(always)]
@@ -187,6 +168,32 @@ impl Constraint {
 }
 
 impl Sums {
+    /// Counted from a fine point of the cell's box.
+    fn of_cell(packed: &PackedLattice, slot: Slot, origin: Point) -> Sums {
+        let space = packed.space();
+        let own = packed.occupant(slot).label;
+        let step = f64::from(space.fineness()[0]);
+        let mut sums = Sums::default();
+        packed.for_each_row(slot, |_, within, labels| {
+            // Running sums from the row's end give its moments without a multiplication.
+            let [mut count, mut sum, mut pairs] = [0_i64; 3];
+            for &label in labels.iter().rev() {
+                pairs += sum;
+                sum += count;
+                count += i64::from(label == own);
+            }
+            let [count, sum, squares] = [count as f64, sum as f64, (2 * pairs + sum) as f64];
+            let fine = packed.bounds(slot).fine(within, space.hexagonal);
+            let start = std::array::from_fn(|axis| f64::from(fine[axis] - origin[axis]));
+            sums = sums.with(start, count);
+            sums.first[0] += step * sum;
+            sums.second[0] += step * (2.0 * start[0] * sum + step * squares);
+            sums.second[2] += step * sum * start[1];
+            sums.second[4] += step * sum * start[2];
+        });
+        sums
+    }
+
     /// With this many more sites at one place.
     #[inline(always)]
     fn with(&self, at: [f64; 3], sites: f64) -> Sums {

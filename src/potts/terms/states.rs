@@ -166,6 +166,11 @@ impl<T: CellTerm> Term for InWorld<'_, T> {
     }
 
     #[inline]
+    fn least_change(&self, gainer: Option<&T>, loser: Option<&T>) -> f64 {
+        T::least_change(gainer, loser)
+    }
+
+    #[inline]
     fn copied(&self, attempt: &Attempt, gainer: Option<&mut T>, loser: Option<&mut T>) {
         T::copied(&self.world.show(attempt), gainer, loser);
     }

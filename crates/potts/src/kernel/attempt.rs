@@ -2,15 +2,15 @@
 
 use super::draws::Batch;
 use super::instructions::{ContactChange, Instructions};
+use super::registers::as_block;
 use super::shared::SharedLattice;
 use super::slab::SlabSweep;
 use super::term::Attempt;
 use crate::EnergyChange;
 use crate::lattice::grid::{Site, beside};
 use crate::lattice::label::{FROZEN, Label, MEDIUM, OUTSIDE, can_trade};
-use crate::terms::connected::{self, Connected};
 use crate::terms::temperature::Judge;
-use crate::terms::{adhesion, constraint};
+use crate::terms::{adhesion, connected, constraint};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Offer {
@@ -51,7 +51,7 @@ impl SharedLattice<'_> {
     }
 
     #[inline(always)]
-    unsafe fn change_but_act<I: Instructions, const SHAPED: bool>(&self, trade: &Trade) -> EnergyChange {
+    unsafe fn change_of_sizes_and_contacts<const SHAPED: bool>(&self, trade: &Trade) -> EnergyChange {
         // Adding a negative zero changes no number, so the compiler drops it.
         let mut change = EnergyChange { perimeter: -0.0, others: -0.0, act: -0.0, ..EnergyChange::default() };
         // SAFETY: Inside, Labels and Apart, from `trade`, which read these labels at its own two sites.
@@ -64,27 +64,31 @@ impl SharedLattice<'_> {
                 change.perimeter = constraint::perimeter_change(gainer, trade.contacts.gainer_pairs)
                     + constraint::perimeter_change(loser, trade.contacts.loser_pairs);
             }
-            if !I::PLAIN && !self.terms.is_empty() {
-                change.others = self.other_terms(trade.offer, trade.new, trade.old);
-            }
         }
         change
     }
 
     /// # Safety
     /// The arguments must be those of a [`Trade`]. Passing that itself would keep it out of the registers.
-    #[cold]
+    #[inline(never)]
     unsafe fn other_terms(&self, offer: Offer, new: Label, old: Label) -> f64 {
         // SAFETY: Inside and Apart, from the trade. The attempt ends here, and a term cannot make a copy.
         let copy = unsafe { Attempt::new(self, offer, new, old) };
         self.terms.iter().map(|term| term.change(&copy)).sum()
     }
 
+    /// No more than [`SharedLattice::other_terms`] would give, and as safe.
+    #[inline(never)]
+    unsafe fn least_of_other_terms(&self, new: Label, old: Label) -> f64 {
+        // SAFETY: Apart, from the trade.
+        self.terms.iter().map(|term| unsafe { term.least_change(new, old) }).sum()
+    }
+
     /// Tells the terms of a copy that is about to be made.
     ///
     /// # Safety
     /// As for [`SharedLattice::other_terms`].
-    #[cold]
+    #[inline(never)]
     pub unsafe fn tell_terms(&self, offer: Offer, new: Label, old: Label) {
         // SAFETY: Inside and Apart, from the trade. The attempt ends here, and a term cannot make a copy.
         let copy = unsafe { Attempt::new(self, offer, new, old) };
@@ -121,38 +125,16 @@ impl SharedLattice<'_> {
 
     /// Whether one of the two cells is `connected`, and might end up in pieces.
     #[inline(always)]
-    unsafe fn might_split<const AXES: usize>(&self, trade: &Trade) -> bool {
-        // SAFETY: Inside, Labels and Apart, from `trade`.
+    unsafe fn might_split<I: Instructions, const AXES: usize>(&self, trade: &Trade) -> bool {
+        // SAFETY: Inside, Labels, Apart and Features, from `trade`.
         unsafe {
-            let is_any = self.record(trade.new).connected as u8 | self.record(trade.old).connected as u8 != 0;
-            is_any && !self.stay_connected::<AXES>(trade.offer.target, trade.new, trade.old)
-        }
-    }
-
-    /// # Safety
-    /// The arguments must be those of a [`Trade`].
-    #[inline(never)]
-    unsafe fn stay_connected<const AXES: usize>(&self, target: Site, new: Label, old: Label) -> bool {
-        let mut of_gainer = 0;
-        let mut of_loser = 0;
-        let hexagonal = AXES == 2 && self.grid.space.hexagonal;
-        let bits = connected::bits_of_neighbours(AXES, hexagonal);
-        for (&bit, &offset) in bits.iter().zip(&self.grid.moore.offsets) {
-            // SAFETY: Inside and Apart, from the trade. The offset is one of the grid's own.
-            let label = unsafe { self.label(beside(target, offset)) };
-            of_gainer |= u32::from(label == new) << bit;
-            of_loser |= u32::from(label == old) << bit;
-        }
-        // SAFETY: Labels and Apart, from the trade.
-        let [gainer, loser] = [new, old].map(|label| unsafe { self.record(label) }.connected);
-        if hexagonal {
-            let may_gain = (gainer != Connected::Faces) | connected::is_one_arc(of_gainer);
-            return may_gain & ((loser == Connected::No) | connected::is_one_arc(of_loser));
-        }
-        let may_gain = (gainer != Connected::Faces) | connected::is_one_group_at_faces::<AXES>(of_gainer);
-        match loser {
-            Connected::Corners => may_gain && connected::is_one_group(of_loser),
-            _ => may_gain & ((loser == Connected::No) | connected::is_one_group_at_faces::<AXES>(of_loser)),
+            let rules = [self.record(trade.new).connected, self.record(trade.old).connected];
+            if rules[0] as u8 | rules[1] as u8 == 0 {
+                return false;
+            }
+            let of_gainer = as_block(I::owned_around::<AXES>(self, trade.offer.target, trade.new));
+            let of_loser = as_block(I::owned_around::<AXES>(self, trade.offer.target, trade.old));
+            !connected::allows::<AXES>(AXES == 2 && I::is_hexagonal(self), rules, [of_gainer, of_loser])
         }
     }
 
@@ -188,14 +170,30 @@ impl SlabSweep {
             let judge = lattice.judge::<I>(&trade);
             let bucket = self.dice.byte();
             self.counts.attempts += 1;
-            let mut change = lattice.change_but_act::<I, SHAPED>(&trade);
-            if SHAPED && lattice.logarithms.is_some() {
+            let mut change = lattice.change_of_sizes_and_contacts::<SHAPED>(&trade);
+            let has_act = SHAPED && lattice.logarithms.is_some();
+            let mut best_of_act = 0.0;
+            if has_act {
                 // The most that the Act term could give: nothing from medium, whose scale is 0, nor from a geometric
                 // mean with a 0 in it. A table, because a branch here would be a coin toss.
                 let active = lattice.activity(source) > 0 || !(I::PLAIN || lattice.tables.geometric_mean);
-                let best = lattice.record(trade.new).act_scale * lattice.highest_means[usize::from(active)];
-                let is_hopeless = judge.scaled(change.without_act() - best) >= judge.metropolis.ceiling(bucket);
-                if is_hopeless && (I::PLAIN || lattice.shortcuts) {
+                best_of_act = lattice.record(trade.new).act_scale * lattice.highest_means[usize::from(active)];
+            }
+            let is_hopeless = |change: &EnergyChange| {
+                (I::PLAIN || lattice.shortcuts)
+                    && judge.scaled(change.without_act() - best_of_act) >= judge.metropolis.ceiling(bucket)
+            };
+            if !I::PLAIN && !lattice.terms.is_empty() {
+                if lattice.are_terms_bounded {
+                    change.others = lattice.least_of_other_terms(trade.new, trade.old);
+                    if is_hopeless(&change) {
+                        return None;
+                    }
+                }
+                change.others = lattice.other_terms(offer, trade.new, trade.old);
+            }
+            if has_act {
+                if is_hopeless(&change) {
                     return None;
                 }
                 if is_large {
@@ -205,7 +203,7 @@ impl SlabSweep {
                 change.act = lattice.act::<I, AXES>(&trade);
             }
             let random = judge.metropolis.accepting(judge.scaled(change.total()), bucket, || self.dice.word())?;
-            if lattice.might_split::<AXES>(&trade) {
+            if lattice.might_split::<I, AXES>(&trade) {
                 return None;
             }
             Some(self.copy::<I, AXES>(lattice, &trade, random, batch))
@@ -232,9 +230,10 @@ impl SlabSweep {
             if trade.new == trade.old {
                 return EnergyChange::default();
             }
-            let mut change = lattice.change_but_act::<I, true>(&trade);
+            let mut change = lattice.change_of_sizes_and_contacts::<true>(&trade);
+            change.others = lattice.other_terms(offer, trade.new, trade.old);
             change.act = if lattice.logarithms.is_some() { lattice.act::<I, AXES>(&trade) } else { 0.0 };
-            change.allowed = can_trade(trade.new, trade.old) && !lattice.might_split::<AXES>(&trade);
+            change.allowed = can_trade(trade.new, trade.old) && !lattice.might_split::<I, AXES>(&trade);
             let judge = lattice.judge::<I>(&trade);
             let accepted = match verdict {
                 Verdict::Draw(random) => {

@@ -11,11 +11,12 @@ use rand_chacha::rand_core::block::Generator;
 use crate::lattice::grid::Grid;
 
 pub const BATCH: usize = 32;
-/// The generator makes this many words at a time.
-const BLOCK: usize = 2 * BATCH;
+pub const LANES: usize = BATCH / 2;
+/// A keyed stream makes this many words at a time.
+const BLOCK: usize = 4 * LANES;
 
 #[derive(Default)]
-#[repr(C, align(32))]
+#[repr(C, align(64))]
 pub struct Batch {
     pub targets: [u32; BATCH],
     pub sources: [u32; BATCH],
@@ -26,11 +27,34 @@ pub struct Batch {
     pub blanks: u32,
 }
 
+/// The words for one slab's draws in one step, from xoshiro128++ (Blackman and Vigna 2021). There is a generator in
+/// each lane, and a keyed stream seeds them all.
+#[repr(align(64))]
+pub struct Picks([[u32; LANES]; 4]);
+
+impl Picks {
+    /// A loop that the compiler turns into vectors.
+    #[inline(always)]
+    pub fn words(&mut self) -> [u32; LANES] {
+        let [a, b, c, d] = &mut self.0;
+        let mut words = [0; LANES];
+        for lane in 0..LANES {
+            words[lane] = a[lane].wrapping_add(d[lane]).rotate_left(7).wrapping_add(a[lane]);
+            let shifted = b[lane] << 9;
+            c[lane] ^= a[lane];
+            d[lane] ^= b[lane];
+            b[lane] ^= c[lane];
+            a[lane] ^= d[lane];
+            c[lane] ^= shifted;
+            d[lane] = d[lane].rotate_left(11);
+        }
+        words
+    }
+}
+
 /// One slab's random numbers for one step: words for its draws, and bytes for their acceptance.
 pub struct Dice {
-    picks: ChaCha8Core,
-    words: [u32; BLOCK],
-    has_second_half: bool,
+    pub picks: Picks,
     thresholds: ChaCha8Core,
     bytes: [u8; 4 * BLOCK],
     next_byte: u8,
@@ -39,23 +63,14 @@ pub struct Dice {
 impl Dice {
     pub fn new(streams: Streams, slab: usize) -> Dice {
         let open = |purpose| ChaCha8Core::from_seed(streams.key(purpose, slab as u32, 0));
+        let mut seeds = [0; BLOCK];
+        open(Purpose::Picks).generate(&mut seeds);
         Dice {
-            picks: open(Purpose::Picks),
-            words: [0; BLOCK],
-            has_second_half: false,
+            picks: Picks(std::array::from_fn(|part| seeds.as_chunks().0[part])),
             thresholds: open(Purpose::Thresholds),
             bytes: [0; 4 * BLOCK],
             next_byte: 0,
         }
-    }
-
-    #[inline(always)]
-    pub fn batch(&mut self) -> &[u32; BATCH] {
-        self.has_second_half ^= true;
-        if self.has_second_half {
-            self.picks.generate(&mut self.words);
-        }
-        &self.words.as_chunks().0[usize::from(!self.has_second_half)]
     }
 
     #[inline(always)]
@@ -126,6 +141,24 @@ impl Targets {
             choices: counts.map(&mut choice),
             neighbour: choice(grid.copy.offsets.len() as u32),
             places: counts.iter().map(|&count| count as usize).product(),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::Rng;
+
+    use super::*;
+
+    #[test]
+    fn each_lane_is_the_published_generator() {
+        let mut picks = Dice::new(Streams { seed: 1, step: 2 }, 3).picks;
+        let seed = |lane: usize| picks.0.map(|part| part[lane].to_le_bytes()).as_flattened().try_into().unwrap();
+        let mut references: [_; LANES] =
+            std::array::from_fn(|lane| rand::rngs::Xoshiro128PlusPlus::from_seed(seed(lane)));
+        for _ in 0..100 {
+            assert_eq!(picks.words(), references.each_mut().map(Rng::next_u32));
         }
     }
 }

@@ -1,11 +1,13 @@
 //! What an instruction set supplies, and how one is chosen.
 
-use std::sync::LazyLock;
+use fearless_simd::Level;
 
 use super::attempt::{Offer, Verdict};
-use super::draws::{BATCH, Batch, Targets};
+use super::draws::{Batch, Picks, Targets};
+use super::portable::Portable;
 use super::shared::SharedLattice;
-use super::slab::SlabSweep;
+use super::slab::{self, SlabSweep};
+use super::vectors;
 use crate::lattice::grid::Site;
 use crate::lattice::label::Label;
 use crate::{EnergyChange, PackedLattice};
@@ -54,6 +56,12 @@ pub trait Instructions {
     /// Whether this variant is only for the commonest case, [`SharedLattice::is_plain`], and can leave its tests out.
     const PLAIN: bool = false;
 
+    /// Calls `work`, in which whatever is inlined may use these instructions.
+    #[inline(always)]
+    unsafe fn enable<R>(work: impl FnOnce() -> R) -> R {
+        work()
+    }
+
     /// A variant that is compiled for one shape of lattice knows this without looking.
     #[inline(always)]
     fn is_hexagonal(lattice: &SharedLattice) -> bool {
@@ -71,6 +79,9 @@ pub trait Instructions {
         old: Label,
     ) -> ContactChange;
 
+    /// A bit for each Moore neighbour that has this label, in the order of `registers::lane_step`.
+    unsafe fn owned_around<const AXES: usize>(lattice: &SharedLattice, target: Site, own: Label) -> u32;
+
     /// About a target or its source. `None` for a mean of 0.
     unsafe fn activities<const AXES: usize>(lattice: &SharedLattice, site: Site, own: Label) -> Option<ActivitySum>;
 
@@ -83,7 +94,7 @@ pub trait Instructions {
         lattice: &SharedLattice,
         targets: &Targets,
         list: &[u32],
-        words: &[u32; BATCH],
+        picks: &mut Picks,
         batch: &mut Batch,
     );
 
@@ -106,82 +117,69 @@ pub struct EntryPoints {
 }
 
 impl EntryPoints {
-    /// Those for this lattice's dimension and shape that the processor can run.
-    pub fn choose(lattice: &PackedLattice, vectors: bool) -> EntryPoints {
-        match (vectors && *VECTORS, lattice.dimensions()) {
-            #[cfg(target_arch = "x86_64")]
-            (true, 2) if lattice.space().hexagonal => super::avx2::entry_points::<2, true>(),
-            #[cfg(target_arch = "x86_64")]
-            (true, 2) => super::avx2::entry_points::<2, false>(),
-            #[cfg(target_arch = "x86_64")]
-            (true, _) => super::avx2::entry_points::<3, false>(),
+    /// Those for this lattice's dimension and shape. A level exists only if the processor has it.
+    pub fn choose(lattice: &PackedLattice, vectors: Option<Level>) -> EntryPoints {
+        let axes = lattice.dimensions();
+        match vectors.and_then(|level| vectors::entry_points(level, axes, lattice.space().hexagonal)) {
+            Some(entry_points) => entry_points,
             // The portable loops look the shape up as they go.
-            (_, 2) => super::portable::entry_points::<2, false>(),
-            _ => super::portable::entry_points::<3, false>(),
+            None if axes == 2 => EntryPoints::of::<Portable, Portable, 2>(),
+            None => EntryPoints::of::<Portable, Portable, 3>(),
+        }
+    }
+
+    /// Compiles the shared loops for an instruction set, and for its variant for plain lattices.
+    pub fn of<I: Instructions, Plain: Instructions, const AXES: usize>() -> EntryPoints {
+        EntryPoints {
+            advance: [advance::<I, Plain, AXES, false>, advance::<I, Plain, AXES, true>],
+            weigh: weigh::<I, AXES>,
+            prune: prune::<I, Plain, AXES>,
         }
     }
 }
 
-static VECTORS: LazyLock<bool> = LazyLock::new(|| {
-    #[cfg(target_arch = "x86_64")]
-    let is_available = super::avx2::is_available();
-    #[cfg(not(target_arch = "x86_64"))]
-    let is_available = false;
-    let switched_off =
-        std::env::var("MORULA_SIMD").is_ok_and(|value| ["off", "0", "false"].contains(&value.to_lowercase().as_str()));
-    is_available && !switched_off
-});
-
-/// Defines `entry_points` for an instruction set, compiling the shared loops with the given attributes. Its
-/// two types may depend on the constant `HEXAGONAL`.
-macro_rules! define_entry_points {
-    ($instructions:ty, $plain:ty $(, #[$attribute:meta])?) => {
-        $(#[$attribute])?
-        unsafe fn advance<const AXES: usize, const HEXAGONAL: bool, const SHAPED: bool>(
-            slab: &mut super::SlabSweep,
-            lattice: &SharedLattice,
-            span: i64,
-        ) {
-            // SAFETY: Apart and Features are this function's contract too. The plain variant's case is tested here.
-            unsafe {
-                if <$plain>::PLAIN && lattice.is_plain() {
-                    slab.advance::<$plain, AXES, SHAPED>(lattice, span);
-                } else {
-                    slab.advance::<$instructions, AXES, SHAPED>(lattice, span);
-                }
-            }
-        }
-
-        $(#[$attribute])?
-        unsafe fn weigh<const AXES: usize, const HEXAGONAL: bool>(
-            slab: &mut super::SlabSweep,
-            lattice: &SharedLattice,
-            offer: super::Offer,
-            verdict: super::Verdict,
-        ) -> crate::EnergyChange {
-            // SAFETY: Inside, Apart and Features are this function's contract too.
-            unsafe { slab.weigh::<$instructions, AXES>(lattice, offer, verdict) }
-        }
-
-        $(#[$attribute])?
-        unsafe fn prune<const AXES: usize, const HEXAGONAL: bool>(lattice: &SharedLattice, list: &mut Vec<u32>) {
-            // SAFETY: Inside and Features are this function's contract too. The plain variant's case is tested here.
-            unsafe {
-                if <$plain>::PLAIN && lattice.is_plain() {
-                    super::slab::prune::<$plain, AXES>(lattice, list);
-                } else {
-                    super::slab::prune::<$instructions, AXES>(lattice, list);
-                }
-            }
-        }
-
-        pub fn entry_points<const AXES: usize, const HEXAGONAL: bool>() -> super::EntryPoints {
-            super::EntryPoints {
-                advance: [advance::<AXES, HEXAGONAL, false>, advance::<AXES, HEXAGONAL, true>],
-                weigh: weigh::<AXES, HEXAGONAL>,
-                prune: prune::<AXES, HEXAGONAL>,
-            }
-        }
+/// Evaluates an expression with the instructions of `$set` at hand. It is as `unsafe` as [`Instructions::enable`].
+macro_rules! with {
+    ($set:ty, $work:expr) => {
+        <$set>::enable(
+            #[inline(always)]
+            move || $work,
+        )
     };
 }
-pub(super) use define_entry_points;
+
+unsafe fn advance<I: Instructions, Plain: Instructions, const AXES: usize, const SHAPED: bool>(
+    slab: &mut SlabSweep,
+    lattice: &SharedLattice,
+    span: i64,
+) {
+    // SAFETY: Apart and Features are this function's contract too. The plain variant's case is tested here.
+    unsafe {
+        if Plain::PLAIN && lattice.is_plain() {
+            with!(Plain, slab.advance::<Plain, AXES, SHAPED>(lattice, span));
+        } else {
+            with!(I, slab.advance::<I, AXES, SHAPED>(lattice, span));
+        }
+    }
+}
+
+unsafe fn weigh<I: Instructions, const AXES: usize>(
+    slab: &mut SlabSweep,
+    lattice: &SharedLattice,
+    offer: Offer,
+    verdict: Verdict,
+) -> EnergyChange {
+    // SAFETY: Inside, Apart and Features are this function's contract too.
+    unsafe { with!(I, slab.weigh::<I, AXES>(lattice, offer, verdict)) }
+}
+
+unsafe fn prune<I: Instructions, Plain: Instructions, const AXES: usize>(lattice: &SharedLattice, list: &mut Vec<u32>) {
+    // SAFETY: Inside and Features are this function's contract too. The plain variant's case is tested here.
+    unsafe {
+        if Plain::PLAIN && lattice.is_plain() {
+            with!(Plain, slab::prune::<Plain, AXES>(lattice, list));
+        } else {
+            with!(I, slab::prune::<I, AXES>(lattice, list));
+        }
+    }
+}

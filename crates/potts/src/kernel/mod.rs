@@ -26,12 +26,11 @@
 //! (`Border::notice_span`), and `PackedLattice::sweep` renews that first, and refuses a lattice that is not settled or
 //! that a panic left half swept.
 //!
-//! **Features.** The AVX2 code is reached only through [`EntryPoints::choose`], which asks the processor.
+//! **Features.** The vector code is reached only through [`EntryPoints::choose`], with a `Level` that the processor
+//! has shown to have.
 #![allow(unsafe_code)]
 
 mod attempt;
-#[cfg(target_arch = "x86_64")]
-mod avx2;
 mod copy;
 mod draws;
 mod instructions;
@@ -43,10 +42,13 @@ mod slab;
 pub mod term;
 mod turns;
 mod unchecked;
+mod vectors;
 
 use std::sync::Mutex;
 
+use fearless_simd::Level;
 use morula_base::random::Streams;
+use morula_base::simd;
 use morula_base::threads::{Threads, lock};
 
 pub use self::attempt::{Offer, Verdict};
@@ -61,15 +63,14 @@ use crate::{EnergyChange, PackedLattice, SweepCounts};
 /// Ways to run the sweep that all give the same bits.
 #[derive(Clone, Copy)]
 pub struct Tuning {
-    /// Use vector instructions, if the processor has them.
-    pub vectors: bool,
+    pub vectors: Option<Level>,
     /// Screen draws in batches, and refuse hopeless attempts before the Act means are taken.
     pub shortcuts: bool,
 }
 
 impl Default for Tuning {
     fn default() -> Self {
-        Tuning { vectors: true, shortcuts: true }
+        Tuning { vectors: simd::chosen(), shortcuts: true }
     }
 }
 
@@ -161,7 +162,7 @@ pub fn weigh_alone(
     counts: &mut SweepCounts,
 ) -> EnergyChange {
     assert!(offer.target < lattice.grid.padded_sites() && lattice.grid.contains(lattice.grid.point(offer.target)));
-    let weigh = EntryPoints::choose(lattice, true).weigh;
+    let weigh = EntryPoints::choose(lattice, simd::chosen()).weigh;
     let mut whole = SlabSweep::whole(lattice, Streams { seed: 0, step: 0 }, 0);
     // SAFETY: Inside, as asserted above. Apart, as this thread has borrowed the lattice and the terms alone.
     // Features, by `choose`.
@@ -176,7 +177,7 @@ pub fn weigh_alone(
 
 /// Drops the listed sites that can trade with no neighbour.
 pub fn prune(lattice: &mut PackedLattice, threads: &dyn Threads) {
-    let prune = EntryPoints::choose(lattice, true).prune;
+    let prune = EntryPoints::choose(lattice, simd::chosen()).prune;
     let mut slabs = std::mem::take(&mut lattice.border.slabs);
     let shared = &SharedLattice::new(lattice, &mut [], true);
     // SAFETY: Inside, as these are the border lists; a site is in the list of the slab that holds it, and in no other.

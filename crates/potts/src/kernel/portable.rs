@@ -1,14 +1,12 @@
 //! The loops in plain Rust: for any processor, any neighbourhood and any adhesion.
 
-use super::draws::{BATCH, Batch, Targets};
-use super::instructions::{ActivitySum, ContactChange, Instructions, define_entry_points};
+use super::draws::{BATCH, Batch, Picks, Targets};
+use super::instructions::{ActivitySum, ContactChange, Instructions};
 use super::shared::SharedLattice;
 use crate::lattice::grid::{Neighbours, Site, beside};
 use crate::lattice::label::{Label, MEDIUM, OUTSIDE, can_trade, kind_number};
 
 pub struct Portable;
-
-define_entry_points!(Portable, Portable);
 
 /// The labels around a target.
 ///
@@ -69,6 +67,13 @@ impl Instructions for Portable {
     }
 
     #[inline(always)]
+    unsafe fn owned_around<const AXES: usize>(lattice: &SharedLattice, target: Site, own: Label) -> u32 {
+        // SAFETY: Inside and Apart, by the contract of `Instructions`.
+        let labels = unsafe { around(lattice, target, &lattice.grid.moore) };
+        labels.zip(&lattice.registers.moore_lanes).map(|(label, lane)| u32::from(label == own) << lane).sum()
+    }
+
+    #[inline(always)]
     unsafe fn activities<const AXES: usize>(lattice: &SharedLattice, site: Site, own: Label) -> Option<ActivitySum> {
         let logarithms = lattice.logarithms.filter(|_| lattice.tables.geometric_mean);
         // SAFETY: Inside and Apart, by the contract of `Instructions`.
@@ -109,12 +114,12 @@ impl Instructions for Portable {
         lattice: &SharedLattice,
         targets: &Targets,
         list: &[u32],
-        words: &[u32; BATCH],
+        picks: &mut Picks,
         batch: &mut Batch,
     ) {
         let grid = lattice.grid;
         batch.blanks = 0;
-        for (draw, mut fraction) in words.iter().copied().enumerate() {
+        for (draw, mut fraction) in [picks.words(), picks.words()].as_flattened().iter().copied().enumerate() {
             let target = if let Some(tile) = &targets.tile {
                 let mut at = [0; 3];
                 for (axis, at) in at.iter_mut().enumerate().take(AXES) {

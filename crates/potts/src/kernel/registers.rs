@@ -1,5 +1,4 @@
 //! Which neighbour lies in which lane of the vector path's registers.
-#![cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
 
 use morula_base::space::Point;
 
@@ -12,6 +11,8 @@ pub struct Registers {
     pub rows: Vec<Row>,
     pub copy_bits: Option<u32>,
     pub copy_offsets: Vec<[i32; 8]>,
+    /// The lane of each Moore neighbour.
+    pub moore_lanes: Vec<usize>,
 }
 
 impl Registers {
@@ -21,6 +22,12 @@ impl Registers {
             rows: Row::all(grid),
             copy_bits: bits(&grid.copy, grid),
             copy_offsets: in_eights(&grid.copy.offsets),
+            moore_lanes: grid
+                .moore
+                .steps
+                .iter()
+                .filter_map(|&step| (0..32).find(|&lane| lane_step(lane) == Some(step)))
+                .collect(),
         }
     }
 }
@@ -33,6 +40,14 @@ fn lane_step(lane: usize) -> Option<Point> {
         plane @ 0..3 => Some([RING[lane % 8][0], RING[lane % 8][1], [0, -1, 1][plane]]),
         _ => [-1, 1].get(lane % 8).map(|&z| [0, 0, z]),
     }
+}
+
+/// From a bit for each lane, the same in a 3 x 3 x 3 block, at `9z + 3y + x`.
+#[inline(always)]
+pub fn as_block(lanes: u32) -> u32 {
+    let plane = |ring: u32| ring & 0xf | (ring & 0x70) << 2 | (ring & 0x80) >> 2;
+    let poles = (lanes >> 24 & 1) << 4 | (lanes >> 25 & 1) << 22;
+    plane(lanes) << 9 | plane(lanes >> 8) | plane(lanes >> 16) << 18 | poles
 }
 
 /// A bit for each lane that belongs to a neighbourhood; `None` if it reaches past Moore's.

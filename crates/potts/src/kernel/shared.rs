@@ -25,6 +25,8 @@ pub struct SharedLattice<'a> {
     pub registers: &'a Registers,
     pub tables: &'a Tables,
     pub terms: &'a [TermInUse<'a>],
+    /// Whether each of them can tell the least that it would add.
+    pub are_terms_bounded: bool,
     /// `None` while no site has been active.
     pub logarithms: Option<&'a act::Logarithms>,
     /// A copy of the grid's, one load nearer.
@@ -60,6 +62,7 @@ impl<'a> SharedLattice<'a> {
             grid: &lattice.grid,
             registers: &lattice.registers,
             tables: &lattice.tables,
+            are_terms_bounded: terms.iter().all(TermInUse::is_bounded),
             terms,
             logarithms: (lattice.highest_activity > 0).then(|| &*act::LOGARITHMS),
             stride: lattice.grid.stride,

@@ -216,7 +216,7 @@ impl SlabSweep {
                 if is_large && done > 0 {
                     std::mem::swap(&mut batch, &mut next);
                 } else {
-                    I::draw::<AXES>(lattice, targets, &self.list, self.dice.batch(), batch);
+                    I::draw::<AXES>(lattice, targets, &self.list, &mut self.dice.picks, batch);
                 }
                 let mut open = I::screen(lattice, batch) & !batch.blanks & drawn;
                 if is_large {
@@ -224,7 +224,7 @@ impl SlabSweep {
                         open |= self.screen_again(lattice, batch, batch.blanks & drawn);
                     }
                     if due - done > BATCH {
-                        I::draw::<AXES>(lattice, targets, &self.list, self.dice.batch(), next);
+                        I::draw::<AXES>(lattice, targets, &self.list, &mut self.dice.picks, next);
                         lattice.prefetch_labels::<I>(next);
                     }
                     lattice.prefetch_attempts::<I, AXES, SHAPED>(batch, open);

@@ -4,6 +4,8 @@
 //! the target's neighbours, their owners, and its own states for the two cells. It cannot keep any of them, since they
 //! are lent for one call.
 
+use std::hint::select_unpredictable;
+
 use morula_base::space::Point;
 
 use super::attempt::Offer;
@@ -24,6 +26,11 @@ pub trait Term: Sync {
 
     /// The change in energy if the copy is made. A state is `None` for the medium and for a cell that has none.
     fn change(&self, copy: &Attempt, gainer: Option<&Self::State>, loser: Option<&Self::State>) -> f64;
+
+    /// No copy between these two has a lower `change`. A term that can tell spares itself the hopeless attempts.
+    fn least_change(&self, _gainer: Option<&Self::State>, _loser: Option<&Self::State>) -> f64 {
+        f64::NEG_INFINITY
+    }
 
     /// Called once for each copy that is made, while the lattice is still as `change` saw it.
     fn copied(&self, _copy: &Attempt, _gainer: Option<&mut Self::State>, _loser: Option<&mut Self::State>) {}
@@ -46,6 +53,18 @@ impl<'a> TermInUse<'a> {
         self.0.change(copy)
     }
 
+    /// # Safety
+    /// Apart must hold for the two cells.
+    #[inline(always)]
+    pub(super) unsafe fn least_change(&self, new: Label, old: Label) -> f64 {
+        // SAFETY: Apart, from the caller.
+        unsafe { self.0.least_change(new, old) }
+    }
+
+    pub(super) fn is_bounded(&self) -> bool {
+        self.0.is_bounded()
+    }
+
     #[inline(always)]
     pub(super) fn copied(&self, copy: &Attempt) {
         self.0.copied(copy);
@@ -65,6 +84,8 @@ impl<'a> TermInUse<'a> {
 trait AnyTerm: Sync {
     fn change(&self, copy: &Attempt) -> f64;
     fn copied(&self, copy: &Attempt);
+    unsafe fn least_change(&self, new: Label, old: Label) -> f64;
+    fn is_bounded(&self) -> bool;
     fn needs_rounds(&self) -> bool;
     fn end_round(&mut self);
 }
@@ -86,13 +107,36 @@ impl<T: Term> WithStates<'_, T> {
         // SAFETY: the slot has just been compared with the length.
         (slot != 0 && slot < self.states.len()).then(|| unsafe { self.states.at(slot) })
     }
+
+    /// Without a branch on the medium, which would be a coin toss.
+    ///
+    /// # Safety
+    /// Apart must hold for the label's cell while the reference lives.
+    #[inline(always)]
+    unsafe fn state_of(&self, label: Label) -> Option<&T::State> {
+        let slot = slot_of(label);
+        if slot >= self.states.len() {
+            return None;
+        }
+        // SAFETY: the slot has just been compared with the length. By Apart no other thread uses a cell's state, and
+        // the medium's is neither written nor handed out.
+        select_unpredictable(slot == 0, None, unsafe { (*self.states.at(slot)).as_ref() })
+    }
 }
 
 impl<T: Term> AnyTerm for WithStates<'_, T> {
     fn change(&self, copy: &Attempt) -> f64 {
         // SAFETY: Apart holds while an `Attempt` lives, so no other thread uses the states of its two cells.
-        let state = |label: Label| self.place_of(label).and_then(|place| unsafe { (*place).as_ref() });
-        self.term.change(copy, state(copy.new), state(copy.old))
+        unsafe { self.term.change(copy, self.state_of(copy.new), self.state_of(copy.old)) }
+    }
+
+    unsafe fn least_change(&self, new: Label, old: Label) -> f64 {
+        // SAFETY: Apart, from the caller.
+        unsafe { self.term.least_change(self.state_of(new), self.state_of(old)) }
+    }
+
+    fn is_bounded(&self) -> bool {
+        self.term.least_change(None, None) > f64::NEG_INFINITY
     }
 
     fn copied(&self, copy: &Attempt) {
@@ -203,12 +247,32 @@ impl<'a> Attempt<'a> {
         [slot_of(self.new), slot_of(self.old)]
     }
 
-    /// The slot of each of the target's neighbours; 0 for the medium and beyond a closed edge.
+    /// For the gainer and the loser: 0 for the medium, and one more than its kind's index for a cell.
     #[inline]
-    pub fn slots_around(&self, neighbourhood: Neighbourhood) -> impl Iterator<Item = Slot> + '_ {
+    pub fn kind_numbers(&self) -> [usize; 2] {
+        [kind_number(self.new), kind_number(self.old)]
+    }
+
+    /// Visits the slot of each neighbour that belongs to a third cell, and counts those of the gainer and the loser.
+    #[inline]
+    pub fn sort_neighbours(&self, neighbourhood: Neighbourhood, mut visit_third: impl FnMut(Slot)) -> [i32; 2] {
         // SAFETY: Inside and Apart, from `Attempt::new`. The offset is one of the grid's own.
-        let slot_at = |&offset: &i32| slot_of(unsafe { self.lattice.label(beside(self.offer.target, offset)) });
-        self.grid().neighbours(neighbourhood).offsets.iter().map(slot_at)
+        let label_at = |offset: i32| unsafe { self.lattice.label(beside(self.offer.target, offset)) };
+        let mut counts = [0; 2];
+        for offsets in self.grid().neighbours(neighbourhood).offsets.chunks(32) {
+            // Gathered first, so that there is one branch for all and not one for each.
+            let mut thirds = 0_u32;
+            for label in offsets.iter().rev().map(|&offset| label_at(offset)) {
+                counts[0] += i32::from(label == self.new);
+                counts[1] += i32::from(label == self.old);
+                thirds = 2 * thirds + u32::from((label != self.new) & (label != self.old) & (slot_of(label) != 0));
+            }
+            while thirds != 0 {
+                visit_third(slot_of(label_at(offsets[thirds.trailing_zeros() as usize])));
+                thirds &= thirds - 1;
+            }
+        }
+        counts
     }
 
     /// The gainer's unwrapped centroid.

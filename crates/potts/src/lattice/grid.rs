@@ -11,7 +11,7 @@ use morula_base::{limits, vector};
 pub type Site = usize;
 
 /// Vector loads may run this many sites past the last one that they need.
-pub(crate) const SLACK: usize = 8;
+pub(crate) const SLACK: usize = 16;
 
 /// Which sites count as a site's neighbours.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

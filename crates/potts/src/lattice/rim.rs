@@ -1,8 +1,11 @@
-//! Which cells touch a cell, without counting by how much.
+//! What a cell touches, found in vectors.
 //!
-//! The cell's box becomes a string of bits, which is shifted once for each neighbour of a site to give the cell's rim.
-//! A site of the rim is then left out if the next one along or down has the same owner, so few are looked at singly.
+//! The sites of one owner in and around the cell's box become a string of bits. Shifting the cell's own string, once
+//! for each neighbour of a site, shows what it touches.
 
+use fearless_simd::prelude::*;
+use fearless_simd::{dispatch, u32x16};
+use morula_base::simd;
 use smallvec::SmallVec;
 
 use super::PackedLattice;
@@ -10,119 +13,171 @@ use super::bounds::Bounds;
 use super::grid::Site;
 use super::label::{Label, MEDIUM, OUTSIDE, Slot};
 
-/// Rows are read this many sites at a time, which the compiler turns into vectors.
+/// Rows are read in pieces of this many sites.
 const LANES: usize = 16;
+const PIECES_A_WORD: usize = 64 / LANES;
 
 type Labels = SmallVec<[Label; 16]>;
 
-/// A cell's box with a margin as wide as the perimeter's reach.
-struct Window {
-    corner: [i32; 3],
-    size: [usize; 3],
-    /// The bits of a row: 16, 32 or 64, so that none straddles two words.
-    row_bits: usize,
+/// Evaluates `$work` on a cell's window, or gives `None` for a cell that does not fit one.
+macro_rules! in_window {
+    ($lattice:expr, $slot:expr, $window:ident => $work:expr) => {
+        Frame::around($lattice, $slot).and_then(|frame| {
+            dispatch!(simd::level(), simd => match frame.pieces().div_ceil(PIECES_A_WORD) {
+                ..=6 => Some({ let $window = Window::<_, 6>::new(simd, $lattice, frame); $work }),
+                ..=48 => Some({ let $window = Window::<_, 48>::new(simd, $lattice, frame); $work }),
+                ..=256 => Some({ let $window = Window::<_, 256>::new(simd, $lattice, frame); $work }),
+                _ => None,
+            })
+        })
+    };
 }
 
 impl PackedLattice {
     /// The labels of the cells that share a perimeter pair with this one, in an order that follows from the state.
     pub fn neighbouring_cells(&self, slot: Slot) -> Labels {
-        let Bounds { corner, extent, .. } = self.bounds[slot];
-        let margin = self.grid.halo.map(|halo| halo.min(self.grid.perimeter.reach));
-        let size = [0, 1, 2].map(|axis| (extent[axis] + 2 * margin[axis]) as usize);
-        let row_bits = size[0].next_power_of_two().max(LANES);
-        let window = Window { corner: [0, 1, 2].map(|axis| corner[axis] - margin[axis]), size, row_bits };
-        // Its rows must be whole and lie straight below each other, and it must not meet itself round a periodic axis.
-        let is_plain = row_bits <= 64
-            && !self.space().hexagonal
-            && corner[0] + extent[0] <= self.size()[0]
-            && (0..3).all(|axis| size[axis] <= self.size()[axis] as usize);
-        let mut found = Labels::new();
-        let searched = match (row_bits * size[1] * size[2]).div_ceil(64) {
-            _ if !is_plain => None,
-            ..=4 => self.search_rim::<4>(slot, &window, &mut found),
-            ..=16 => self.search_rim::<16>(slot, &window, &mut found),
-            ..=96 => self.search_rim::<96>(slot, &window, &mut found),
-            _ => None,
-        };
-        if searched.is_none() {
+        let own = self.occupants[slot].label;
+        in_window!(self, slot, window => window.neighbours_of(own)).unwrap_or_else(|| {
             let labels = self.touching(slot, &self.grid.perimeter.offsets).into_iter().map(|(label, _)| label);
-            found.extend(labels.filter(|&label| label != MEDIUM));
-        }
-        found
+            labels.filter(|&label| label != MEDIUM).collect()
+        })
     }
 
-    /// `None` at the very end of the labels, past which whole rows would reach.
-    fn search_rim<const WORDS: usize>(&self, slot: Slot, window: &Window, found: &mut Labels) -> Option<()> {
-        let labels = self.labels();
+    /// The share of a cell's perimeter that faces medium.
+    pub fn free_surface(&self, slot: Slot) -> f64 {
         let own = self.occupants[slot].label;
-        let row_bits = window.row_bits;
-        let mut firsts = [[0; 64 / LANES]; WORDS];
-        let firsts = self.first_sites(window, firsts.as_flattened_mut());
+        let free = in_window!(self, slot, window => window.pairs_with_medium(own));
+        free.unwrap_or_else(|| self.count_pairs(slot, |_, other| other == MEDIUM)) / self.perimeter(slot).max(1.0)
+    }
+}
 
-        let mut inside = [0; WORDS];
-        let mut like_next = [0; WORDS];
-        let mut like_below = [0; WORDS];
-        let in_window = u64::MAX >> (64 - window.size[0]);
-        for (row, &first) in firsts.iter().enumerate() {
-            let below = firsts.get(row + 1).copied().unwrap_or(first);
-            for x in (0..row_bits).step_by(LANES) {
-                let lanes = |first: Site| labels.get(first + x..)?.first_chunk::<LANES>();
-                let at = row * row_bits + x;
-                let here = lanes(first)?;
-                inside[at / 64] |= (alike(here, &[own; LANES]) & in_window >> x) << (at % 64);
-                like_next[at / 64] |= (alike(here, lanes(first + 1)?) & in_window >> 1 >> x) << (at % 64);
-                like_below[at / 64] |= alike(here, lanes(below)?) << (at % 64);
-            }
-        }
+/// A cell's box with a margin as wide as the perimeter's reach.
+#[derive(Clone, Copy)]
+struct Frame {
+    corner: [i32; 3],
+    size: [usize; 3],
+}
 
-        let mut rim = [0; WORDS];
-        for &[x, y, z] in &self.grid.perimeter.steps {
-            let moved = shifted(&inside, x + row_bits as i32 * (y + window.size[1] as i32 * z));
-            rim = std::array::from_fn(|word| rim[word] | moved[word] & !inside[word]);
-        }
-        let rim_next = shifted(&rim, 1);
-        let rim_below = shifted(&rim, row_bits as i32);
-        for word in 0..WORDS {
-            let mut bits = rim[word] & !(rim_next[word] & like_next[word]) & !(rim_below[word] & like_below[word]);
-            while bits != 0 {
-                let at = 64 * word + bits.trailing_zeros() as usize;
-                bits &= bits - 1;
-                let label = labels[firsts[at >> row_bits.trailing_zeros()] + (at & (row_bits - 1))];
-                if label != MEDIUM && label != OUTSIDE && !found.contains(&label) {
-                    found.push(label);
+impl Frame {
+    /// Its rows must be whole and lie straight below each other, and it must not meet itself round a periodic axis.
+    #[inline(always)]
+    fn around(lattice: &PackedLattice, slot: Slot) -> Option<Frame> {
+        let Bounds { corner, extent, .. } = lattice.bounds[slot];
+        let margin = lattice.grid.halo.map(|halo| halo.min(lattice.grid.perimeter.reach));
+        let size = [0, 1, 2].map(|axis| (extent[axis] + 2 * margin[axis]) as usize);
+        let is_plain = !lattice.space().hexagonal
+            && corner[0] + extent[0] <= lattice.size()[0]
+            && (0..3).all(|axis| size[axis] <= lattice.size()[axis] as usize);
+        is_plain.then(|| Frame { corner: [0, 1, 2].map(|axis| corner[axis] - margin[axis]), size })
+    }
+
+    #[inline(always)]
+    fn row_bits(self) -> usize {
+        self.size[0].next_multiple_of(LANES)
+    }
+
+    #[inline(always)]
+    fn pieces(self) -> usize {
+        self.row_bits() / LANES * self.size[1] * self.size[2]
+    }
+}
+
+/// The sites of a frame, as up to `WORDS` words of bits.
+struct Window<'a, S, const WORDS: usize> {
+    simd: S,
+    lattice: &'a PackedLattice,
+    frame: Frame,
+    words: usize,
+    /// Of each piece.
+    first_sites: [[u32; PIECES_A_WORD]; WORDS],
+    /// Pieces reach past the frame.
+    in_frame: [[u16; PIECES_A_WORD]; WORDS],
+}
+
+impl<'a, S: Simd, const WORDS: usize> Window<'a, S, WORDS> {
+    #[inline(always)]
+    fn new(simd: S, lattice: &'a PackedLattice, frame: Frame) -> Self {
+        let mut first_sites = [[0; PIECES_A_WORD]; WORDS];
+        let mut in_frame = [[0; PIECES_A_WORD]; WORDS];
+        // Beyond the halo a periodic axis begins again.
+        let wrapped = |axis: usize, within: usize| {
+            let at = frame.corner[axis] + within as i32;
+            if at >= lattice.size()[axis] + lattice.grid.halo[axis] { at - lattice.size()[axis] } else { at }
+        };
+        let [width, height, depth] = frame.size;
+        let pieces_a_row = frame.row_bits() / LANES;
+        for column in 0..pieces_a_row {
+            let bits = u16::MAX >> ((column + 1) * LANES).saturating_sub(width);
+            let x = frame.corner[0] + (column * LANES) as i32;
+            for z in 0..depth {
+                for y in 0..height {
+                    let piece = (z * height + y) * pieces_a_row + column;
+                    first_sites.as_flattened_mut()[piece] = lattice.grid.site([x, wrapped(1, y), wrapped(2, z)]) as u32;
+                    in_frame.as_flattened_mut()[piece] = bits;
                 }
             }
         }
-        Some(())
+        // The words of a small window are all taken, which costs less than a loop of unknown length.
+        let words = if WORDS <= 6 { WORDS } else { frame.pieces().div_ceil(PIECES_A_WORD) };
+        Window { simd, lattice, frame, words, first_sites, in_frame }
     }
 
-    /// The first site of each of a window's rows.
-    fn first_sites<'a>(&self, window: &Window, room: &'a mut [Site]) -> &'a [Site] {
-        let size = self.size();
-        // Beyond the halo a periodic axis begins again.
-        let wrapped = |axis: usize, within: usize| {
-            let at = window.corner[axis] + within as i32;
-            if at >= size[axis] + self.grid.halo[axis] { at - size[axis] } else { at }
-        };
-        let [_, height, depth] = window.size;
-        for z in 0..depth {
-            for (y, first) in room[z * height..][..height].iter_mut().enumerate() {
-                *first = self.grid.site([window.corner[0], wrapped(1, y), wrapped(2, z)]);
+    #[inline(always)]
+    fn sites_of(&self, owner: Label) -> [u64; WORDS] {
+        let labels = self.lattice.labels();
+        let mut sites = [0; WORDS];
+        for word in 0..self.words {
+            let mut in_frame = 0;
+            for piece in 0..PIECES_A_WORD {
+                let first = self.first_sites[word][piece] as Site;
+                let alike = u32x16::from_slice(self.simd, &labels[first..first + LANES]).simd_eq(owner);
+                sites[word] |= alike.to_bitmask() << (piece * LANES);
+                in_frame |= u64::from(self.in_frame[word][piece]) << (piece * LANES);
+            }
+            sites[word] &= in_frame;
+        }
+        sites
+    }
+
+    /// Visits each word of these sites as they lie after a step to each perimeter neighbour.
+    #[inline(always)]
+    fn for_each_moved(&self, sites: &[u64; WORDS], mut visit: impl FnMut(usize, u64)) {
+        let row_bits = self.frame.row_bits() as i32;
+        for &[x, y, z] in &self.lattice.grid.perimeter.steps {
+            let by = x + row_bits * (y + self.frame.size[1] as i32 * z);
+            let from = |word: usize| sites.get(word.wrapping_add_signed((by >> 6) as isize)).copied().unwrap_or(0);
+            for word in 0..self.words {
+                visit(word, from(word) >> (by & 63) | from(word + 1) << 1 << (63 - (by & 63)));
             }
         }
-        &room[..height * depth]
     }
-}
 
-/// A bit for each lane in which the two agree.
-#[inline(always)]
-fn alike(a: &[Label; LANES], b: &[Label; LANES]) -> u64 {
-    (0..LANES).fold(0_u16, |bits, lane| bits | u16::from(a[lane] == b[lane]) << lane).into()
-}
+    #[inline(always)]
+    fn pairs_with_medium(&self, own: Label) -> f64 {
+        let medium = self.sites_of(MEDIUM);
+        let mut pairs = 0;
+        // Most cells of a tissue have no medium near them.
+        if medium[..self.words].iter().fold(0, |any, word| any | word) != 0 {
+            self.for_each_moved(&self.sites_of(own), |word, moved| pairs += (moved & medium[word]).count_ones());
+        }
+        pairs.into()
+    }
 
-/// In each place, the bit from this many places on.
-#[inline(always)]
-fn shifted<const WORDS: usize>(bits: &[u64; WORDS], by: i32) -> [u64; WORDS] {
-    let word = |index: usize| bits.get(index.wrapping_add_signed((by >> 6) as isize)).copied().unwrap_or(0);
-    std::array::from_fn(|index| word(index) >> (by & 63) | word(index + 1) << 1 << (63 - (by & 63)))
+    #[inline(always)]
+    fn neighbours_of(&self, own: Label) -> Labels {
+        let inside = self.sites_of(own);
+        let mut rim = [0; WORDS];
+        self.for_each_moved(&inside, |word, moved| rim[word] |= moved & !inside[word]);
+        let mut found = Labels::new();
+        while let Some(word) = rim[..self.words].iter().position(|&bits| bits != 0) {
+            let bit = rim[word].trailing_zeros() as usize;
+            let label = self.lattice.labels()[self.first_sites[word][bit / LANES] as Site + bit % LANES];
+            if label != MEDIUM && label != OUTSIDE {
+                found.push(label);
+            }
+            let its_sites = self.sites_of(label);
+            (0..self.words).for_each(|word| rim[word] &= !its_sites[word]);
+        }
+        found
+    }
 }

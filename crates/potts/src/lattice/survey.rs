@@ -5,9 +5,8 @@ use std::collections::{HashMap, HashSet};
 use smallvec::SmallVec;
 
 use super::PackedLattice;
-use super::bounds::Bounds;
 use super::grid::{Neighbourhood, Site, beside};
-use super::label::{Label, MEDIUM, OUTSIDE, Slot, kind_number, slot_of};
+use super::label::{Label, OUTSIDE, Slot, kind_number, slot_of};
 
 /// A cell's second moments about its centroid, along its principal axes.
 pub struct Moments {
@@ -26,7 +25,7 @@ fn lanes(labels: &[Label], first: Site) -> &[Label; LANES] {
 
 impl PackedLattice {
     /// How many pairs (own site, perimeter neighbour) `counts` accepts, given the two labels.
-    fn count_pairs(&self, slot: Slot, counts: impl Fn(Label, Label) -> bool) -> f64 {
+    pub(super) fn count_pairs(&self, slot: Slot, counts: impl Fn(Label, Label) -> bool) -> f64 {
         let own = self.occupants[slot].label;
         let labels = self.labels();
         let mut pairs = 0_u64;
@@ -48,41 +47,6 @@ impl PackedLattice {
 
     pub(crate) fn recount_perimeter(&self, slot: Slot) -> f64 {
         self.count_pairs(slot, |own, other| (other != own) & (other != OUTSIDE))
-    }
-
-    /// The share of a cell's perimeter that faces medium.
-    pub fn free_surface(&self, slot: Slot) -> f64 {
-        let free = if self.may_touch_medium(slot) { self.count_pairs(slot, |_, other| other == MEDIUM) } else { 0.0 };
-        free / self.records[slot].perimeter.max(1.0)
-    }
-
-    /// Most cells of a tissue have no medium near them, which is much quicker to see than to count.
-    fn may_touch_medium(&self, slot: Slot) -> bool {
-        let Bounds { corner, extent, .. } = self.bounds[slot];
-        let labels = self.labels();
-        if (0..3).any(|axis| corner[axis] + extent[axis] > self.size()[axis]) {
-            return true;
-        }
-        let reach = self.grid.halo.map(|halo| halo.min(self.grid.perimeter.reach));
-        let low = [0, 1, 2].map(|axis| corner[axis] - reach[axis]);
-        let first = self.grid.site(low);
-        // Every second row of the hexagonal lattice begins one place later.
-        let shift = |y: usize| if self.space().hexagonal { (y + (low[1] & 1) as usize) / 2 } else { 0 };
-        let [width, height, depth] = [0, 1, 2].map(|axis| (extent[axis] + 2 * reach[axis]) as usize);
-        let [_, row, plane] = self.grid.stride;
-        let mut found = [0_u32; LANES];
-        for z in 0..depth {
-            for x in (0..width).step_by(LANES) {
-                // The last lanes overlap those before, so as not to look further than the box.
-                let top = first + z * plane + x.min(width.saturating_sub(LANES));
-                for y in 0..height {
-                    for (found, &label) in found.iter_mut().zip(lanes(labels, top + y * row + shift(y))) {
-                        *found |= if label == MEDIUM { u32::MAX } else { 0 };
-                    }
-                }
-            }
-        }
-        found != [0; LANES]
     }
 
     /// The labels that a cell touches through these offsets, medium included, each with its number of pairs.

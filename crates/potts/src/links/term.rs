@@ -107,14 +107,16 @@ impl<'a> View<'a> {
     #[inline(always)]
     fn movers(self, copy: &Attempt) -> [Mover; 2] {
         let target = self.grid.space.position(copy.target());
-        let mover = |owner: Option<Owner>, gained: f64| {
-            let Some(Owner { slot, volume, .. }) = owner else { return Mover::default() };
-            let centre = self.place_of(Partner::Cell(slot));
-            // A cell that loses its last site is weighed as if its centroid stayed.
-            let share = if volume + gained == 0.0 { 0.0 } else { gained / (volume + gained) };
-            Mover { slot, centre, shift: self.nearest(minus(target, centre)).map(|along| along * share) }
-        };
-        [mover(copy.gainer(), 1.0), mover(copy.loser(), -1.0)]
+        [self.mover(copy.gainer(), target, 1.0), self.mover(copy.loser(), target, -1.0)]
+    }
+
+    #[inline(always)]
+    fn mover(self, owner: Option<Owner>, target: [f64; 3], gained: f64) -> Mover {
+        let Some(Owner { slot, volume, .. }) = owner else { return Mover::default() };
+        let centre = self.place_of(Partner::Cell(slot));
+        // A cell that loses its last site is weighed as if its centroid stayed.
+        let share = if volume + gained == 0.0 { 0.0 } else { gained / (volume + gained) };
+        Mover { slot, centre, shift: self.nearest(minus(target, centre)).map(|along| along * share) }
     }
 
     /// The change in the energy of one mover's links. It has half of a link to the other.
@@ -160,7 +162,11 @@ impl<'a> View<'a> {
     #[inline(always)]
     fn candidate(self, copy: &Attempt) -> Option<Candidate> {
         let gainer = copy.gainer().filter(|gainer| self.may_have_room(gainer.slot))?;
-        self.choose_candidate(copy, gainer)
+        let [_, loser] = copy.slots();
+        let mut any_has_room = false;
+        let [_, of_loser] = copy.sort_neighbours(Neighbourhood::Faces, |slot| any_has_room |= self.may_have_room(slot));
+        any_has_room |= (of_loser > 0) & self.may_have_room(loser);
+        if any_has_room { self.choose_candidate(copy, gainer) } else { None }
     }
 
     #[inline(never)]

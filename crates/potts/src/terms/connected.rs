@@ -16,6 +16,22 @@ const LOW_X: u32 = 0o111_111_111;
 const LOW_Y: u32 = 0o007_007_007;
 const FACES_OF_CENTRE: u32 = 0o020_252_020;
 
+/// A rule's answer for each way to fill the middle plane.
+macro_rules! in_a_plane {
+    ($rule:ident) => {{
+        let mut table = [false; 512];
+        let mut plane = 0;
+        while plane < 512 {
+            table[plane] = $rule((plane as u32) << 9);
+            plane += 1;
+        }
+        table
+    }};
+}
+
+static IS_ONE_GROUP_IN_A_PLANE: [bool; 512] = in_a_plane!(is_one_group);
+static JOINS_ITS_FACES_IN_A_PLANE: [bool; 512] = in_a_plane!(joins_its_faces);
+
 const fn beside_in_x(sites: u32) -> u32 {
     (sites & !(LOW_X << 2)) << 1 | (sites & !LOW_X) >> 1
 }
@@ -29,7 +45,7 @@ const fn beside_in_z(sites: u32) -> u32 {
 }
 
 /// Whether the sites form exactly one Moore-connected group.
-pub fn is_one_group(sites: u32) -> bool {
+const fn is_one_group(sites: u32) -> bool {
     let mut group = sites & sites.wrapping_neg();
     loop {
         let mut grown = group | beside_in_x(group);
@@ -44,17 +60,8 @@ pub fn is_one_group(sites: u32) -> bool {
 
 /// Whether, of the groups that the sites form by shared faces, exactly one holds a face neighbour of the centre.
 #[inline]
-pub fn is_one_group_at_faces<const AXES: usize>(sites: u32) -> bool {
-    static IN_A_PLANE: [bool; 512] = {
-        let mut table = [false; 512];
-        let mut plane = 0;
-        while plane < 512 {
-            table[plane] = joins_its_faces((plane as u32) << 9);
-            plane += 1;
-        }
-        table
-    };
-    if AXES == 2 { IN_A_PLANE[(sites >> 9) as usize % 512] } else { joins_its_faces(sites) }
+fn is_one_group_at_faces<const AXES: usize>(sites: u32) -> bool {
+    if AXES == 2 { JOINS_ITS_FACES_IN_A_PLANE[(sites >> 9) as usize % 512] } else { joins_its_faces(sites) }
 }
 
 const fn joins_its_faces(sites: u32) -> bool {
@@ -70,18 +77,27 @@ const fn joins_its_faces(sites: u32) -> bool {
     faces != 0
 }
 
-/// The block's bit for each of a site's Moore neighbours, in their order.
-#[inline(always)]
-pub const fn bits_of_neighbours(axes: usize, hexagonal: bool) -> &'static [u8] {
-    match axes {
-        2 if hexagonal => &[9, 10, 12, 14, 16, 17],
-        2 => &[9, 10, 11, 12, 14, 15, 16, 17],
-        _ => &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26],
+/// Whether a copy leaves both cells in one piece, by their rules and their sites around the target.
+#[inline]
+pub fn allows<const AXES: usize>(
+    hexagonal: bool,
+    [gainer, loser]: [Connected; 2],
+    [of_gainer, of_loser]: [u32; 2],
+) -> bool {
+    if hexagonal {
+        let may_gain = (gainer != Connected::Faces) | is_one_arc(of_gainer);
+        return may_gain & ((loser == Connected::No) | is_one_arc(of_loser));
+    }
+    let may_gain = (gainer != Connected::Faces) | is_one_group_at_faces::<AXES>(of_gainer);
+    match loser {
+        Connected::Corners if AXES == 2 => may_gain & IS_ONE_GROUP_IN_A_PLANE[(of_loser >> 9) as usize % 512],
+        Connected::Corners => may_gain && is_one_group(of_loser),
+        _ => may_gain & ((loser == Connected::No) | is_one_group_at_faces::<AXES>(of_loser)),
     }
 }
 
 /// Whether the set bits form exactly one group on the hexagonal lattice, whose six steps are in the same block.
-pub fn is_one_arc(sites: u32) -> bool {
+fn is_one_arc(sites: u32) -> bool {
     const RING: [u32; 6] = [9, 10, 14, 17, 16, 12];
     let ring = RING.iter().fold(0, |ring, bit| 2 * ring + (sites >> bit & 1));
     let starts = ring & !(ring << 1 | ring >> 5);

@@ -89,13 +89,15 @@ proptest! {
 
     #[test]
     fn every_code_path_gives_the_same_bits(case in cases()) {
-        let states = [(true, true), (false, true), (true, false), (false, false)].map(|(vectors, shortcuts)| {
+        let levels = morula_base::simd::available().into_iter().map(Some).chain([None]);
+        let tunings = levels.flat_map(|vectors| [true, false].map(|shortcuts| Tuning { vectors, shortcuts }));
+        let states = Vec::from_iter(tunings.map(|tuning| {
             let mut culture = case.culture();
-            culture.tuning = Tuning { vectors, shortcuts };
+            culture.tuning = tuning;
             culture.advance(if IS_SLOW { 5 } else { 20 });
             culture.lattice.assert_consistent();
             culture.state()
-        });
+        }));
         prop_assert!(states.iter().all(|state| *state == states[0]));
     }
 

@@ -1,4 +1,4 @@
-//! The quick search for a cell's neighbours finds those that the count of its pairs does.
+//! The quick search for a cell's neighbours and free surface finds what the count of its pairs does.
 
 use morula_base::space::Space;
 
@@ -31,6 +31,9 @@ fn neighbouring_cells_are_those_with_which_a_cell_shares_pairs() {
                     wanted.sort_unstable();
                     found.sort_unstable();
                     assert_eq!(found, wanted, "{space:?}");
+                    let mut pairs = lattice.touching(slot, &lattice.grid().perimeter.offsets).into_iter();
+                    let free = pairs.find(|&(label, _)| label == MEDIUM).map_or(0, |(_, pairs)| pairs);
+                    assert_eq!(lattice.free_surface(slot), free as f64 / lattice.perimeter(slot), "{space:?}");
                 }
                 culture.advance(3);
             }

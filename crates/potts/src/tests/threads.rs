@@ -13,7 +13,7 @@ fn assert_threads_change_nothing(space: Space, side: i32, pitch: i32, crowded: b
     let run = |has_terms: bool, threads: usize| {
         let mut culture = Culture::sheet(space, side, pitch);
         culture.has_terms = has_terms;
-        culture.tuning.vectors = threads != 2;
+        culture.tuning.vectors = culture.tuning.vectors.filter(|_| threads != 2);
         for step in 0..STEPS as usize {
             pool.install(|| culture.step(&ThreadPool::exactly(threads)));
             let border = &culture.lattice.border;

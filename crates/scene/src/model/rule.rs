@@ -1,5 +1,6 @@
 //! Rules: how signals turn a parameter's base value into its effective one.
 
+use super::formula::function::hill_drive;
 use super::formula::{Formula, Reader};
 use super::parameter::Parameter;
 
@@ -74,7 +75,7 @@ impl Rule {
 impl Hill {
     fn drive(&self, signal: f64) -> f64 {
         // Past 1e300 the response is saturated to every digit, and the sums stay finite.
-        libm::pow(signal.clamp(0.0, f64::INFINITY) / self.half_max, self.power).clamp(0.0, 1e300)
+        hill_drive(signal, self.half_max, self.power).clamp(0.0, 1e300)
     }
 }
 

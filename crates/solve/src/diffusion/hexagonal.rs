@@ -39,7 +39,7 @@ impl Shape {
     }
 
     /// For each slanted face of a row, calls `add` with its site's sum, its conductance, and the values on its two sides.
-    #[inline]
+    #[inline(always)]
     pub(super) fn add_slanted<T: Copy>(
         &self,
         row: usize,

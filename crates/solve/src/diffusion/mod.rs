@@ -1,7 +1,7 @@
 //! One step of `dc/dt = div(D grad c) - loss c + secretion`.
 //!
 //! [`FieldSolver::step`] picks the method. A field with the same coefficients everywhere goes to `uniform`, and any
-//! other to `varied`, which takes explicit substeps or else hands one linear system to `implicit`. Fields that react
+//! other to `varied`, which takes explicit substeps, mostly by `wavefront`, or else hands one linear system to `implicit`. Fields that react
 //! are stepped together, by `reacting`.
 
 mod accuracy;
@@ -10,6 +10,7 @@ mod conjugate;
 mod elimination;
 mod hexagonal;
 mod implicit;
+mod layers;
 mod multigrid;
 mod partition;
 mod reacting;
@@ -18,6 +19,7 @@ mod stencil;
 mod transport;
 mod uniform;
 mod varied;
+mod wavefront;
 
 use morula_base::threads::Threads;
 

@@ -5,6 +5,7 @@
 //! Blocks of the hexagonal lattice make a square one.
 
 use morula_base::threads::Threads;
+use morula_base::vectorised;
 
 use super::conjugate::Preconditioner;
 use super::hexagonal::SLANTED;
@@ -175,39 +176,42 @@ impl Operator {
 
     /// One row of `residual - A c`.
     fn left_over(&self, residual: &[f32], values: &[f32], row: usize, out: &mut [f32]) {
-        let shape = &self.shape;
-        let width = out.len();
-        let [c, residual, diagonal, along] =
-            [values, residual, &self.diagonal, &self.faces[0]].map(|array| &shape.row(array, row)[..width]);
-        // Slices of one length, so that the loops have no bounds checks and vectorise.
-        let inner = width.saturating_sub(2);
-        let [before, left] = [c, along].map(|row| &row[..inner]);
-        let after = &c[width - inner..][..inner];
-        let right = &along[1..][..inner];
-        let inside = &mut out[1..][..inner];
-        for x in 0..inner {
-            inside[x] = left[x] * before[x] + right[x] * after[x];
-        }
-        for [before, x, after] in shape.row_ends() {
-            out[x] = along[before] * c[before] + along[x] * c[after];
-        }
-        for axis in 1..shape.axes {
-            let [before, after] = shape.beside(row, axis);
-            let [below, above] = [before, after].map(|row| &shape.row(values, row)[..width]);
-            let [down, up] = [before, row].map(|row| &shape.row(&self.faces[axis], row)[..width]);
-            for x in 0..width {
-                out[x] += down[x] * below[x] + up[x] * above[x];
+        vectorised!({
+            let shape = &self.shape;
+            let width = out.len();
+            let [c, residual, diagonal, along] =
+                [values, residual, &self.diagonal, &self.faces[0]].map(|array| &shape.row(array, row)[..width]);
+            // Slices of one length, so that the loops have no bounds checks and vectorise.
+            let inner = width.saturating_sub(2);
+            let [before, left] = [c, along].map(|row| &row[..inner]);
+            let after = &c[width - inner..][..inner];
+            let right = &along[1..][..inner];
+            let inside = &mut out[1..][..inner];
+            for x in 0..inner {
+                inside[x] = left[x] * before[x] + right[x] * after[x];
             }
-        }
-        shape.add_slanted(row, [&self.faces[SLANTED], values], out, |out, conductance, [_, other]| {
-            *out += conductance * other;
-        });
-        for x in 0..width {
-            out[x] = residual[x] + (out[x] - diagonal[x] * c[x]);
-        }
+            for [before, x, after] in shape.row_ends() {
+                out[x] = along[before] * c[before] + along[x] * c[after];
+            }
+            for axis in 1..shape.axes {
+                let [before, after] = shape.beside(row, axis);
+                let [below, above] = [before, after].map(|row| &shape.row(values, row)[..width]);
+                let [down, up] = [before, row].map(|row| &shape.row(&self.faces[axis], row)[..width]);
+                for x in 0..width {
+                    out[x] += down[x] * below[x] + up[x] * above[x];
+                }
+            }
+            shape.add_slanted(row, [&self.faces[SLANTED], values], out, |out, conductance, [_, other]| {
+                *out += conductance * other;
+            });
+            for x in 0..width {
+                out[x] = residual[x] + (out[x] - diagonal[x] * c[x]);
+            }
+        })
     }
 }
 
+#[inline(always)]
 fn add_pairs(fine: &[f32], sums: &mut [f32]) {
     let (pairs, odd) = fine.as_chunks::<2>();
     for (sum, [a, b]) in sums.iter_mut().zip(pairs) {

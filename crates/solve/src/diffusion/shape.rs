@@ -2,8 +2,11 @@
 
 use std::ops::Range;
 
+use fearless_simd::f64x8;
+use fearless_simd::prelude::*;
 use morula_base::space::Space;
 use morula_base::threads::Threads;
+use morula_base::vectorised;
 
 use super::hexagonal::{SLANTED, Slant};
 
@@ -44,6 +47,7 @@ impl Shape {
         self.size.iter().product()
     }
 
+    #[inline]
     pub(super) fn width(&self) -> usize {
         self.size[0]
     }
@@ -53,13 +57,16 @@ impl Shape {
     }
 
     /// The position of a row's first site.
+    #[inline]
     pub(super) fn place(&self, row: usize) -> [usize; 3] {
         [0, row % self.size[1], row / self.size[1]]
     }
 
     /// The rows before and after one, along y or z. At a closed edge the row is its own neighbour.
+    #[inline]
     pub(super) fn beside(&self, row: usize, axis: usize) -> [usize; 2] {
-        let at = self.place(row)[axis];
+        // A division would take as long as a short row.
+        let at = if self.axes == 2 { row } else { self.place(row)[axis] };
         let last = self.size[axis] - 1;
         let stride = if axis == 1 { 1 } else { self.size[1] };
         let round = if self.periodic[axis] { last * stride } else { 0 };
@@ -67,6 +74,7 @@ impl Shape {
     }
 
     /// The first and the last x, each between its neighbours on a row that wraps round.
+    #[inline]
     pub(super) fn row_ends(&self) -> [[usize; 3]; 2] {
         let last = self.width() - 1;
         [[last, 0, last.min(1)], [last.saturating_sub(1), last, 0]]
@@ -117,17 +125,22 @@ impl Shape {
         threads.map(firsts, |first| work(first..self.sites().min(first + SITES_A_TASK)))
     }
 
-    /// Gives `out` this shape, and has `fill` write each row.
+    /// Gives `out` this shape, and has `fill` write each row. A short `fill` is inlined, and so gets wide vectors.
     pub(super) fn fill_rows<T: Clone + Default + Send>(
         &self,
         out: &mut Vec<T>,
         threads: &dyn Threads,
         fill: impl Fn(usize, &mut [T]) + Sync,
     ) {
-        self.fill_and_sum_rows(out, threads, |row, out| {
-            fill(row, out);
-            0.0
-        });
+        self.fill_and_sum_rows(
+            out,
+            threads,
+            #[inline(always)]
+            |row, out| {
+                fill(row, out);
+                0.0
+            },
+        );
     }
 
     /// The same, and sums what `fill` returns.
@@ -140,22 +153,38 @@ impl Shape {
         out.resize(self.sites(), T::default());
         let rows_a_task = SITES_A_TASK.div_ceil(self.width());
         let task = |(task, rows): (usize, &mut [T])| {
-            let rows = rows.chunks_mut(self.width()).enumerate();
-            rows.map(|(row, values)| fill(task * rows_a_task + row, values)).sum::<f64>()
+            let fill = &fill;
+            vectorised!({
+                let mut sum = 0.0;
+                for (row, values) in (task * rows_a_task..).zip(rows.chunks_mut(self.width())) {
+                    sum += fill(row, values);
+                }
+                sum
+            })
         };
         threads.map(out.chunks_mut(rows_a_task * self.width()).enumerate(), task).into_iter().sum()
     }
 }
 
-/// In four running sums, which the compiler can vectorise without changing the result.
+/// So many sums are kept running, which the compiler can vectorise without changing the result.
+const LANES: usize = 16;
+
+#[inline(always)]
+fn total(sums: [f64; LANES]) -> f64 {
+    let fours: [f64; 4] = std::array::from_fn(|k| (sums[k] + sums[k + 8]) + (sums[k + 4] + sums[k + 12]));
+    (fours[0] + fours[2]) + (fours[1] + fours[3])
+}
+
 pub fn dot(a: &[f64], b: &[f64]) -> f64 {
-    let (a_fours, a_rest) = a.as_chunks::<4>();
-    let (b_fours, b_rest) = b.as_chunks::<4>();
-    let mut sums = [0.0; 4];
-    for (a, b) in a_fours.iter().zip(b_fours) {
-        sums = std::array::from_fn(|k| sums[k] + a[k] * b[k]);
-    }
-    sums.iter().sum::<f64>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f64>()
+    vectorised!({
+        let (a_groups, a_rest) = a.as_chunks::<LANES>();
+        let (b_groups, b_rest) = b.as_chunks::<LANES>();
+        let mut sums = [0.0; LANES];
+        for (a, b) in a_groups.iter().zip(b_groups) {
+            sums = std::array::from_fn(|k| sums[k] + a[k] * b[k]);
+        }
+        total(sums) + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f64>()
+    })
 }
 
 /// A field's total. It is summed in runs, which keeps the rounding small.
@@ -165,23 +194,26 @@ pub fn sum(values: &[f64]) -> f64 {
 
 /// The sum of the absolute values.
 pub fn sum_of_sizes(values: &[f64]) -> f64 {
-    let (eights, rest) = values.as_chunks::<8>();
-    let mut sums = [0.0; 8];
-    for eight in eights {
-        sums = std::array::from_fn(|k| sums[k] + eight[k].abs());
-    }
-    sums.iter().chain(rest).map(|value| value.abs()).sum()
+    vectorised!({
+        let (groups, rest) = values.as_chunks::<LANES>();
+        let mut sums = [0.0; LANES];
+        for group in groups {
+            sums = std::array::from_fn(|k| sums[k] + group[k].abs());
+        }
+        total(sums) + rest.iter().map(|value| value.abs()).sum::<f64>()
+    })
 }
 
-/// The highest of some numbers, or 0. Eight are kept in the running, so that it vectorises.
-#[inline]
+/// The highest of some numbers, or 0.
 pub fn highest(values: &[f64], quantity: impl Fn(f64) -> f64) -> f64 {
-    let (eights, rest) = values.as_chunks::<8>();
-    let mut highest = [0.0; 8];
-    for eight in eights {
-        highest = std::array::from_fn(|k| larger(quantity(eight[k]), highest[k]));
-    }
-    rest.iter().map(|&value| quantity(value)).chain(highest).fold(0.0, f64::max)
+    vectorised!({
+        let (groups, rest) = values.as_chunks::<LANES>();
+        let mut highest = [0.0; LANES];
+        for group in groups {
+            highest = std::array::from_fn(|k| larger(quantity(group[k]), highest[k]));
+        }
+        rest.iter().map(|&value| quantity(value)).chain(highest).fold(0.0, |highest, value| larger(value, highest))
+    })
 }
 
 /// One instruction, which `f64::max` is not. If either is not a number, it is the second.
@@ -206,8 +238,18 @@ impl Sign {
     /// The value, or 0 if it is negligible or has the wrong sign. What is not finite stays so.
     #[inline(always)]
     pub(super) fn kept(self, value: f64) -> f64 {
-        let lowest = if self == Sign::Any { -NEGLIGIBLE } else { f64::NEG_INFINITY };
-        if (value < NEGLIGIBLE) & (value > lowest) { 0.0 } else { value }
+        if (value < NEGLIGIBLE) & (value > self.lowest_dropped()) { 0.0 } else { value }
+    }
+
+    #[inline(always)]
+    pub(super) fn kept_of_eight<S: Simd>(self, values: f64x8<S>) -> [f64; 8] {
+        let is_dropped = values.simd_lt(NEGLIGIBLE) & values.simd_gt(self.lowest_dropped());
+        *is_dropped.select(f64x8::splat(values.simd, 0.0), values)
+    }
+
+    #[inline(always)]
+    fn lowest_dropped(self) -> f64 {
+        if self == Sign::Any { -NEGLIGIBLE } else { f64::NEG_INFINITY }
     }
 
     /// How large a value counts as, while an iteration may still leave it with the wrong sign.

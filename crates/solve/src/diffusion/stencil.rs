@@ -1,6 +1,7 @@
 //! The operator `A c = (own + leak) c - div(D grad c)`, with coefficients that vary from site to site.
 
 use morula_base::threads::Threads;
+use morula_base::vectorised;
 
 use super::hexagonal::{self, SLANTED, Slant};
 use super::shape::{Face, Shape};
@@ -62,36 +63,38 @@ impl Stencil {
 
     /// One row of `A c`. It is summed from differences, so that fast diffusion does not drown `own`.
     pub fn apply(&self, values: &[f64], row: usize, out: &mut [f64]) {
-        let shape = &self.shape;
-        let width = out.len();
-        let [c, own, leak, along] =
-            [values, &self.own, &self.leak, &self.faces[0]].map(|array| &shape.row(array, row)[..width]);
-        // Slices of one length, so that the loop has no bounds checks and vectorises.
-        let inner = width.saturating_sub(2);
-        let [before, left] = [c, along].map(|row| &row[..inner]);
-        let [middle, right, owns, leaks] = [c, along, own, leak].map(|row| &row[1..][..inner]);
-        let after = &c[width - inner..][..inner];
-        let inside = &mut out[1..][..inner];
-        for x in 0..inner {
-            inside[x] = (owns[x] + leaks[x]) * middle[x]
-                + left[x] * (middle[x] - before[x])
-                + right[x] * (middle[x] - after[x]);
-        }
-        for [before, x, after] in shape.row_ends() {
-            out[x] = (own[x] + leak[x]) * c[x] + along[before] * (c[x] - c[before]) + along[x] * (c[x] - c[after]);
-        }
-        for axis in 1..shape.axes {
-            let [before, after] = shape.beside(row, axis);
-            let [below, above] = [before, after].map(|row| &shape.row(values, row)[..width]);
-            let [down, up] = [before, row].map(|row| &shape.row(&self.faces[axis], row)[..width]);
-            let c = &c[..width];
-            for x in 0..width {
-                out[x] += down[x] * (c[x] - below[x]) + up[x] * (c[x] - above[x]);
+        vectorised!({
+            let shape = &self.shape;
+            let width = out.len();
+            let [c, own, leak, along] =
+                [values, &self.own, &self.leak, &self.faces[0]].map(|array| &shape.row(array, row)[..width]);
+            // Slices of one length, so that the loop has no bounds checks and vectorises.
+            let inner = width.saturating_sub(2);
+            let [before, left] = [c, along].map(|row| &row[..inner]);
+            let [middle, right, owns, leaks] = [c, along, own, leak].map(|row| &row[1..][..inner]);
+            let after = &c[width - inner..][..inner];
+            let inside = &mut out[1..][..inner];
+            for x in 0..inner {
+                inside[x] = (owns[x] + leaks[x]) * middle[x]
+                    + left[x] * (middle[x] - before[x])
+                    + right[x] * (middle[x] - after[x]);
             }
-        }
-        shape.add_slanted(row, [&self.faces[SLANTED], values], out, |out, conductance, [own, other]| {
-            *out += conductance * (own - other);
-        });
+            for [before, x, after] in shape.row_ends() {
+                out[x] = (own[x] + leak[x]) * c[x] + along[before] * (c[x] - c[before]) + along[x] * (c[x] - c[after]);
+            }
+            for axis in 1..shape.axes {
+                let [before, after] = shape.beside(row, axis);
+                let [below, above] = [before, after].map(|row| &shape.row(values, row)[..width]);
+                let [down, up] = [before, row].map(|row| &shape.row(&self.faces[axis], row)[..width]);
+                let c = &c[..width];
+                for x in 0..width {
+                    out[x] += down[x] * (c[x] - below[x]) + up[x] * (c[x] - above[x]);
+                }
+            }
+            shape.add_slanted(row, [&self.faces[SLANTED], values], out, |out, conductance, [own, other]| {
+                *out += conductance * (own - other);
+            });
+        })
     }
 
     /// For each site, the sum of the sizes of the terms in `A c`. Their rounding is in proportion to it.
@@ -107,10 +110,10 @@ impl Stencil {
 }
 
 /// In a form that cannot underflow to 0.
-fn harmonic_mean(a: f64, b: f64) -> f64 {
-    if a == b {
-        return a;
-    }
+#[inline(always)]
+pub fn harmonic_mean(a: f64, b: f64) -> f64 {
     let (low, high) = if a < b { (a, b) } else { (b, a) };
-    2.0 * low * (high / (low + high))
+    // Computed in any case, so that it vectorises.
+    let mean = 2.0 * low * (high / (low + high));
+    if a == b { a } else { mean }
 }

@@ -2,6 +2,7 @@
 //! done by itself without an error of splitting.
 
 use morula_base::threads::Threads;
+use morula_base::vectorised;
 
 use super::shape::{Shape, flushed};
 use super::{Coefficients, hexagonal};
@@ -75,29 +76,32 @@ impl Blend {
     }
 
     fn row<const N: usize>(self, out: &mut [f64], own: &[f64], others: [&[f64]; N], periodic: bool) {
-        let Blend { kept, shared } = self;
-        let width = out.len();
-        let own = &own[..width];
-        let others = others.map(|row| &row[..width]);
-        // Slices of one length, so that the loop has no bounds checks and vectorises.
-        let inner = width.saturating_sub(2);
-        let inside = &mut out[1..][..inner];
-        let [left, middle, right] = [&own[..inner], &own[1..][..inner], &own[width - inner..][..inner]];
-        for x in 0..inner {
-            let mut around = left[x] + right[x];
-            for row in others {
-                around += row[1..][..inner][x];
+        vectorised!({
+            let Blend { kept, shared } = self;
+            let width = out.len();
+            let own = &own[..width];
+            let others = others.map(|row| &row[..width]);
+            // Slices of one length, so that the loop has no bounds checks and vectorises.
+            let inner = width.saturating_sub(2);
+            let inside = &mut out[1..][..inner];
+            let [left, middle, right] = [&own[..inner], &own[1..][..inner], &own[width - inner..][..inner]];
+            for x in 0..inner {
+                let mut around = left[x] + right[x];
+                for row in others {
+                    around += row[1..][..inner][x];
+                }
+                inside[x] = flushed(kept * middle[x] + shared * around);
             }
-            inside[x] = flushed(kept * middle[x] + shared * around);
-        }
-        let blended =
-            |x: usize, along: f64| flushed(kept * own[x] + shared * others.iter().fold(along, |sum, row| sum + row[x]));
-        let before_first = if periodic { own[width - 1] } else { own[0] };
-        let after_last = if periodic { own[0] } else { own[width - 1] };
-        out[0] = blended(0, before_first + own.get(1).unwrap_or(&after_last));
-        if width > 1 {
-            out[width - 1] = blended(width - 1, own[width - 2] + after_last);
-        }
+            let blended = |x: usize, along: f64| {
+                flushed(kept * own[x] + shared * others.iter().fold(along, |sum, row| sum + row[x]))
+            };
+            let before_first = if periodic { own[width - 1] } else { own[0] };
+            let after_last = if periodic { own[0] } else { own[width - 1] };
+            out[0] = blended(0, before_first + own.get(1).unwrap_or(&after_last));
+            if width > 1 {
+                out[width - 1] = blended(width - 1, own[width - 2] + after_last);
+            }
+        })
     }
 }
 

@@ -7,6 +7,7 @@ use super::implicit::{Implicit, LinearSystem};
 use super::shape::Sign;
 use super::transport::Transport;
 use super::uniform::MOST_OUTFLOW;
+use super::wavefront::Wavefront;
 use super::{Equation, Failure, Owners};
 
 /// Beyond this many explicit substeps, the implicit solver is cheaper.
@@ -14,6 +15,7 @@ const MOST_SUBSTEPS: u32 = 32;
 
 #[derive(Default)]
 pub struct Varied {
+    wavefront: Wavefront,
     transport: Transport,
     /// What each site's rate of change is multiplied by in an explicit substep.
     spans: Vec<f64>,
@@ -30,10 +32,13 @@ impl Varied {
         spare: &mut Vec<f64>,
         threads: &dyn Threads,
     ) -> Result<(), Failure> {
+        let substeps = explicit_substeps(equation.outflow(), equation.highest_loss());
+        if let Some(substeps) = substeps.filter(|_| Wavefront::can_step(equation)) {
+            self.wavefront.step(equation, substeps as usize, values, spare, threads);
+            return Ok(());
+        }
         self.transport.lay(equation, steps, values, spare, threads);
-        let Some(substeps) = explicit_substeps(equation.outflow(), equation.highest_loss()) else {
-            return self.step_implicitly(equation, values, threads);
-        };
+        let Some(substeps) = substeps else { return self.step_implicitly(equation, values, threads) };
         let span = 1.0 / f64::from(substeps);
         equation.paint(&mut self.transport.stencil.own, |owner| owner.loss, threads);
         equation.paint(&mut self.spans, |owner| span / fitted(-owner.loss * span), threads);
@@ -91,6 +96,6 @@ fn explicit_substeps(outflow: f64, loss: f64) -> Option<u32> {
 }
 
 /// `x / (e^x - 1)`.
-fn fitted(x: f64) -> f64 {
+pub fn fitted(x: f64) -> f64 {
     if x == 0.0 { 1.0 } else { x / libm::expm1(x) }
 }

@@ -111,9 +111,20 @@ fn clamp(a: f64, low: f64, high: f64) -> f64 {
     if low <= high { a.clamp(low, high) } else { f64::NAN }
 }
 
-/// A negative signal counts as 0, as in a `Hill` rule.
+/// `(signal / half_max)^power`, where a negative signal counts as 0. The usual powers are quicker to multiply out.
+pub(crate) fn hill_drive(signal: f64, half_max: f64, power: f64) -> f64 {
+    let ratio = signal.clamp(0.0, f64::INFINITY) / half_max;
+    match power {
+        1.0 => ratio,
+        2.0 => ratio * ratio,
+        3.0 => ratio * ratio * ratio,
+        4.0 => (ratio * ratio) * (ratio * ratio),
+        _ => libm::pow(ratio, power),
+    }
+}
+
 fn hill(signal: f64, half_max: f64, power: f64) -> f64 {
-    let drive = libm::pow(signal.clamp(0.0, f64::INFINITY) / half_max, power);
+    let drive = hill_drive(signal, half_max, power);
     if drive == f64::INFINITY { 1.0 } else { drive / (1.0 + drive) }
 }
 

@@ -3,6 +3,8 @@
 
 use std::collections::HashMap;
 
+use morula_base::vectorised;
+
 use super::function::{Apply, Function};
 use super::tree::{Binary, Node, Unary};
 use super::{Formula, Reader, Variable};
@@ -144,15 +146,15 @@ impl Operation {
 }
 
 fn map(results: &mut [f64], a: &[f64], apply: impl Fn(f64) -> f64) {
-    for (result, &a) in results.iter_mut().zip(a) {
+    vectorised!(for (result, &a) in results.iter_mut().zip(a) {
         *result = apply(a);
-    }
+    });
 }
 
 fn zip(results: &mut [f64], a: &[f64], b: &[f64], apply: impl Fn(f64, f64) -> f64) {
-    for ((result, &a), &b) in results.iter_mut().zip(a).zip(b) {
+    vectorised!(for ((result, &a), &b) in results.iter_mut().zip(a).zip(b) {
         *result = apply(a, b);
-    }
+    });
 }
 
 struct Compiler<'a> {

@@ -2,6 +2,8 @@
 //!
 //! The estimate is the error that a method of first order would make, `h^2 c'' / 2`. The true one is far smaller.
 
+use morula_base::vectorised;
+
 use crate::diffusion::shape::{highest, larger};
 
 /// As a share of a site's value plus the floor. A rate of growth or of turning is then right to 0.1%.
@@ -52,10 +54,11 @@ impl Gauge {
 
     /// Notes some sites' `errors`, which it writes over.
     pub fn note(self, start: &[f64], end: &[f64], errors: &mut [f64], tally: &mut Tally) {
-        for ((error, start), end) in errors.iter_mut().zip(start).zip(end) {
+        let sites = errors.iter_mut().zip(start).zip(end);
+        vectorised!(for ((error, start), end) in sites {
             let size = larger(start.abs(), end.abs());
             *error = larger(error.abs(), self.share_of_change * (end - start).abs()) / (size + self.floor);
-        }
+        });
         tally.error = tally.error.max(highest(errors, |error| error));
         tally.highest = tally.highest.max(highest(end, f64::abs));
     }

@@ -3,6 +3,8 @@
 //! With two stages it is Heun's method. With more it is the Runge-Kutta-Legendre method of Meyer, Balsara and Aslam
 //! (2014), whose longest stable substep grows with the square of their number.
 
+use morula_base::vectorised;
+
 use super::error::{Scales, Tally, joined};
 use super::system::{System, check_finite};
 use super::{Fault, Stepper, Substep};
@@ -116,19 +118,20 @@ impl Stage<'_> {
                     let reaction = &reactions.column(index)[..count];
                     let sign = field.sign;
                     // Heun's stages are the commonest, and need fewer terms.
-                    if weights.first == 0.0 {
+                    let written = &mut out[..count];
+                    vectorised!(if weights.first == 0.0 {
                         for x in 0..count {
                             let earlier = weights.latest * (latest[x] - start[x]);
-                            out[x] = sign.kept(start[x] + (earlier + span * (out[x] + reaction[x])));
+                            written[x] = sign.kept(start[x] + (earlier + span * (written[x] + reaction[x])));
                         }
                     } else {
                         for x in 0..count {
                             let earlier = weights.latest * (latest[x] - start[x])
                                 + weights.older * (older[x] - start[x])
                                 + weights.first * (first[x] - start[x]);
-                            out[x] = sign.kept(start[x] + (earlier + span * (out[x] + reaction[x])));
+                            written[x] = sign.kept(start[x] + (earlier + span * (written[x] + reaction[x])));
                         }
-                    }
+                    });
                     check_finite(index, &block, out)?;
                     if let Some(scales) = self.scales {
                         self.estimate(start, latest, out, &mut errors[..count]);
@@ -147,8 +150,8 @@ impl Stage<'_> {
         let stretch = 1.0 / passed;
         // Heun's first stage is itself the result of first order.
         let gain = if passed == 1.0 { 1.0 } else { 1.0 / (1.0 - passed) };
-        for (((error, start), latest), end) in errors.iter_mut().zip(start).zip(latest).zip(end) {
+        vectorised!(for (((error, start), latest), end) in errors.iter_mut().zip(start).zip(latest).zip(end) {
             *error = gain * ((end - start) - stretch * (latest - start));
-        }
+        });
     }
 }
