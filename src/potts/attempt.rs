@@ -136,6 +136,12 @@ impl CopyAttempt<'_> {
         self.attempt.kind_numbers()
     }
 
+    /// The places of the source and the target in a field.
+    #[inline]
+    pub(crate) fn rasters(&self) -> [usize; 2] {
+        self.attempt.rasters()
+    }
+
     #[inline]
     pub(crate) fn field(&self, field: usize) -> Option<&[f64]> {
         self.world.fields.arrays.get(field).map(Vec::as_slice)

@@ -60,8 +60,8 @@ impl Canvas {
             [colour, if shade < MEDIUM_SHADES { colour } else { mix(colour, [0; 3], darkness) }]
         };
         let mut is_shown = vec![false; scenery.shades.len()];
-        for &shade in scenery.panels.iter().flat_map(|panel| &panel.shades) {
-            is_shown[usize::from(shade)] = true;
+        for panel in &scenery.panels {
+            panel.shades.iter().for_each(|&shade| is_shown[usize::from(shade)] = true);
         }
         let shown = (0..is_shown.len()).filter(|&shade| is_shown[shade]);
         let mut palette = Palette::fitting(shown.clone().flat_map(pair));

@@ -1,6 +1,6 @@
 //! Sites as squares of pixels, with an outline round each cell. It works on whole rows, so that it vectorises.
 
-use morula_base::vectorised;
+use std::hint::select_unpredictable;
 
 /// The sides of a square on which an outline runs.
 const LEFT: u8 = 1;
@@ -29,33 +29,30 @@ impl Squares<'_> {
         let width = columns * scale;
         let sides_at = |at: usize, first: u8, last: u8| u8::from(at == 0) * first | u8::from(at + 1 == scale) * last;
         let sides_of_columns: Vec<u8> = (0..width).map(|x| sides_at(x % scale, LEFT, RIGHT)).collect();
-        let mut outlined = vec![0; columns];
+        let [mut of_sites, mut outlined] = [(); 2].map(|()| vec![0; columns]);
         let [mut insides, mut outlines, mut sides] = [(); 3].map(|()| vec![0; width + AT_ONCE]);
         let mut lines = area.chunks_mut(pitch);
         for (row, shades) in self.shades.chunks(columns).enumerate() {
-            self.find_outlines(row, &mut outlined);
-            for (x, (&shade, &outlined)) in (0..).step_by(scale).zip(shades.iter().zip(&outlined)) {
-                let [inside, outline] = self.inks[usize::from(shade)];
-                self.spread(inside, &mut insides[x..]);
-                self.spread(outline, &mut outlines[x..]);
-                self.spread(outlined, &mut sides[x..]);
+            // Rows of medium, and those within a large cell, are mostly like the one before.
+            if row == 0 || *shades != self.shades[(row - 1) * columns..][..columns] {
+                for (ink, pixels) in [&mut insides, &mut outlines].into_iter().enumerate() {
+                    of_sites.iter_mut().zip(shades).for_each(|(own, &shade)| *own = self.inks[usize::from(shade)][ink]);
+                    spread(&of_sites, scale, pixels);
+                }
+            }
+            self.find_outlines(row, &mut of_sites);
+            if of_sites != outlined {
+                std::mem::swap(&mut of_sites, &mut outlined);
+                spread(&outlined, scale, &mut sides);
             }
             for (y, line) in (0..scale).zip(&mut lines) {
                 let of_line = sides_at(y, TOP, BOTTOM);
-                let inks = insides.iter().zip(&outlines);
-                let pixels = line[..width].iter_mut().zip(inks).zip(sides.iter().zip(&sides_of_columns));
-                vectorised!(for ((pixel, (&inside, &outline)), (sides, of_column)) in pixels {
-                    *pixel = if sides & (of_column | of_line) == 0 { inside } else { outline };
-                });
+                let [insides, outlines, sides, of_columns] =
+                    [&insides, &outlines, &sides, &sides_of_columns].map(|row| &row[..width]);
+                for (x, pixel) in line[..width].iter_mut().enumerate() {
+                    *pixel = select_unpredictable(sides[x] & (of_columns[x] | of_line) == 0, insides[x], outlines[x]);
+                }
             }
-        }
-    }
-
-    #[inline(always)]
-    fn spread(&self, value: u8, to: &mut [u8]) {
-        match to.first_chunk_mut() {
-            Some(some) if self.scale <= AT_ONCE => *some = [value; AT_ONCE],
-            _ => to[..self.scale].fill(value),
         }
     }
 
@@ -66,16 +63,24 @@ impl Squares<'_> {
         let own = ids(row);
         let above = ids(row.saturating_sub(1));
         let below = ids((row + 1).min(self.ids.len() / columns - 1));
-        vectorised!({
-            for (((sides, &own), &above), &below) in sides.iter_mut().zip(own).zip(above).zip(below) {
-                *sides = u8::from(above == 0) * TOP | u8::from(below != own) * BOTTOM;
-            }
-            for ((sides, own), right) in sides.iter_mut().zip(own).zip(&own[1..]) {
-                *sides |= u8::from(right != own) * RIGHT;
-            }
-            for (sides, &left) in sides[1..].iter_mut().zip(own) {
-                *sides |= u8::from(left == 0) * LEFT;
-            }
-        });
+        for (((sides, &own), &above), &below) in sides.iter_mut().zip(own).zip(above).zip(below) {
+            *sides = u8::from(above == 0) * TOP | u8::from(below != own) * BOTTOM;
+        }
+        for ((sides, own), right) in sides.iter_mut().zip(own).zip(&own[1..]) {
+            *sides |= u8::from(right != own) * RIGHT;
+        }
+        for (sides, &left) in sides[1..].iter_mut().zip(own) {
+            *sides |= u8::from(left == 0) * LEFT;
+        }
+    }
+}
+
+/// Repeats each site's value for all its pixels.
+fn spread(of_sites: &[u8], scale: usize, pixels: &mut [u8]) {
+    if scale > AT_ONCE {
+        return pixels.chunks_mut(scale).zip(of_sites).for_each(|(pixels, &value)| pixels.fill(value));
+    }
+    for (x, &value) in of_sites.iter().enumerate() {
+        pixels[x * scale..][..AT_ONCE].copy_from_slice(&[value; AT_ONCE]);
     }
 }

@@ -10,8 +10,9 @@ static CHOSEN: LazyLock<Option<Level>> = LazyLock::new(|| {
     let allowed = match std::env::var("MORULA_SIMD").unwrap_or_default().to_lowercase().as_str() {
         "off" | "0" | "false" => 0,
         "128" => 128,
-        "256" => 256,
-        _ => 512,
+        "512" => 512,
+        // Where it was measured, the sweep and the solvers are slower with more.
+        _ => 256,
     };
     available().into_iter().find(|&level| bits(level) <= allowed)
 });

@@ -1,6 +1,6 @@
-//! The implicit field solver against a direct solve, on random problems of any contrast.
+//! The field solvers against a direct solve and a plain loop, on random problems of any contrast.
 
-use morula_base::threads::OneThread;
+use morula_base::threads::{OneThread, Threads};
 use morula_solve::diffusion::{Coefficients, Edge, Equation, Failure, FieldSolver, Owners, Shape, Sign};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -49,15 +49,18 @@ impl Problem {
         if edges.is_empty() { Ok(site as usize) } else { Err(edges) }
     }
 
-    fn step(&self, values: &mut Vec<f64>) -> Result<(), Failure> {
-        let equation = Equation {
+    fn equation(&self) -> Equation<'_, Problem> {
+        Equation {
             shape: self.shape,
             owners: self,
             coefficients: &self.coefficients,
             edges: self.edges.map(|sides| sides.map(|held| held.map_or(Edge::Closed, Edge::Held))),
             sign: Sign::NotNegative,
-        };
-        FieldSolver::default().step(&equation, 1.0, values, &OneThread)
+        }
+    }
+
+    fn step(&self, values: &mut Vec<f64>) -> Result<(), Failure> {
+        FieldSolver::default().step(&self.equation(), 1.0, values, &OneThread)
     }
 
     /// The same step by Gaussian elimination. It never subtracts, so every value is right to nearly all its digits.
@@ -293,5 +296,81 @@ fn a_supply_that_overflows_is_a_failure() {
             edges: [[Some(1e308); 2], [None; 2], [None; 2]],
         };
         assert_eq!(problem.step(&mut vec![0.0; 16]), Err(Failure::RanAway));
+    }
+}
+
+/// Runs each job's parts one after another, but has the work shared out as for several threads.
+struct Pretended(usize);
+
+impl Threads for Pretended {
+    fn count(&self) -> usize {
+        self.0
+    }
+
+    fn run(&self, _: usize, job: &(dyn Fn(usize) + Sync)) {
+        job(0);
+    }
+}
+
+impl Problem {
+    /// `dc/dt` at a site, from the definition.
+    fn rate(&self, values: &[f64], site: usize) -> f64 {
+        let Coefficients { diffusion, loss, secretion } = self.at(site);
+        let inflow = |at: [i64; 3]| match self.site_at(at) {
+            Ok(next) => 2.0 / (1.0 / diffusion + 1.0 / self.at(next).diffusion) * (values[next] - values[site]),
+            Err(edges) => self.edges[edges[0][0]][edges[0][1]].map_or(0.0, |held| diffusion * (held - values[site])),
+        };
+        self.around(site).into_iter().map(inflow).sum::<f64>() + secretion - loss * values[site]
+    }
+}
+
+fn slow_problem(seed: u64, shape: impl FnOnce(&mut ChaCha8Rng) -> Shape) -> (Problem, Vec<f64>) {
+    let random = &mut ChaCha8Rng::seed_from_u64(seed);
+    let shape = shape(random);
+    let medium = Coefficients { diffusion: 1.7, loss: 0.02, secretion: 0.1 };
+    let owner = |owner: usize| match seed % 3 {
+        1 => Coefficients { loss: 0.01 * owner as f64, secretion: owner as f64, ..medium },
+        2 => Coefficients { diffusion: [1.7, 0.0, 0.3, 1.0, 1.7][owner], loss: 0.01 * owner as f64, ..medium },
+        _ => medium,
+    };
+    let coefficients = (0..5).map(owner).collect();
+    let mut problem = Problem { shape, owners: vec![0; shape.sites()], coefficients, edges: [[None; 2]; 3] };
+    (0..4).for_each(|_| add_feature(&mut problem, random));
+    for axis in (0..shape.axes).filter(|&axis| !shape.periodic[axis]) {
+        problem.edges[axis] = [0, 1].map(|_| random.random_bool(0.5).then(|| random.random()));
+    }
+    let values = (0..shape.sites()).map(|_| random.random()).collect();
+    (problem, values)
+}
+
+#[test]
+fn explicit_substeps_are_those_of_a_plain_loop() {
+    for seed in 0..150 {
+        let (problem, mut values) = slow_problem(seed, |random| random_shape(random, 2, false));
+        let substeps = (2.0 * problem.shape.axes as f64 * 1.7 / 0.9).ceil();
+        let mut wanted = values.clone();
+        for _ in 0..substeps as usize {
+            let span = |loss: f64| if loss == 0.0 { 1.0 / substeps } else { -(-loss / substeps).exp_m1() / loss };
+            let next = |site: usize| wanted[site] + span(problem.at(site).loss) * problem.rate(&wanted, site);
+            wanted = (0..wanted.len()).map(next).collect();
+        }
+        assert_eq!(problem.step(&mut values), Ok(()));
+        assert!(problem.worst_error(&values, &wanted) < 1e-12, "seed {seed}");
+    }
+}
+
+#[test]
+fn no_bit_depends_on_threads_or_on_what_the_solver_did_before() {
+    let mut used = FieldSolver::default();
+    for seed in 0..12 {
+        let (size, axes) = if seed % 2 == 0 { ([101, 700, 1], 2) } else { ([13, 24, 230], 3) };
+        let periodic = [seed % 4 < 2, seed >= 6, seed >= 6 && axes == 3];
+        let (problem, values) = slow_problem(seed, |_| Shape { axes, size, periodic, hexagonal: false });
+        for steps in [1.0, 30.0] {
+            let [mut alone, mut shared] = [values.clone(), values.clone()];
+            assert_eq!(FieldSolver::default().step(&problem.equation(), steps, &mut alone, &OneThread), Ok(()));
+            assert_eq!(used.step(&problem.equation(), steps, &mut shared, &Pretended(3)), Ok(()));
+            assert!(alone == shared, "seed {seed}");
+        }
     }
 }

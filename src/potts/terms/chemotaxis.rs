@@ -43,7 +43,7 @@ impl CellTerm for ChemotaxisTerm {
     #[inline]
     fn change(copy: &CopyAttempt, gainer: Option<&Self>, loser: Option<&Self>) -> f64 {
         let [of_gainer, of_loser] = copy.kind_numbers();
-        let sites = [copy.source(), copy.target()].map(|site| copy.space().raster(site));
+        let sites = copy.rasters();
         let gain = gainer.unwrap_or(&NUMB).pull(copy, sites, |sense| sense.weights(of_loser).gaining);
         let loss = loser.unwrap_or(&NUMB).pull(copy, sites, |sense| sense.weights(of_gainer).losing);
         -(gain + loss)
@@ -96,6 +96,9 @@ impl Sense {
     #[inline(always)]
     fn rise(&self, copy: &CopyAttempt, [source, target]: [usize; 2]) -> f64 {
         let Some(values) = copy.field(self.field) else { return 0.0 };
+        if self.saturation == 0.0 {
+            return values[target] - values[source];
+        }
         let felt = |c: f64| c / (1.0 + self.saturation * c.abs());
         felt(values[target]) - felt(values[source])
     }

@@ -147,6 +147,7 @@ macro_rules! with {
         )
     };
 }
+pub(super) use with;
 
 unsafe fn advance<I: Instructions, Plain: Instructions, const AXES: usize, const SHAPED: bool>(
     slab: &mut SlabSweep,

@@ -223,6 +223,20 @@ impl<'a> Attempt<'a> {
         self.grid().space.wrap(position).unwrap_or(position)
     }
 
+    /// The places of the source and the target in an array indexed `[z, y, x]`.
+    #[inline]
+    pub fn rasters(&self) -> [usize; 2] {
+        let Grid { space, halo, .. } = self.grid();
+        let target = space.raster(self.target);
+        let may_wrap = |axis: usize| {
+            space.periodic[axis] && !(halo[axis]..space.size[axis] - halo[axis]).contains(&self.target[axis])
+        };
+        if space.hexagonal || may_wrap(0) || may_wrap(1) || may_wrap(2) {
+            return [space.raster(self.source()), target];
+        }
+        [beside(target, self.grid().raster_offsets[self.offer.neighbour]), target]
+    }
+
     /// The unit vector from the source to the target.
     #[inline]
     pub fn direction(&self) -> [f64; 3] {

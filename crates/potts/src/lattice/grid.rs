@@ -57,6 +57,8 @@ pub struct Grid {
     pub faces: Neighbours,
     /// The unit vector from source to target, for each copy neighbour as the source.
     pub(crate) directions: Vec<[f64; 3]>,
+    /// The way to each copy neighbour in an array without a halo, on the square lattice.
+    pub(crate) raster_offsets: Vec<i32>,
 }
 
 impl Grid {
@@ -80,6 +82,7 @@ impl Grid {
             Neighbours { steps, offsets, displacements, reach: space.reach(order) }
         };
         let copy = neighbourhood(space.copy_order);
+        let raster_strides = [[1, 0, 0], [0, 1, 0], [0, 0, 1]].map(|step| space.raster(step));
         let direction = |step: &Point| vector::unit(space.displacement(step.map(|along| -along))).unwrap_or_default();
         Grid {
             space,
@@ -87,6 +90,7 @@ impl Grid {
             stride,
             reciprocal: divisors.map(|divisor| u64::MAX / divisor as u64 + 1),
             directions: copy.steps.iter().map(direction).collect(),
+            raster_offsets: copy.steps.iter().map(|&step| offset_of(step, &raster_strides[..space.axes])).collect(),
             copy,
             contact: neighbourhood(space.contact_order),
             perimeter: neighbourhood(space.perimeter_order),

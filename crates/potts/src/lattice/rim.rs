@@ -24,9 +24,9 @@ macro_rules! in_window {
     ($lattice:expr, $slot:expr, $window:ident => $work:expr) => {
         Frame::around($lattice, $slot).and_then(|frame| {
             dispatch!(simd::level(), simd => match frame.pieces().div_ceil(PIECES_A_WORD) {
-                ..=6 => Some({ let $window = Window::<_, 6>::new(simd, $lattice, frame); $work }),
-                ..=48 => Some({ let $window = Window::<_, 48>::new(simd, $lattice, frame); $work }),
-                ..=256 => Some({ let $window = Window::<_, 256>::new(simd, $lattice, frame); $work }),
+                ..=4 => Some({ let $window = Window::<_, 4>::new(simd, $lattice, frame); $work }),
+                ..=12 => Some({ let $window = Window::<_, 12>::new(simd, $lattice, frame); $work }),
+                ..=96 => Some({ let $window = Window::<_, 96>::new(simd, $lattice, frame); $work }),
                 _ => None,
             })
         })
@@ -99,26 +99,28 @@ impl<'a, S: Simd, const WORDS: usize> Window<'a, S, WORDS> {
     fn new(simd: S, lattice: &'a PackedLattice, frame: Frame) -> Self {
         let mut first_sites = [[0; PIECES_A_WORD]; WORDS];
         let mut in_frame = [[0; PIECES_A_WORD]; WORDS];
+        let grid = &lattice.grid;
         // Beyond the halo a periodic axis begins again.
-        let wrapped = |axis: usize, within: usize| {
-            let at = frame.corner[axis] + within as i32;
-            if at >= lattice.size()[axis] + lattice.grid.halo[axis] { at - lattice.size()[axis] } else { at }
+        let offset = |axis: usize, within: usize| {
+            let has_wrapped = frame.corner[axis] + within as i32 >= grid.space.size[axis] + grid.halo[axis];
+            (within as i32 - i32::from(has_wrapped) * grid.space.size[axis]).wrapping_mul(grid.stride[axis] as i32)
         };
         let [width, height, depth] = frame.size;
         let pieces_a_row = frame.row_bits() / LANES;
-        for column in 0..pieces_a_row {
-            let bits = u16::MAX >> ((column + 1) * LANES).saturating_sub(width);
-            let x = frame.corner[0] + (column * LANES) as i32;
-            for z in 0..depth {
-                for y in 0..height {
-                    let piece = (z * height + y) * pieces_a_row + column;
-                    first_sites.as_flattened_mut()[piece] = lattice.grid.site([x, wrapped(1, y), wrapped(2, z)]) as u32;
-                    in_frame.as_flattened_mut()[piece] = bits;
+        let mut pieces = first_sites.as_flattened_mut().iter_mut().zip(in_frame.as_flattened_mut());
+        let corner = grid.site(frame.corner) as u32;
+        for z in 0..depth {
+            let plane = corner.wrapping_add_signed(offset(2, z));
+            for y in 0..height {
+                let row = plane.wrapping_add_signed(offset(1, y));
+                for (x, (first_site, in_frame)) in (0..pieces_a_row).map(|piece| piece * LANES).zip(&mut pieces) {
+                    *first_site = row + x as u32;
+                    *in_frame = u16::MAX >> (x + LANES).saturating_sub(width);
                 }
             }
         }
         // The words of a small window are all taken, which costs less than a loop of unknown length.
-        let words = if WORDS <= 6 { WORDS } else { frame.pieces().div_ceil(PIECES_A_WORD) };
+        let words = if WORDS <= 4 { WORDS } else { frame.pieces().div_ceil(PIECES_A_WORD) };
         Window { simd, lattice, frame, words, first_sites, in_frame }
     }
 

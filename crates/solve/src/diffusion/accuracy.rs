@@ -23,7 +23,7 @@ use super::stencil::Stencil;
 const LOWEST_FLOOR: f64 = 1e-220;
 
 /// The share of a site's value, plus the lowest mean, by which that iteration may move it. A few times less is left.
-const LAST_MOVE: f64 = 2e-3;
+pub const LAST_MOVE: f64 = 2e-3;
 
 /// Finds the regions: the connected sites with the same coefficients.
 pub type FindRegions<'a> = &'a dyn Fn() -> Partition;
@@ -33,9 +33,7 @@ pub struct Accuracy<'a> {
     supply: &'a [f64],
     sign: Sign,
     tolerance: f64,
-    /// Sites that are solved exactly, and so set no floor.
-    exact_sites: &'a [usize],
-    regions: LazyCell<Partition, FindRegions<'a>>,
+    floor: Floor<'a>,
 }
 
 impl<'a> Accuracy<'a> {
@@ -47,7 +45,7 @@ impl<'a> Accuracy<'a> {
         exact_sites: &'a [usize],
         find_regions: FindRegions<'a>,
     ) -> Accuracy<'a> {
-        Accuracy { stencil, supply, sign, tolerance, exact_sites, regions: LazyCell::new(find_regions) }
+        Accuracy { stencil, supply, sign, tolerance, floor: Floor::new(sign, exact_sites, find_regions) }
     }
 
     pub fn is_reached(&self, values: &[f64], residual: &[f64], threads: &dyn Threads) -> bool {
@@ -66,7 +64,7 @@ impl<'a> Accuracy<'a> {
             }
             most
         });
-        self.allows_floor(&by_task, tolerance, values)
+        self.floor.allows(by_task.into_iter().fold(0.0, f64::max), tolerance, values)
     }
 
     /// Whether a move of `distance` times `direction` was small at every site.
@@ -82,21 +80,13 @@ impl<'a> Accuracy<'a> {
             }
             most
         });
-        self.allows_floor(&by_task, LAST_MOVE, values)
-    }
-
-    fn allows_floor(&self, needed_by_task: &[f64], share: f64, values: &[f64]) -> bool {
-        let needed = needed_by_task.iter().copied().fold(0.0, f64::max);
-        // Most fields pass or fail before their regions have to be found.
-        let total = if self.sign == Sign::Any { sum_of_sizes } else { sum };
-        let mean = || total(values) / values.len() as f64;
-        needed <= LOWEST_FLOOR || (needed <= share * mean() && needed <= self.floor(share, values))
+        self.floor.allows(by_task.into_iter().fold(0.0, f64::max), LAST_MOVE, values)
     }
 
     /// Whether any residual is harmful. If so, those that would hide it from the next round are set to 0: the ones
     /// that are mere rounding, and the harmless ones at much higher values.
     pub fn focus_on_harm(&self, values: &[f64], residual: &mut [f64]) -> bool {
-        let floor = self.floor(self.tolerance, values);
+        let floor = self.floor.level(self.tolerance, values);
         let traffic = self.stencil.traffic(values);
         let mut highest_harmed = None;
         for (site, residual) in residual.iter_mut().enumerate() {
@@ -116,8 +106,29 @@ impl<'a> Accuracy<'a> {
         }
         true
     }
+}
 
-    fn floor(&self, share: f64, values: &[f64]) -> f64 {
+/// The error that does not count: a share of the lowest mean that any region has.
+pub struct Floor<'a> {
+    sign: Sign,
+    /// Sites that are solved exactly, and so set no floor.
+    exact_sites: &'a [usize],
+    regions: LazyCell<Partition, FindRegions<'a>>,
+}
+
+impl<'a> Floor<'a> {
+    pub fn new(sign: Sign, exact_sites: &'a [usize], find_regions: FindRegions<'a>) -> Floor<'a> {
+        Floor { sign, exact_sites, regions: LazyCell::new(find_regions) }
+    }
+
+    pub fn allows(&self, needed: f64, share: f64, values: &[f64]) -> bool {
+        // Most fields pass or fail before their regions have to be found.
+        let total = if self.sign == Sign::Any { sum_of_sizes } else { sum };
+        let mean = || total(values) / values.len() as f64;
+        needed <= LOWEST_FLOOR || (needed <= share * mean() && needed <= self.level(share, values))
+    }
+
+    fn level(&self, share: f64, values: &[f64]) -> f64 {
         let mut totals = self.regions.sums(|site| self.sign.size(values[site]));
         for &site in self.exact_sites {
             totals[self.regions.part_of(site)] = f64::INFINITY;

@@ -40,7 +40,12 @@ const MOST_ROUNDS: usize = 200;
 /// below the third share of it, so that values fall over several sites.
 const MILD_DIFFUSION: f64 = 1e8;
 const MILD_CONTRAST: f64 = 2.0;
-const MILD_LOSS: f64 = 0.1;
+pub const MILD_LOSS: f64 = 0.1;
+
+/// The share of its first error that a first round may leave, in a field of this `size`.
+pub fn enough_for_a_first_round(size: f64, first_error: f64) -> f64 {
+    (SHARE_OF_FIELD * size / first_error).clamp(SHARE_OF_CHANGE, SHARE_OF_SMALL_CHANGE)
+}
 
 pub struct LinearSystem<'a> {
     pub stencil: &'a Stencil,
@@ -149,11 +154,11 @@ impl Rounds<'_> {
         values: &mut Vec<f64>,
     ) -> Result<bool, Failure> {
         self.find_residual(values, None)?;
-        let negligible_error = SHARE_OF_FIELD * dot(values, values).sqrt();
+        let size = dot(values, values).sqrt();
         let mut seems_accurate = false;
         let is_done = |progress: &Progress| {
             let Progress { solution, residual, distance, direction, share_left, first_error } = *progress;
-            if share_left <= (negligible_error / first_error).clamp(SHARE_OF_CHANGE, SHARE_OF_SMALL_CHANGE) {
+            if share_left <= enough_for_a_first_round(size, first_error) {
                 seems_accurate = if self.system.is_mild() {
                     self.accuracy.is_small_move(solution, distance, direction, self.threads)
                 } else {

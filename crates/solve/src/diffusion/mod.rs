@@ -1,13 +1,14 @@
 //! One step of `dc/dt = div(D grad c) - loss c + secretion`.
 //!
 //! [`FieldSolver::step`] picks the method. A field with the same coefficients everywhere goes to `uniform`, and any
-//! other to `varied`, which takes explicit substeps, mostly by `wavefront`, or else hands one linear system to `implicit`. Fields that react
+//! other to `varied`, which takes explicit substeps, mostly by `wavefront`, or else hands one linear system to `even` or `implicit`. Fields that react
 //! are stepped together, by `reacting`.
 
 mod accuracy;
 mod basins;
 mod conjugate;
 mod elimination;
+mod even;
 mod hexagonal;
 mod implicit;
 mod layers;
@@ -86,6 +87,11 @@ pub struct Equation<'a, O> {
 impl<O> Equation<'_, O> {
     fn coefficients_over(&self, steps: f64) -> Vec<Coefficients> {
         self.coefficients.iter().map(|owner| owner.over(steps)).collect()
+    }
+
+    /// Whether the lattice is square or cubic, and no edge has a flux.
+    fn has_plain_faces(&self) -> bool {
+        !self.shape.hexagonal && !self.edges.as_flattened().iter().any(|edge| matches!(edge, Edge::Flux(_)))
     }
 
     /// The coefficients, if they are the same everywhere and there is no source.

@@ -13,9 +13,9 @@ use super::shape::Shape;
 use super::stencil::Stencil;
 
 /// The weights of Jacobi's two smoothing steps: Chebyshev's, for the errors that a coarser level cannot show.
-const WEIGHTS: [f32; 2] = [0.566, 1.5];
+pub const WEIGHTS: [f32; 2] = [0.566, 1.5];
 /// Smaller numbers count as 0, to keep clear of the slow subnormal ones.
-const NEGLIGIBLE: f64 = 1e-15;
+pub const NEGLIGIBLE: f64 = 1e-15;
 
 /// Every axis wraps round; at a closed edge the conductance is 0.
 #[derive(Default)]
@@ -212,13 +212,24 @@ impl Operator {
 }
 
 #[inline(always)]
-fn add_pairs(fine: &[f32], sums: &mut [f32]) {
+pub fn add_pairs(fine: &[f32], sums: &mut [f32]) {
     let (pairs, odd) = fine.as_chunks::<2>();
     for (sum, [a, b]) in sums.iter_mut().zip(pairs) {
         *sum += a + b;
     }
     if let [last] = odd {
         sums[pairs.len()] += last;
+    }
+}
+
+#[inline(always)]
+pub fn add_to_pairs(blocks: &[f32], fine: &mut [f32]) {
+    let (pairs, odd) = fine.as_chunks_mut::<2>();
+    for (pair, block) in pairs.iter_mut().zip(blocks) {
+        *pair = pair.map(|value| value + block);
+    }
+    if let [last] = odd {
+        *last += blocks[pairs.len()];
     }
 }
 
@@ -268,13 +279,7 @@ impl Level {
         shape.fill_rows(&mut self.correction, threads, |row, out| {
             let [_, y, z] = shape.place(row);
             let blocks = coarse.row(&coarser.correction, z / 2 * coarse.size[1] + y / 2);
-            let (pairs, odd) = out.as_chunks_mut::<2>();
-            for (pair, block) in pairs.iter_mut().zip(blocks) {
-                *pair = pair.map(|value| value + block);
-            }
-            if let [last] = odd {
-                *last += blocks[pairs.len()];
-            }
+            add_to_pairs(blocks, out);
         });
     }
 }

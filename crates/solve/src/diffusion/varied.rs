@@ -3,6 +3,7 @@
 
 use morula_base::threads::Threads;
 
+use super::even::{self, Even, Terms};
 use super::implicit::{Implicit, LinearSystem};
 use super::shape::Sign;
 use super::transport::Transport;
@@ -16,6 +17,7 @@ const MOST_SUBSTEPS: u32 = 32;
 #[derive(Default)]
 pub struct Varied {
     wavefront: Wavefront,
+    even: Even,
     transport: Transport,
     /// What each site's rate of change is multiplied by in an explicit substep.
     spans: Vec<f64>,
@@ -33,9 +35,17 @@ impl Varied {
         threads: &dyn Threads,
     ) -> Result<(), Failure> {
         let substeps = explicit_substeps(equation.outflow(), equation.highest_loss());
-        if let Some(substeps) = substeps.filter(|_| Wavefront::can_step(equation)) {
+        if let Some(substeps) = substeps.filter(|_| equation.has_plain_faces()) {
             self.wavefront.step(equation, substeps as usize, values, spare, threads);
             return Ok(());
+        }
+        if substeps.is_none() && Even::can_try(equation) {
+            let Transport { stencil, supply } = &mut self.transport;
+            even::lay_terms(equation, values, [&mut stencil.own, supply], threads);
+            if self.even.solve(equation, &Terms { own: &stencil.own, supply }, values, spare, threads) {
+                std::mem::swap(values, spare);
+                return Ok(());
+            }
         }
         self.transport.lay(equation, steps, values, spare, threads);
         let Some(substeps) = substeps else { return self.step_implicitly(equation, values, threads) };

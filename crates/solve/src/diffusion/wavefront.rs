@@ -28,10 +28,7 @@ pub struct Wavefront {
 }
 
 impl Wavefront {
-    pub fn can_step(equation: &Equation<impl Owners>) -> bool {
-        !equation.shape.hexagonal && !equation.edges.as_flattened().iter().any(|edge| matches!(edge, Edge::Flux(_)))
-    }
-
+    /// For an equation with plain faces.
     pub fn step(
         &mut self,
         equation: &Equation<impl Owners>,

@@ -12,7 +12,7 @@ use fearless_simd::{Level, i32x8, mask32x4, u32x8};
 use self::batch::{halves, joined};
 use self::lanes::{Token, bits, load, look_up, only, read_eight, read_four, sum};
 use super::draws::{Batch, Picks, Targets};
-use super::instructions::{ActivitySum, ContactChange, EntryPoints, Instructions, moore};
+use super::instructions::{ActivitySum, ContactChange, EntryPoints, Instructions, moore, with};
 use super::portable::Portable;
 use super::registers::Near;
 use super::shared::SharedLattice;
@@ -102,20 +102,16 @@ unsafe fn adhesion_change<S: Simd, const PLAIN: bool>(
     // SAFETY: by Labels the table has a row for both owners.
     let (with_new, with_old) =
         unsafe { (&*lattice.adhesion_rows.at(kind_number(new)), &*lattice.adhesion_rows.at(kind_number(old))) };
-    let as_if_unlike = if PLAIN || lattice.tables.adhesions.has_few_owners() {
-        let first_eight = i32x8::from_slice(simd, &with_new[..8]) - i32x8::from_slice(simd, &with_old[..8]);
-        look_up(simd, first_eight.bitcast(), labels)
-    } else {
-        let mut changes = labels;
-        for change in changes.iter_mut() {
-            *change = (with_new[kind_number(*change)] - with_old[kind_number(*change)]) as u32;
+    let mut energies = [labels; 2];
+    for (energies, (row, own)) in energies.iter_mut().zip([(with_new, new), (with_old, old)]) {
+        if PLAIN || lattice.tables.adhesions.has_few_owners() {
+            *energies = look_up(simd, i32x8::from_slice(simd, &row[..8]).bitcast(), labels);
+        } else {
+            energies.iter_mut().for_each(|label| *label = row[kind_number(*label)] as u32);
         }
-        changes
-    };
-    // A cell has no J with its own sites.
-    let within_new = only(labels.simd_eq(new), u32x8::splat(simd, with_new[kind_number(new)] as u32));
-    let within_old = only(labels.simd_eq(old), u32x8::splat(simd, with_old[kind_number(old)] as u32));
-    as_if_unlike + (within_old - within_new)
+        *energies = only(labels.simd_ne(own), *energies);
+    }
+    energies[0] - energies[1]
 }
 
 /// For neighbourhoods that reach past Moore's: a register for each of their rows.
@@ -294,7 +290,8 @@ impl<S: Token, const PLAIN: bool, const HEXAGONAL: bool> Instructions for Vector
         }
     }
 
-    #[inline(always)]
+    /// Not inlined, which leaves the attempts their registers.
+    #[inline(never)]
     unsafe fn draw<const AXES: usize>(
         lattice: &SharedLattice,
         targets: &Targets,
@@ -303,7 +300,7 @@ impl<S: Token, const PLAIN: bool, const HEXAGONAL: bool> Instructions for Vector
         batch: &mut Batch,
     ) {
         // SAFETY: Features, and a list that is not empty, by the contract of `Instructions::draw`.
-        unsafe { batch::draw::<S, AXES, HEXAGONAL>(S::assume(), lattice, targets, list, picks, batch) }
+        unsafe { with!(Self, batch::draw::<S, AXES, HEXAGONAL>(S::assume(), lattice, targets, list, picks, batch)) }
     }
 
     #[inline(always)]
