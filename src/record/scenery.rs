@@ -202,7 +202,8 @@ fn shades(around: Surroundings, colours: &[Colour]) -> (Vec<Colour>, Vec<(u32, u
     let mut shades = Vec::from_iter((0..MEDIUM_SHADES).map(|level| along(FIELD_RAMP, share(level, MEDIUM_SHADES))));
     let mut by_slot = vec![(0, 0); colours.len()];
     let mut known = HashMap::new();
-    for slot in around.lattice.packed.occupied() {
+    // Their order is that of the palette, and slots differ after a resume.
+    for slot in around.lattice.packed.occupied_by_id() {
         let plain = *known.entry(colours[slot]).or_insert_with(|| {
             shades.extend((0..GLOW_SHADES).map(|level| mix(colours[slot], GLOW, share(level, GLOW_SHADES))));
             (shades.len() - GLOW_SHADES) as u16

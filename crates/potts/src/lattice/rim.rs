@@ -10,7 +10,6 @@ use smallvec::SmallVec;
 
 use super::PackedLattice;
 use super::bounds::Bounds;
-use super::grid::Site;
 use super::label::{Label, MEDIUM, OUTSIDE, Slot};
 
 /// Rows are read in pieces of this many sites.
@@ -26,6 +25,7 @@ macro_rules! in_window {
             dispatch!(simd::level(), simd => match frame.pieces().div_ceil(PIECES_A_WORD) {
                 ..=4 => Some({ let $window = Window::<_, 4>::new(simd, $lattice, frame); $work }),
                 ..=12 => Some({ let $window = Window::<_, 12>::new(simd, $lattice, frame); $work }),
+                ..=36 => Some({ let $window = Window::<_, 36>::new(simd, $lattice, frame); $work }),
                 ..=96 => Some({ let $window = Window::<_, 96>::new(simd, $lattice, frame); $work }),
                 _ => None,
             })
@@ -83,60 +83,52 @@ impl Frame {
 }
 
 /// The sites of a frame, as up to `WORDS` words of bits.
-struct Window<'a, S, const WORDS: usize> {
-    simd: S,
+struct Window<'a, S: Simd, const WORDS: usize> {
     lattice: &'a PackedLattice,
     frame: Frame,
     words: usize,
-    /// Of each piece.
-    first_sites: [[u32; PIECES_A_WORD]; WORDS],
-    /// Pieces reach past the frame.
-    in_frame: [[u16; PIECES_A_WORD]; WORDS],
+    /// Piece by piece. What lies past the frame is `OUTSIDE`.
+    labels: [[u32x16<S>; PIECES_A_WORD]; WORDS],
 }
 
 impl<'a, S: Simd, const WORDS: usize> Window<'a, S, WORDS> {
     #[inline(always)]
     fn new(simd: S, lattice: &'a PackedLattice, frame: Frame) -> Self {
-        let mut first_sites = [[0; PIECES_A_WORD]; WORDS];
-        let mut in_frame = [[0; PIECES_A_WORD]; WORDS];
         let grid = &lattice.grid;
         // Beyond the halo a periodic axis begins again.
         let offset = |axis: usize, within: usize| {
             let has_wrapped = frame.corner[axis] + within as i32 >= grid.space.size[axis] + grid.halo[axis];
-            (within as i32 - i32::from(has_wrapped) * grid.space.size[axis]).wrapping_mul(grid.stride[axis] as i32)
+            (within as isize - isize::from(has_wrapped) * grid.space.size[axis] as isize) * grid.stride[axis] as isize
         };
         let [width, height, depth] = frame.size;
         let pieces_a_row = frame.row_bits() / LANES;
-        let mut pieces = first_sites.as_flattened_mut().iter_mut().zip(in_frame.as_flattened_mut());
-        let corner = grid.site(frame.corner) as u32;
-        for z in 0..depth {
-            let plane = corner.wrapping_add_signed(offset(2, z));
-            for y in 0..height {
-                let row = plane.wrapping_add_signed(offset(1, y));
-                for (x, (first_site, in_frame)) in (0..pieces_a_row).map(|piece| piece * LANES).zip(&mut pieces) {
-                    *first_site = row + x as u32;
-                    *in_frame = u16::MAX >> (x + LANES).saturating_sub(width);
+        let outside = u32x16::splat(simd, OUTSIDE);
+        let mut labels = [[outside; PIECES_A_WORD]; WORDS];
+        let all = lattice.labels();
+        for column in 0..pieces_a_row {
+            let x = column * LANES;
+            let is_in_frame = u32x16::from_fn(simd, |lane| lane as u32).simd_lt((width - x) as u32);
+            let corner = grid.site(frame.corner) + x;
+            for z in 0..depth {
+                for y in 0..height {
+                    let first = corner.wrapping_add_signed(offset(2, z) + offset(1, y));
+                    let piece = is_in_frame.select(u32x16::from_slice(simd, &all[first..first + LANES]), outside);
+                    labels.as_flattened_mut()[(z * height + y) * pieces_a_row + column] = piece;
                 }
             }
         }
         // The words of a small window are all taken, which costs less than a loop of unknown length.
-        let words = if WORDS <= 4 { WORDS } else { frame.pieces().div_ceil(PIECES_A_WORD) };
-        Window { simd, lattice, frame, words, first_sites, in_frame }
+        let words = if WORDS <= 4 { WORDS } else { frame.pieces().div_ceil(PIECES_A_WORD).min(WORDS) };
+        Window { lattice, frame, words, labels }
     }
 
     #[inline(always)]
     fn sites_of(&self, owner: Label) -> [u64; WORDS] {
-        let labels = self.lattice.labels();
         let mut sites = [0; WORDS];
-        for word in 0..self.words {
-            let mut in_frame = 0;
-            for piece in 0..PIECES_A_WORD {
-                let first = self.first_sites[word][piece] as Site;
-                let alike = u32x16::from_slice(self.simd, &labels[first..first + LANES]).simd_eq(owner);
-                sites[word] |= alike.to_bitmask() << (piece * LANES);
-                in_frame |= u64::from(self.in_frame[word][piece]) << (piece * LANES);
+        for (sites, pieces) in sites.iter_mut().zip(&self.labels).take(self.words) {
+            for (place, piece) in pieces.iter().enumerate() {
+                *sites |= piece.simd_eq(owner).to_bitmask() << (place * LANES);
             }
-            sites[word] &= in_frame;
         }
         sites
     }
@@ -173,7 +165,7 @@ impl<'a, S: Simd, const WORDS: usize> Window<'a, S, WORDS> {
         let mut found = Labels::new();
         while let Some(word) = rim[..self.words].iter().position(|&bits| bits != 0) {
             let bit = rim[word].trailing_zeros() as usize;
-            let label = self.lattice.labels()[self.first_sites[word][bit / LANES] as Site + bit % LANES];
+            let label = self.labels[word][bit / LANES][bit % LANES];
             if label != MEDIUM && label != OUTSIDE {
                 found.push(label);
             }

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
+use fearless_simd::{f64x8, i64x8};
 use morula_base::space::Space;
 use morula_base::threads::Threads;
 use morula_base::vectorised;
@@ -59,14 +59,14 @@ impl Shape {
     /// The position of a row's first site.
     #[inline]
     pub(super) fn place(&self, row: usize) -> [usize; 3] {
-        [0, row % self.size[1], row / self.size[1]]
+        // A division would take as long as a short row.
+        if self.axes == 2 { [0, row, 0] } else { [0, row % self.size[1], row / self.size[1]] }
     }
 
     /// The rows before and after one, along y or z. At a closed edge the row is its own neighbour.
     #[inline]
     pub(super) fn beside(&self, row: usize, axis: usize) -> [usize; 2] {
-        // A division would take as long as a short row.
-        let at = if self.axes == 2 { row } else { self.place(row)[axis] };
+        let at = self.place(row)[axis];
         let last = self.size[axis] - 1;
         let stride = if axis == 1 { 1 } else { self.size[1] };
         let round = if self.periodic[axis] { last * stride } else { 0 };
@@ -244,7 +244,7 @@ impl Sign {
     #[inline(always)]
     pub(super) fn kept_of_eight<S: Simd>(self, values: f64x8<S>) -> [f64; 8] {
         let is_dropped = values.simd_lt(NEGLIGIBLE) & values.simd_gt(self.lowest_dropped());
-        *is_dropped.select(f64x8::splat(values.simd, 0.0), values)
+        *(values.bitcast::<i64x8<S>>() & !is_dropped.to_vector()).bitcast::<f64x8<S>>()
     }
 
     #[inline(always)]

@@ -120,64 +120,124 @@ impl Level {
     /// One row of what is `wanted`. Past the blocks, an image or what is left over is 0.
     #[inline(always)]
     pub fn compute(&self, wanted: Wanted, residual: &[f32], values: &[f32], row: usize, out: &mut [f32]) {
-        dispatch!(simd::level(), simd => self.compute_with(simd, wanted, residual, values, row, out));
+        dispatch!(simd::level(), simd => self.compute_with(simd, wanted, [residual, values], row, out));
     }
 
     #[inline(always)]
-    fn compute_with<S: Simd>(
-        &self,
-        simd: S,
-        wanted: Wanted,
-        residual: &[f32],
-        values: &[f32],
-        row: usize,
-        out: &mut [f32],
-    ) {
-        let [along, down, deep] = &self.axes;
-        let [_, y, z] = if self.shape.axes == 2 { [0, row, 0] } else { self.shape.place(row) };
-        let area = down.spans[y] * deep.spans[z];
-        let links = [0, 1].map(|side| [down.links[side][y] * deep.spans[z], deep.links[side][z] * down.spans[y]]);
-        let all_links = (links[0][0] + links[1][0]) + (links[0][1] + links[1][1]);
-
-        // Slices of one length, so that the loop has no bounds checks.
-        let out = out[1..].as_chunks_mut::<LANES>().0;
-        let count = out.len();
-        let own_row = self.padded.row(values, row);
-        let [before, middle, after] = [0, 1, 2].map(|shift| eights(&own_row[shift..], count));
-        let [own, residual] = [&self.own, residual].map(|array| eights(&self.padded.row(array, row)[1..], count));
-        let [spans, to_before, to_after] =
-            [&along.spans, &along.links[0], &along.links[1]].map(|array| eights(array, count));
-        let beside = |axis: usize| {
-            let rows = if axis < self.shape.axes { self.shape.beside(row, axis) } else { [row; 2] };
-            rows.map(|other| {
-                eights(if other == row { &self.zeros } else { &self.padded.row(values, other)[1..] }, count)
-            })
-        };
-        let [[front, back], [below, above]] = [beside(1), beside(2)];
-        let load = |eight: [f32; LANES]| f32x8::load_array(simd, eight);
-        for x in 0..count {
-            let [own, span, to_before, to_after] =
-                [load(own[x]), load(spans[x]), load(to_before[x]), load(to_after[x])];
-            // Past the blocks all else is 0.
-            let diagonal = (own + span * all_links) + ((to_before + to_after) * area + f32::MIN_POSITIVE);
-            if let Wanted::Started(weight) = wanted {
-                out[x] = *(load(residual[x]) * weight / diagonal);
-                continue;
+    fn compute_with(&self, simd: impl Simd, wanted: Wanted, arrays: [&[f32]; 2], row: usize, out: &mut [f32]) {
+        let out = out[1..].as_chunks_mut().0;
+        let row = Row::of(simd, self, arrays, row, out.len());
+        let places = out.iter_mut().enumerate();
+        match wanted {
+            Wanted::Image => {
+                for (x, out) in places {
+                    *out = *row.image(x);
+                }
             }
-            // From differences, so that fast diffusion does not drown the loss.
-            let c = load(middle[x]);
-            let mut across = (c - load(front[x])) * links[0][0] + (c - load(back[x])) * links[1][0];
-            if self.shape.axes == 3 {
-                across += (c - load(below[x])) * links[0][1] + (c - load(above[x])) * links[1][1];
+            Wanted::LeftOver => {
+                for (x, out) in places {
+                    *out = *(row.residual(x) - row.image(x));
+                }
             }
-            let image = (own * c + span * across)
-                + (to_before * (c - load(before[x])) + to_after * (c - load(after[x]))) * area;
-            out[x] = *match wanted {
-                Wanted::Smoothed(weight) => c + (load(residual[x]) - image) * weight / diagonal,
-                Wanted::LeftOver => load(residual[x]) - image,
-                _ => image,
-            };
+            Wanted::Started(weight) => {
+                for (x, out) in places {
+                    *out = *(row.residual(x) * row.relaxation(weight, x));
+                }
+            }
+            Wanted::Smoothed(weight) => {
+                for (x, out) in places {
+                    *out = *(row.value(x) + (row.residual(x) - row.image(x)) * row.relaxation(weight, x));
+                }
+            }
         }
+    }
+}
+
+type Eights<'a> = &'a [[f32; LANES]];
+
+/// All that one row reads, in slices of one length, so that its loops have no bounds checks.
+struct Row<'a, S> {
+    simd: S,
+    residual: Eights<'a>,
+    own: Eights<'a>,
+    values: Eights<'a>,
+    spans: Eights<'a>,
+    /// The values before and after each block, and its links to them.
+    along: [[Eights<'a>; 2]; 2],
+    /// The values of the rows beside it, and its links to each for a block of unit length.
+    across: [(Eights<'a>, f32); 4],
+    area: f32,
+    is_flat: bool,
+}
+
+impl<'a, S: Simd> Row<'a, S> {
+    #[inline(always)]
+    fn of(simd: S, level: &'a Level, [residual, values]: [&'a [f32]; 2], row: usize, count: usize) -> Self {
+        let Level { shape, padded, axes: [along, down, deep], .. } = level;
+        let is_flat = shape.axes == 2;
+        let [_, y, z] = shape.place(row);
+        let first = row * padded.width();
+        let [front, back] = shape.beside(row, 1);
+        let [below, above] = if is_flat { [row; 2] } else { shape.beside(row, 2) };
+        let beside = |other: usize| if other == row { &level.zeros } else { &values[other * padded.width() + 1..] };
+        Row {
+            simd,
+            residual: eights(&residual[first + 1..], count),
+            own: eights(&level.own[first + 1..], count),
+            values: eights(&values[first + 1..], count),
+            spans: eights(&along.spans, count),
+            along: [
+                [eights(&values[first..], count), eights(&along.links[0], count)],
+                [eights(&values[first + 2..], count), eights(&along.links[1], count)],
+            ],
+            across: [
+                (eights(beside(front), count), down.links[0][y] * deep.spans[z]),
+                (eights(beside(back), count), down.links[1][y] * deep.spans[z]),
+                (eights(beside(below), count), deep.links[0][z] * down.spans[y]),
+                (eights(beside(above), count), deep.links[1][z] * down.spans[y]),
+            ],
+            area: down.spans[y] * deep.spans[z],
+            is_flat,
+        }
+    }
+
+    #[inline(always)]
+    fn load(&self, array: Eights, x: usize) -> f32x8<S> {
+        f32x8::load_array(self.simd, array[x])
+    }
+
+    #[inline(always)]
+    fn value(&self, x: usize) -> f32x8<S> {
+        self.load(self.values, x)
+    }
+
+    #[inline(always)]
+    fn residual(&self, x: usize) -> f32x8<S> {
+        self.load(self.residual, x)
+    }
+
+    /// A weight over the diagonal. Past the blocks it is still finite.
+    #[inline(always)]
+    fn relaxation(&self, weight: f32, x: usize) -> f32x8<S> {
+        let [a, b, c, d] = self.across;
+        let across = self.load(self.spans, x) * ((a.1 + b.1) + (c.1 + d.1));
+        let along = (self.load(self.along[0][1], x) + self.load(self.along[1][1], x)) * self.area;
+        f32x8::splat(self.simd, weight) / ((self.load(self.own, x) + 1e-10) + (across + along))
+    }
+
+    /// From differences, so that fast diffusion does not drown the loss.
+    #[inline(always)]
+    fn image(&self, x: usize) -> f32x8<S> {
+        let c = self.value(x);
+        let [front, back, below, above] = self.across;
+        let mut across = (c - self.load(front.0, x)) * front.1 + (c - self.load(back.0, x)) * back.1;
+        if !self.is_flat {
+            across += (c - self.load(below.0, x)) * below.1 + (c - self.load(above.0, x)) * above.1;
+        }
+        let [[before, to_before], [after, to_after]] = self.along;
+        let along =
+            self.load(to_before, x) * (c - self.load(before, x)) + self.load(to_after, x) * (c - self.load(after, x));
+        (self.load(self.own, x) * c + self.load(self.spans, x) * across) + along * self.area
     }
 }
 
