@@ -27,7 +27,8 @@ impl Squares<'_> {
     pub fn draw(&self, area: &mut [u8], pitch: usize) {
         let Squares { columns, scale, .. } = *self;
         let width = columns * scale;
-        let sides_at = |at: usize, first: u8, last: u8| u8::from(at == 0) * first | u8::from(at + 1 == scale) * last;
+        let sides_at =
+            |at: usize, first: u8, last: u8| (u8::from(at == 0) * first) | (u8::from(at + 1 == scale) * last);
         let sides_of_columns: Vec<u8> = (0..width).map(|x| sides_at(x % scale, LEFT, RIGHT)).collect();
         let [mut of_sites, mut outlined] = [(); 2].map(|()| vec![0; columns]);
         let [mut insides, mut outlines, mut sides] = [(); 3].map(|()| vec![0; width + AT_ONCE]);
@@ -64,7 +65,7 @@ impl Squares<'_> {
         let above = ids(row.saturating_sub(1));
         let below = ids((row + 1).min(self.ids.len() / columns - 1));
         for (((sides, &own), &above), &below) in sides.iter_mut().zip(own).zip(above).zip(below) {
-            *sides = u8::from(above == 0) * TOP | u8::from(below != own) * BOTTOM;
+            *sides = (u8::from(above == 0) * TOP) | (u8::from(below != own) * BOTTOM);
         }
         for ((sides, own), right) in sides.iter_mut().zip(own).zip(&own[1..]) {
             *sides |= u8::from(right != own) * RIGHT;

@@ -64,11 +64,11 @@ impl Speeds {
                 columns.evaluate(block.sites.clone(), time, values);
                 let slopes = |of: usize, by: usize| columns.column(fields + of * fields + by);
                 let room = &mut room[..block.sites.len()];
-                for one in 0..fields {
+                for (one, own_values) in values.iter().enumerate() {
                     let own = slopes(one, one);
                     speeds.note_loop(one, one, highest(own, |slope| finite(-slope)));
                     let dormant = DORMANT * scales.now[one];
-                    for ((growth, &slope), value) in room.iter_mut().zip(own).zip(&values[one][block.sites.clone()]) {
+                    for ((growth, &slope), value) in room.iter_mut().zip(own).zip(&own_values[block.sites.clone()]) {
                         *growth = if value.abs() > dormant { slope } else { 0.0 };
                     }
                     speeds.lively = speeds.lively.max(highest(room, finite));
