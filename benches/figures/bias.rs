@@ -10,9 +10,9 @@ const CRAWLER: &str = r#"(adhesion: {"medium": 4, "*": 10}, volume: (target: 512
 /// A title, a workload with its settings, and the numbers of seeds and of windows at the seams.
 type Case = (&'static str, &'static str, Settings, u32, u32);
 
-const CASES: [Case; 8] = [
+const CASES: [Case; 10] = [
     ("`act-sparse`", "act-sparse", &[], 56, 160),
-    ("`act-dense` on 750^2", "act-dense", &[("lattice.size", "[750, 750]")], 32, 160),
+    ("`act-dense`", "act-dense", &[], 64, 160),
     ("`sorting`", "sorting", &[], 12, 48),
     ("`sorting` on 128 x 512", "sorting", &[("lattice.size", "[128, 512]")], 56, 160),
     ("the same with links", "sorting", &[("lattice.size", "[128, 512]"), super::LINKED], 56, 160),
@@ -28,6 +28,8 @@ const CASES: [Case; 8] = [
         48,
         160,
     ),
+    ("`sorting3d`, in several phases", "sorting3d", &[], 24, 48),
+    ("`act-dense` on 3000 x 150, in several phases", "act-dense", &[("lattice.size", "[3000, 150]")], 32, 80),
     ("`sorting3d` on 96 x 96 x 160", "sorting3d", &[("lattice.size", "[96, 96, 160]")], 6, 24),
     (
         "crawling cells on 48 x 48 x 288",

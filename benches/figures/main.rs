@@ -131,6 +131,7 @@ fn threads() {
                 16,
             );
         }
+        println!("{name} has {} slabs", warm(&workload(name, &[]), plain()).lattice().seams().len());
         crowding(name);
     }
 }

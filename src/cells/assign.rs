@@ -64,7 +64,7 @@ pub fn set(world: &mut World, cell: Entity, target: Target, base: f64) {
     let ruled = behaviours::read(world.entity(cell), parameter).filter(|_| kind.is_ruled(parameter));
     let value = Value { base, effective: ruled.map_or(base, |value| value.effective) };
     behaviours::write(&mut world.entity_mut(cell), parameter, value);
-    if !kind.rules.is_empty() {
+    if !kind.rules.is_empty() || kind.equations.sbml.is_some() {
         world.resource_mut::<Pending>().add(identity.id, Draws::None);
     }
 }

@@ -74,6 +74,8 @@ pub fn draw(world: &mut World, entity: Entity, draws: Draws, given: &[(Parameter
     }
     if draws == Draws::All {
         sbml::begin(&mut cell, kind, &own, streams.step);
+    } else {
+        sbml::follow_edit(&mut cell, kind, streams.step);
     }
 }
 

@@ -33,6 +33,22 @@ pub fn begin(cell: &mut EntityWorldMut, kind: &Kind, own: &[(Parameter, f64)], s
     }
 }
 
+/// Brings the assignment rules up to date in a cell whose values were set from outside the model.
+pub fn follow_edit(cell: &mut EntityWorldMut, kind: &Kind, step: u32) {
+    let Some(symbols) = kind.equations.sbml.as_ref().filter(|symbols| !symbols.rules.is_empty()) else { return };
+    let as_read = |symbol| {
+        let value = behaviours::read_or_default(cell.as_readonly(), symbol);
+        (symbol, if symbols.changed.contains(&symbol) { value.base } else { value.effective })
+    };
+    let customs = kind.values_of(Group::Custom).map(|(key, _)| Group::Custom.key(key));
+    let mut state = State { values: customs.map(as_read).collect(), step };
+    state.follow(&symbols.rules);
+    // One that is not finite ends the run in the cell's next step.
+    for rule in symbols.rules.iter().filter(|rule| state.values[&rule.symbol].is_finite()) {
+        behaviours::write(cell, rule.symbol, Value::new(state.values[&rule.symbol]));
+    }
+}
+
 /// Evaluates all, and then sets all.
 pub(super) fn define_together(table: &mut Table, definitions: &[Definition]) {
     let values: Vec<Vec<f64>> = definitions.iter().map(|definition| table.evaluate(&definition.value)).collect();

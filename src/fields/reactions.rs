@@ -59,6 +59,10 @@ impl Reactions for Bound<'_> {
     fn can_jump(&self) -> bool {
         self.compiled.can_jump
     }
+
+    fn reads_time(&self) -> bool {
+        self.compiled.reads_time
+    }
 }
 
 struct Evaluator<'a> {

@@ -7,7 +7,7 @@ use morula_potts::PackedLattice;
 use morula_potts::lattice::label::{Slot, slot_of};
 use morula_scene::model::Model;
 use morula_scene::model::field::{EdgeSpec, FieldSpec, groups};
-use morula_scene::model::formula::Formula;
+use morula_scene::model::formula::{Formula, Variable};
 use morula_scene::model::parameter::Range;
 use morula_solve::diffusion::{Coefficients, Edge, Equation, Failure, Fault, FieldSolver, Owners, Shape, Sign};
 
@@ -178,6 +178,10 @@ fn cause(Fault { field, failure }: Fault, model: &Model) -> String {
             format!("the reaction of the field `{name}`, `{}`, is not a finite number at {at:?}", reaction.text)
         }
         (Failure::RanAway | Failure::NotFinite(_), _) => format!("the field `{name}` has run away to infinity"),
+        (Failure::TooFast, Some(reaction)) if reaction.jumps_with(&[Variable::Field(field)]) => format!(
+            "the field `{name}` reacts too fast to follow across the threshold in `{}`; a `hill` in its place is smooth",
+            reaction.text
+        ),
         (Failure::TooFast, _) => format!("the field `{name}` runs away to infinity, or reacts too fast to follow"),
         (Failure::Unsolved, _) => format!("the field `{name}` cannot be solved to 1% with these coefficients"),
     }

@@ -94,3 +94,26 @@ fn forgotten_quotes_are_pointed_out() {
         assert!(message.contains("quotes"), "{message}");
     }
 }
+
+#[test]
+fn slips_in_equations_and_fields_get_a_warning() {
+    let warnings = |settings: &[(&str, &str)]| {
+        let mut scene = Scene::from_text(&with(r#"fields: {"o": (reaction: "-(o > 0.1)")}"#));
+        scene.set("kinds.a.custom.Notch", 1).unwrap();
+        settings.iter().for_each(|(path, value)| _ = scene.set(path, value).unwrap());
+        scene.warnings().unwrap()
+    };
+    assert!(
+        warnings(&[("kinds.a.equations", r#"{"custom.Notch": "1", "custom.notch": "1", "custom.Wnt": "1"}"#)])
+            .is_empty()
+    );
+    for (settings, words) in [
+        (&[("kinds.a.equations", r#"{"custom.notch": "1"}"#)][..], "did you mean `Notch`"),
+        (&[("kinds.a.noise", r#"{"custom.Noth": 1}"#)], "did you mean `Notch`"),
+        (&[("fields.o.edge", "1"), ("lattice.periodic", "[X, Y]")], "no edge is held"),
+        (&[("variables.o", "1")], "hides the field"),
+        (&[("fields.o.diffusion", "1e4")], "hill(o"),
+    ] {
+        assert!(matches!(&warnings(settings)[..], [warning] if warning.contains(words)), "{settings:?}");
+    }
+}

@@ -231,3 +231,16 @@ fn reactions_give_the_same_bits_on_any_threads() {
         assert_eq!(one, three);
     }
 }
+
+#[test]
+fn what_the_time_does_within_a_solve_is_not_missed() {
+    for (every, reaction, wanted) in [
+        (10, "time > 21 and time < 29", 8.0),
+        (10, "1 - cos(2 * pi * time / 10)", 40.0),
+        (1, "time > 20 and time < 21", 1.0),
+        (1, "sin(2 * pi * time)^2", 20.0),
+    ] {
+        let text = dish("[2, 2]", 40, &format!(r#""c": (every: {every}, reaction: "{reaction}")"#), "");
+        assert_near(field(&finished(&text), "c")[0], wanted, 0.01 * wanted);
+    }
+}

@@ -259,3 +259,12 @@ fn an_imported_model_runs_and_travels_with_its_run() {
     assert_eq!(desk.read("run/cells.csv"), desk.read("again/cells.csv"));
     assert_near(rows(&desk.read("run/cells.csv"))[10]["custom.S"].parse().unwrap(), 3.0 * (-1.0_f64).exp(), 1e-5);
 }
+
+#[test]
+fn assignment_rules_follow_what_a_trigger_or_a_host_sets() {
+    let mut simulation =
+        run(DECAY, 2, r#"triggers: [(when: "time == 2", actions: [Assign({"custom.S": 0, "custom.P": 5})])]"#);
+    assert_values(&simulation, &[("all", 5.0)]);
+    simulation.set_parameter("custom.S", [(1, 1.0)]).unwrap();
+    assert_values(&simulation, &[("all", 9.0)]);
+}

@@ -1,7 +1,7 @@
 //! Upkeep between sweeps: tightening the cells' boxes, pruning the border lists, and laying out the slabs.
 //!
-//! The layout depends on the simulated state alone, never on the number of threads. Slabs are thicker than any cell
-//! that can move, so two that run at once share no cell, and every counter that a copy reads is exact.
+//! The layout depends on the simulated state alone, never on the number of threads. Two slabs that run at once are
+//! further apart than any cell that can move is long, so they share no cell, and every counter that a copy reads is exact.
 
 use std::sync::Mutex;
 
@@ -11,7 +11,7 @@ use rand::RngExt;
 
 use crate::kernel;
 use crate::lattice::PackedLattice;
-use crate::lattice::border::{Border, MOST_ALTERNATIONS, MOST_SLABS, ROOM_TO_GROW, Slab};
+use crate::lattice::border::{Border, MOST_ALTERNATIONS, MOST_PHASES, MOST_SLABS, ROOM_TO_GROW, Slab};
 use crate::lattice::label::{FROZEN, Slot};
 
 const UPKEEP_EVERY: u32 = 16;
@@ -19,6 +19,8 @@ const UPKEEP_EVERY: u32 = 16;
 const PRUNE_SHORT_LISTS_EVERY: u32 = 4;
 /// A turn of a slab must be worth its synchronisation.
 const LEAST_DRAWS_A_TURN: usize = 600;
+/// Where the choice is between two threads and one.
+const LEAST_DRAWS_A_TURN_OF_FEW: usize = 250;
 /// With more attempts a site than this, border lists cost more than the draws that they save.
 const CROWDED: f64 = 0.12;
 const LEAST_ALTERNATIONS: u32 = 2;
@@ -128,28 +130,33 @@ fn plan(by_layer: &[u32], demand: &Demand, halo: i32, shift: f64) -> Option<Bord
         draws_below.push(total);
         total += draws as usize;
     }
-    let least_thickness = demand.layers + ROOM_TO_GROW + 2 * halo;
-    let most = MOST_SLABS
-        .min((layers / least_thickness) as usize)
-        .min(total / LEAST_DRAWS_A_TURN / LEAST_ALTERNATIONS as usize);
-    for pairs in (2..=most / 2).rev() {
-        let count = 2 * pairs;
+    let least_gap = demand.layers + ROOM_TO_GROW + 2 * halo;
+    let most =
+        MOST_SLABS.min((layers / least_gap) as usize).min(total / LEAST_DRAWS_A_TURN / LEAST_ALTERNATIONS as usize);
+    if total < 4 * LEAST_DRAWS_A_TURN * LEAST_ALTERNATIONS as usize {
+        return None;
+    }
+    let in_two_phases = (2..=most / 2).rev().map(|at_once| [at_once, 2]);
+    let two_at_once = (3..=MOST_PHASES).map(|phases| [2, phases]);
+    in_two_phases.chain(two_at_once).find_map(|[at_once, phases]| {
+        let count = at_once * phases;
         let first = |slab: usize| {
             draws_below.partition_point(|&sum| sum as f64 <= (slab as f64 + shift) / count as f64 * total as f64) - 1
         };
         let slabs = (0..count).map(|slab| Slab { first: first(slab) as i32, ..Slab::default() }).collect();
         let mut border = Border { slabs, ..Border::default() };
-        let thinnest = (0..count).map(|slab| border.thickness(slab, layers)).min()?;
-        // The fewer cells lie on seams, the less they weigh.
-        let on_seams = (f64::from(demand.layers) / f64::from(thinnest.max(1))).min(1.0);
-        border.alternations = ((demand.alternations * (2.0 * on_seams).min(1.0)).ceil() as u32)
-            .clamp(LEAST_ALTERNATIONS, MOST_ALTERNATIONS);
-        border.widest_allowed = thinnest - 2 * halo;
-        if thinnest >= least_thickness && total / count / border.alternations as usize >= LEAST_DRAWS_A_TURN {
-            return Some(border);
-        }
-    }
-    None
+        let thinnest = border.narrowest_gap(2, layers);
+        let gap = border.narrowest_gap(phases, layers);
+        // The fewer cells lie on seams, the less they weigh. One that lies on several needs shorter turns still.
+        let seams_a_cell = f64::from(demand.layers) / f64::from(thinnest.max(1));
+        let weight = (2.0 * seams_a_cell).min(1.0).max(seams_a_cell);
+        border.alternations =
+            ((demand.alternations * weight).ceil() as u32).clamp(LEAST_ALTERNATIONS, MOST_ALTERNATIONS);
+        border.widest_allowed = gap - 2 * halo;
+        let least_draws = if at_once == 2 { LEAST_DRAWS_A_TURN_OF_FEW } else { LEAST_DRAWS_A_TURN };
+        let is_worthwhile = total / count / border.alternations as usize >= least_draws;
+        (gap >= least_gap && thinnest >= 2 * halo && is_worthwhile).then_some(border)
+    })
 }
 
 /// Moves each listed site to the list of the slab that now holds it.

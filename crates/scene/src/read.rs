@@ -49,7 +49,10 @@ where
             Error::ExpectedArray => "expected a list in `[...]`".into(),
             Error::ExpectedMap => "expected a map, such as `{\"name\": 1}`".into(),
             Error::ExpectedString => "expected text in double quotes".into(),
-            Error::ExpectedNamedStructLike(_) | Error::ExpectedStructLike => "expected fields in `(...)`".into(),
+            Error::ExpectedIdentifier => "expected a name without quotes".into(),
+            Error::ExpectedNamedStructLike(_) | Error::ExpectedStructLike => {
+                "expected fields in `(...)`, or `()` for none".into()
+            }
             other => other.to_string(),
         };
         let here = if start < end && patched[start..end].trim().len() == end - start { start } else { end };

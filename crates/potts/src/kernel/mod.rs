@@ -20,7 +20,7 @@
 //! more), or a cell that owns a site within that width; and none uses the target, the flags of its copy neighbours, or
 //! the two cells of its copy.
 //! The medium's record is never written, nor by a slab a frozen cell's. With one slab, and in [`weigh_alone`], there is
-//! only one thread. With more, [`turns`] keeps a whole slab between any two that run, and that slab is
+//! only one thread. With more, [`turns`] keeps whole slabs between any two that run, and together those are
 //! thicker, by two halos, than the box of any cell that can move. `layout::plan` and `restore` lay the slabs out so.
 //! A box that grows in a turn stops there (`SlabSweep::stretch`). One that grows otherwise outdates the layout
 //! (`Border::notice_span`), and `PackedLattice::sweep` renews that first, and refuses a lattice that is not settled or
@@ -117,6 +117,7 @@ pub fn sweep(
         |slab| SharedSlab { sweep: Mutex::new(SlabSweep::open(lattice, slab, streams)), inboxes: Default::default() };
     let slabs: Vec<SharedSlab> = (0..count).map(open).collect();
     let turns = lattice.border.alternations;
+    let phases = lattice.border.phases(lattice.layers(), lattice.grid.halo[0]).expect("the layout keeps cells apart");
     let take_turn = |shared: &SharedLattice, slab: usize| {
         let mut sweep = slabs[slab].take_up();
         // SAFETY: Apart, as neither `take_turns` nor `take_round` runs this slab or a neighbour meanwhile, and the
@@ -131,14 +132,14 @@ pub fn sweep(
         }
     };
     if terms.iter().any(TermInUse::needs_rounds) {
-        for round in 0..2 * turns {
+        for round in 0..phases * turns as usize {
             let shared = SharedLattice::new(lattice, terms, tuning.shortcuts);
-            turns::take_round(threads, count, round, |slab| take_turn(&shared.for_slab(slab), slab));
+            turns::take_round(threads, count, phases, round, |slab| take_turn(&shared.for_slab(slab), slab));
             terms.iter_mut().for_each(TermInUse::end_round);
         }
     } else {
         let shared = SharedLattice::new(lattice, terms, tuning.shortcuts);
-        turns::take_turns(threads, count, turns, |slab| take_turn(&shared, slab));
+        turns::take_turns(threads, count, phases, turns, |slab| take_turn(&shared, slab));
     }
 
     let mut deferred = Vec::new();

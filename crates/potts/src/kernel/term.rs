@@ -20,8 +20,8 @@ pub trait Term: Sync {
     /// What it keeps for a cell.
     type State: Send;
 
-    /// Whether it reads what other slabs change. The slabs then take their turns in *rounds*, all even ones and then all
-    /// odd ones, so that the term can show each slab the others as they were when the round began.
+    /// Whether it reads what other slabs change. The slabs then take their turns in *rounds*, one phase at a time,
+    /// so that the term can show each slab the others as they were when the round began.
     const NEEDS_ROUNDS: bool = false;
 
     /// The change in energy if the copy is made. A state is `None` for the medium and for a cell that has none.

@@ -1,8 +1,10 @@
 //! The order in which slabs take their turns.
 //!
-//! Even and odd slabs alternate round a ring. A slab may take its next turn once both its neighbours have had theirs,
-//! so neighbours never run together, there is no barrier, and every valid order gives the same result. A worker keeps
-//! to its own stretch of the ring, whose sites are in its cache, and helps elsewhere when that would leave it idle.
+//! The slabs form a ring, and belong to its *phases* in rotation; with two, those are the even slabs and the odd. A
+//! slab's neighbours are those on both sides up to the next of its own phase. It may take its next turn once they have
+//! had theirs, so neighbours never run together, there is no barrier, and every valid order gives the same result. A
+//! worker keeps to its own stretch of the ring, whose sites are in its cache, and helps elsewhere when that would leave
+//! it idle.
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
@@ -21,17 +23,19 @@ struct Progress(AtomicU32);
 
 struct Ring {
     progress: Vec<Progress>,
+    phases: usize,
     turns: u32,
     present: Vec<AtomicBool>,
     abandoned: AtomicBool,
 }
 
-/// Calls `turn(slab)` `turns` times for each of an even number of slabs, never at once for one slab or two neighbours.
-pub fn take_turns(threads: &dyn Threads, slabs: usize, turns: u32, turn: impl Fn(usize) + Sync) {
-    assert!(slabs >= 2 && slabs.is_multiple_of(2), "even and odd slabs alternate round the ring");
-    let workers = threads.count().min(slabs / 2).max(1);
+/// Calls `turn(slab)` `turns` times for each slab, never at once for one slab or two neighbours.
+pub fn take_turns(threads: &dyn Threads, slabs: usize, phases: usize, turns: u32, turn: impl Fn(usize) + Sync) {
+    assert!(slabs >= phases && slabs.is_multiple_of(phases), "the phases go round the ring in rotation");
+    let workers = threads.count().min(slabs / phases).max(1);
     let ring = Ring {
         progress: (0..slabs).map(|_| Progress::default()).collect(),
+        phases,
         turns,
         present: (0..workers).map(|_| AtomicBool::new(false)).collect(),
         abandoned: AtomicBool::new(false),
@@ -39,10 +43,10 @@ pub fn take_turns(threads: &dyn Threads, slabs: usize, turns: u32, turn: impl Fn
     threads.run(workers, &|worker| ring.work(worker, &turn));
 }
 
-/// The same order, for a term that has to stop all slabs between turns: one turn of each even slab, or of each odd one.
-pub fn take_round(threads: &dyn Threads, slabs: usize, round: u32, turn: impl Fn(usize) + Sync) {
-    assert!(slabs.is_multiple_of(2), "even and odd slabs alternate round the ring");
-    threads.for_each((round as usize % 2..slabs).step_by(2), turn);
+/// The same order, for a term that has to stop all slabs between turns: one turn of each slab of a phase.
+pub fn take_round(threads: &dyn Threads, slabs: usize, phases: usize, round: usize, turn: impl Fn(usize) + Sync) {
+    assert!(slabs.is_multiple_of(phases), "the phases go round the ring in rotation");
+    threads.for_each((round % phases..slabs).step_by(phases), turn);
 }
 
 /// Frees the other workers if a turn panics.
@@ -73,9 +77,13 @@ impl Ring {
             return None;
         }
         let count = self.progress.len();
-        let needed = state + 2 * (slab as u32 % 2);
-        let neighbours_are_done = [slab + count - 1, slab + 1].iter().all(|other| self.state(other % count) >= needed);
-        neighbours_are_done.then_some(state)
+        let phase = slab % self.phases;
+        // Those of an earlier phase go first.
+        let is_done = |other: usize, is_earlier: bool| self.state(other % count) >= state + 2 * u32::from(is_earlier);
+        let are_done = |apart: usize| {
+            is_done(slab + count - apart, apart <= phase) && is_done(slab + apart, phase + apart >= self.phases)
+        };
+        (1..self.phases).all(are_done).then_some(state)
     }
 
     /// The slab to run next, and its state.
@@ -85,7 +93,7 @@ impl Ring {
         if slabs.len() > 16 {
             ready.next()
         } else {
-            ready.min_by_key(|&(slab, state)| (state + slab as u32 % 2, !self.is_outer(slab, &slabs)))
+            ready.min_by_key(|&(slab, state)| (state, slab % self.phases, !self.is_outer(slab, &slabs)))
         }
     }
 
@@ -128,19 +136,20 @@ mod tests {
     #[test]
     fn each_turn_comes_between_those_of_its_neighbours() {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(5).build().unwrap();
-        for (workers, slabs) in [(1, 4), (2, 4), (5, 10), (2, 40), (64, 6)] {
+        for (workers, slabs, phases) in
+            [(1, 4, 2), (2, 4, 2), (5, 10, 2), (2, 40, 2), (64, 6, 2), (2, 6, 3), (5, 16, 8)]
+        {
             let done: Vec<AtomicU32> = (0..slabs).map(|_| AtomicU32::new(0)).collect();
             let turn = |slab: usize| {
-                let wanted = done[slab].load(Ordering::SeqCst) + slab as u32 % 2;
+                let own = done[slab].load(Ordering::SeqCst);
                 std::thread::yield_now();
-                assert!(
-                    [slab + slabs - 1, slab + 1]
-                        .iter()
-                        .all(|other| done[other % slabs].load(Ordering::SeqCst) == wanted)
-                );
+                for other in (1..phases).flat_map(|apart| [slab + slabs - apart, slab + apart]) {
+                    let wanted = own + u32::from(other % phases < slab % phases);
+                    assert_eq!(done[other % slabs].load(Ordering::SeqCst), wanted);
+                }
                 done[slab].fetch_add(1, Ordering::SeqCst);
             };
-            pool.install(|| take_turns(&crate::pool::ThreadPool::exactly(workers), slabs, 50, turn));
+            pool.install(|| take_turns(&crate::pool::ThreadPool::exactly(workers), slabs, phases, 50, turn));
             assert!(done.iter().all(|turns| turns.load(Ordering::SeqCst) == 50));
         }
     }
@@ -148,6 +157,6 @@ mod tests {
     #[test]
     #[should_panic(expected = "a host's term")]
     fn a_panic_in_a_turn_is_passed_on_and_hangs_nobody() {
-        take_turns(&crate::pool::ThreadPool::exactly(2), 8, 50, |slab| assert!(slab != 5, "a host's term"));
+        take_turns(&crate::pool::ThreadPool::exactly(2), 8, 2, 50, |slab| assert!(slab != 5, "a host's term"));
     }
 }

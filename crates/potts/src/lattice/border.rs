@@ -5,6 +5,7 @@ use serde::Deserialize;
 /// One step, in the units of a slab's time.
 pub const STEP: i64 = 1 << 48;
 pub const MOST_SLABS: usize = 256;
+pub const MOST_PHASES: usize = 8;
 pub const MOST_ALTERNATIONS: u32 = 1024;
 /// Layers by which a cell can grow before the layout is renewed.
 pub const ROOM_TO_GROW: i32 = 4;
@@ -20,9 +21,9 @@ pub struct Slab {
 
 #[derive(Clone, Debug, Deserialize)]
 pub struct Border {
-    /// One, or an even number from four; in the order of their first layers.
+    /// One, or at least two for each of their [phases](Border::phases); in the order of their first layers.
     pub slabs: Vec<Slab>,
-    /// How often even and odd slabs take turns within a step.
+    /// How many turns each slab has within a step.
     pub alternations: u32,
     /// No cell that can move spans more layers than this, so none is within reach of two slabs that run at once.
     pub widest_allowed: i32,
@@ -54,6 +55,21 @@ impl Border {
         end - self.slabs[slab].first
     }
 
+    /// The fewest layers between two slabs that are this many apart.
+    pub fn narrowest_gap(&self, apart: usize, layers: i32) -> i32 {
+        let count = self.slabs.len();
+        let gap = |slab: usize| (1..apart).map(|next| self.thickness((slab + next) % count, layers)).sum();
+        (0..count).map(gap).min().unwrap_or(0)
+    }
+
+    /// How far apart two slabs that run at once are: usually 2, and more where cells are large beside the lattice.
+    /// `None` if no number keeps the cells apart.
+    pub fn phases(&self, layers: i32, halo: i32) -> Option<usize> {
+        let count = self.slabs.len();
+        let mut divisors = (2..=MOST_PHASES.min(count / 2)).filter(|&phases| count.is_multiple_of(phases));
+        divisors.find(|&phases| self.narrowest_gap(phases, layers) - 2 * halo >= self.widest_allowed)
+    }
+
     /// Whether a lattice of this many layers could be laid out so.
     pub fn is_possible(&self, layers: i32, halo: i32) -> bool {
         let is_possible = |slab: &Slab| {
@@ -68,10 +84,10 @@ impl Border {
         if count == 1 {
             return self.slabs[0].first == 0 && self.widest_allowed == i32::MAX;
         }
-        (4..=MOST_SLABS).contains(&count)
-            && count.is_multiple_of(2)
+        count <= MOST_SLABS
             && self.widest_allowed >= ROOM_TO_GROW
-            && (0..count).all(|slab| self.thickness(slab, layers) - 2 * halo >= self.widest_allowed)
+            && (0..count).all(|slab| self.thickness(slab, layers) >= 2 * halo)
+            && self.phases(layers, halo).is_some()
     }
 
     /// Notes how many layers a cell spans. The layout is renewed while the cell still has room to grow.

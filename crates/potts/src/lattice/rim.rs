@@ -15,163 +15,178 @@ use super::label::{Label, MEDIUM, OUTSIDE, Slot};
 /// Rows are read in pieces of this many sites.
 const LANES: usize = 16;
 const PIECES_A_WORD: usize = 64 / LANES;
+/// A larger cell is gone through site by site.
+const MOST_WORDS: usize = 64;
 
 type Labels = SmallVec<[Label; 16]>;
-
-/// Evaluates `$work` on a cell's window, or gives `None` for a cell that does not fit one.
-macro_rules! in_window {
-    ($lattice:expr, $slot:expr, $window:ident => $work:expr) => {
-        Frame::around($lattice, $slot).and_then(|frame| {
-            dispatch!(simd::level(), simd => match frame.pieces().div_ceil(PIECES_A_WORD) {
-                ..=4 => Some({ let $window = Window::<_, 4>::new(simd, $lattice, frame); $work }),
-                ..=12 => Some({ let $window = Window::<_, 12>::new(simd, $lattice, frame); $work }),
-                ..=36 => Some({ let $window = Window::<_, 36>::new(simd, $lattice, frame); $work }),
-                ..=96 => Some({ let $window = Window::<_, 96>::new(simd, $lattice, frame); $work }),
-                _ => None,
-            })
-        })
-    };
-}
 
 impl PackedLattice {
     /// The labels of the cells that share a perimeter pair with this one, in an order that follows from the state.
     pub fn neighbouring_cells(&self, slot: Slot) -> Labels {
-        let own = self.occupants[slot].label;
-        in_window!(self, slot, window => window.neighbours_of(own)).unwrap_or_else(|| {
-            let labels = self.touching(slot, &self.grid.perimeter.offsets).into_iter().map(|(label, _)| label);
-            labels.filter(|&label| label != MEDIUM).collect()
-        })
+        match Window::around(self, slot) {
+            Some(window) if window.words <= 4 => window.neighbours::<4>(),
+            Some(window) if window.words <= 10 => window.neighbours::<10>(),
+            Some(window) if window.words <= MOST_WORDS => window.neighbours::<MOST_WORDS>(),
+            _ => {
+                let labels = self.touching(slot, &self.grid.perimeter.offsets).into_iter().map(|(label, _)| label);
+                labels.filter(|&label| label != MEDIUM).collect()
+            }
+        }
     }
 
     /// The share of a cell's perimeter that faces medium.
     pub fn free_surface(&self, slot: Slot) -> f64 {
-        let own = self.occupants[slot].label;
-        let free = in_window!(self, slot, window => window.pairs_with_medium(own));
-        free.unwrap_or_else(|| self.count_pairs(slot, |_, other| other == MEDIUM)) / self.perimeter(slot).max(1.0)
+        let free = match Window::around(self, slot) {
+            Some(window) if window.words <= 10 => window.pairs_with_medium::<10>(),
+            Some(window) if window.words <= MOST_WORDS => window.pairs_with_medium::<MOST_WORDS>(),
+            _ => self.count_pairs(slot, |_, other| other == MEDIUM),
+        };
+        free / self.perimeter(slot).max(1.0)
     }
 }
 
 /// A cell's box with a margin as wide as the perimeter's reach.
-#[derive(Clone, Copy)]
-struct Frame {
+struct Window<'a> {
+    lattice: &'a PackedLattice,
+    own: Label,
     corner: [i32; 3],
     size: [usize; 3],
+    pieces_a_row: usize,
+    /// How many its bits fill.
+    words: usize,
 }
 
-impl Frame {
+impl<'a> Window<'a> {
     /// Its rows must be whole and lie straight below each other, and it must not meet itself round a periodic axis.
     #[inline(always)]
-    fn around(lattice: &PackedLattice, slot: Slot) -> Option<Frame> {
+    fn around(lattice: &'a PackedLattice, slot: Slot) -> Option<Self> {
         let Bounds { corner, extent, .. } = lattice.bounds[slot];
         let margin = lattice.grid.halo.map(|halo| halo.min(lattice.grid.perimeter.reach));
         let size = [0, 1, 2].map(|axis| (extent[axis] + 2 * margin[axis]) as usize);
         let is_plain = !lattice.space().hexagonal
             && corner[0] + extent[0] <= lattice.size()[0]
             && (0..3).all(|axis| size[axis] <= lattice.size()[axis] as usize);
-        is_plain.then(|| Frame { corner: [0, 1, 2].map(|axis| corner[axis] - margin[axis]), size })
+        let pieces_a_row = size[0].div_ceil(LANES);
+        is_plain.then(|| Window {
+            lattice,
+            own: lattice.occupants[slot].label,
+            corner: [0, 1, 2].map(|axis| corner[axis] - margin[axis]),
+            size,
+            pieces_a_row,
+            words: (pieces_a_row * size[1] * size[2]).div_ceil(PIECES_A_WORD),
+        })
     }
 
+    /// Visits each piece with its number, and a bit for each of its sites that lies in the window.
     #[inline(always)]
-    fn row_bits(self) -> usize {
-        self.size[0].next_multiple_of(LANES)
-    }
-
-    #[inline(always)]
-    fn pieces(self) -> usize {
-        self.row_bits() / LANES * self.size[1] * self.size[2]
-    }
-}
-
-/// The sites of a frame, as up to `WORDS` words of bits.
-struct Window<'a, S: Simd, const WORDS: usize> {
-    lattice: &'a PackedLattice,
-    frame: Frame,
-    words: usize,
-    /// Piece by piece. What lies past the frame is `OUTSIDE`.
-    labels: [[u32x16<S>; PIECES_A_WORD]; WORDS],
-}
-
-impl<'a, S: Simd, const WORDS: usize> Window<'a, S, WORDS> {
-    #[inline(always)]
-    fn new(simd: S, lattice: &'a PackedLattice, frame: Frame) -> Self {
-        let grid = &lattice.grid;
+    fn for_each_piece<S: Simd>(&self, simd: S, mut visit: impl FnMut(usize, u32x16<S>, u64)) {
+        let grid = &self.lattice.grid;
+        let labels = self.lattice.labels();
         // Beyond the halo a periodic axis begins again.
         let offset = |axis: usize, within: usize| {
-            let has_wrapped = frame.corner[axis] + within as i32 >= grid.space.size[axis] + grid.halo[axis];
+            let has_wrapped = self.corner[axis] + within as i32 >= grid.space.size[axis] + grid.halo[axis];
             (within as isize - isize::from(has_wrapped) * grid.space.size[axis] as isize) * grid.stride[axis] as isize
         };
-        let [width, height, depth] = frame.size;
-        let pieces_a_row = frame.row_bits() / LANES;
-        let outside = u32x16::splat(simd, OUTSIDE);
-        let mut labels = [[outside; PIECES_A_WORD]; WORDS];
-        let all = lattice.labels();
-        for column in 0..pieces_a_row {
-            let x = column * LANES;
-            let is_in_frame = u32x16::from_fn(simd, |lane| lane as u32).simd_lt((width - x) as u32);
-            let corner = grid.site(frame.corner) + x;
+        let [width, height, depth] = self.size;
+        for column in 0..self.pieces_a_row {
+            let corner = grid.site(self.corner) + column * LANES;
+            let in_window = 0xffff >> ((column + 1) * LANES).saturating_sub(width);
             for z in 0..depth {
                 for y in 0..height {
                     let first = corner.wrapping_add_signed(offset(2, z) + offset(1, y));
-                    let piece = is_in_frame.select(u32x16::from_slice(simd, &all[first..first + LANES]), outside);
-                    labels.as_flattened_mut()[(z * height + y) * pieces_a_row + column] = piece;
+                    let piece = u32x16::from_slice(simd, &labels[first..first + LANES]);
+                    visit((z * height + y) * self.pieces_a_row + column, piece, in_window);
                 }
             }
         }
-        // The words of a small window are all taken, which costs less than a loop of unknown length.
-        let words = if WORDS <= 4 { WORDS } else { frame.pieces().div_ceil(PIECES_A_WORD).min(WORDS) };
-        Window { lattice, frame, words, labels }
     }
 
+    /// Visits some words of these sites as they lie after a step to each perimeter neighbour.
     #[inline(always)]
-    fn sites_of(&self, owner: Label) -> [u64; WORDS] {
-        let mut sites = [0; WORDS];
-        for (sites, pieces) in sites.iter_mut().zip(&self.labels).take(self.words) {
-            for (place, piece) in pieces.iter().enumerate() {
-                *sites |= piece.simd_eq(owner).to_bitmask() << (place * LANES);
-            }
-        }
-        sites
-    }
-
-    /// Visits each word of these sites as they lie after a step to each perimeter neighbour.
-    #[inline(always)]
-    fn for_each_moved(&self, sites: &[u64; WORDS], mut visit: impl FnMut(usize, u64)) {
-        let row_bits = self.frame.row_bits() as i32;
+    fn for_each_moved(&self, sites: &[u64], words: usize, mut visit: impl FnMut(usize, u64)) {
+        let row_bits = (self.pieces_a_row * LANES) as i32;
         for &[x, y, z] in &self.lattice.grid.perimeter.steps {
-            let by = x + row_bits * (y + self.frame.size[1] as i32 * z);
+            let by = x + row_bits * (y + self.size[1] as i32 * z);
             let from = |word: usize| sites.get(word.wrapping_add_signed((by >> 6) as isize)).copied().unwrap_or(0);
-            for word in 0..self.words {
+            for word in 0..words {
                 visit(word, from(word) >> (by & 63) | from(word + 1) << 1 << (63 - (by & 63)));
             }
         }
     }
 
-    #[inline(always)]
-    fn pairs_with_medium(&self, own: Label) -> f64 {
-        let medium = self.sites_of(MEDIUM);
-        let mut pairs = 0;
-        // Most cells of a tissue have no medium near them.
-        if medium[..self.words].iter().fold(0, |any, word| any | word) != 0 {
-            self.for_each_moved(&self.sites_of(own), |word, moved| pairs += (moved & medium[word]).count_ones());
-        }
-        pairs.into()
+    fn pairs_with_medium<const WORDS: usize>(&self) -> f64 {
+        dispatch!(simd::level(), simd => self.pairs_with_medium_in::<_, WORDS>(simd))
     }
 
     #[inline(always)]
-    fn neighbours_of(&self, own: Label) -> Labels {
-        let inside = self.sites_of(own);
+    fn pairs_with_medium_in<S: Simd, const WORDS: usize>(&self, simd: S) -> f64 {
+        let mut medium = [[0; PIECES_A_WORD]; WORDS];
+        let mut inside = medium;
+        let mut any_medium = 0;
+        self.for_each_piece(
+            simd,
+            #[inline(always)]
+            |number, piece, in_window| {
+                let of_medium = piece.simd_eq(MEDIUM).to_bitmask() & in_window;
+                any_medium |= of_medium;
+                medium.as_flattened_mut()[number] = of_medium as u16;
+                inside.as_flattened_mut()[number] = (piece.simd_eq(self.own).to_bitmask() & in_window) as u16;
+            },
+        );
+        // Most cells of a tissue have no medium near them.
+        if any_medium == 0 {
+            return 0.0;
+        }
+        let medium = as_words(&medium);
+        let mut pairs = 0;
+        self.for_each_moved(&as_words(&inside), self.words, |word, moved| pairs += (moved & medium[word]).count_ones());
+        pairs.into()
+    }
+
+    #[inline(never)]
+    fn neighbours<const WORDS: usize>(&self) -> Labels {
+        dispatch!(simd::level(), simd => self.neighbours_in::<_, WORDS>(simd))
+    }
+
+    #[inline(always)]
+    fn neighbours_in<S: Simd, const WORDS: usize>(&self, simd: S) -> Labels {
+        let mut pieces = [[u32x16::splat(simd, OUTSIDE); PIECES_A_WORD]; WORDS];
+        let mut inside = [[0; PIECES_A_WORD]; WORDS];
+        self.for_each_piece(
+            simd,
+            #[inline(always)]
+            |number, piece, in_window| {
+                pieces.as_flattened_mut()[number] = piece;
+                inside.as_flattened_mut()[number] = (piece.simd_eq(self.own).to_bitmask() & in_window) as u16;
+            },
+        );
+        // The words of a small window are all taken, which costs less than a loop of unknown length.
+        let words = if WORDS <= 4 { WORDS } else { self.words.min(WORDS) };
+        let inside = as_words(&inside);
         let mut rim = [0; WORDS];
-        self.for_each_moved(&inside, |word, moved| rim[word] |= moved & !inside[word]);
+        self.for_each_moved(&inside, words, |word, moved| rim[word] |= moved & !inside[word]);
         let mut found = Labels::new();
-        while let Some(word) = rim[..self.words].iter().position(|&bits| bits != 0) {
-            let bit = rim[word].trailing_zeros() as usize;
-            let label = self.labels[word][bit / LANES][bit % LANES];
+        while let Some(first) = rim[..words].iter().position(|&bits| bits != 0) {
+            let bit = rim[first].trailing_zeros() as usize;
+            let label = pieces[first][bit / LANES][bit % LANES];
             if label != MEDIUM && label != OUTSIDE {
                 found.push(label);
             }
-            let its_sites = self.sites_of(label);
-            (0..self.words).for_each(|word| rim[word] &= !its_sites[word]);
+            for (rim, pieces) in rim[..words].iter_mut().zip(&pieces) {
+                for (place, piece) in pieces.iter().enumerate() {
+                    *rim &= !(piece.simd_eq(label).to_bitmask() << (place * LANES));
+                }
+            }
         }
         found
     }
+}
+
+#[inline(always)]
+fn as_words<const WORDS: usize>(pieces: &[[u16; PIECES_A_WORD]; WORDS]) -> [u64; WORDS] {
+    let mut words = [0; WORDS];
+    for (word, pieces) in words.iter_mut().zip(pieces) {
+        *word = pieces.iter().rev().fold(0, |word, &piece| word << LANES | u64::from(piece));
+    }
+    words
 }

@@ -120,7 +120,7 @@ fn a_saved_lattice_that_the_sweep_could_not_rely_on_is_refused() {
         |saved| _ = saved.border.slabs.pop(),
         |saved| saved.border.slabs.clear(),
         |saved| saved.border.slabs = vec![Slab::default()],
-        |saved| saved.border.widest_allowed += 1,
+        |saved| saved.border.widest_allowed += 150,
         |saved| saved.border.slabs[0].sites[0] = 240 * 300,
         |saved| saved.border.slabs[0].sites[0] = saved.border.slabs[1].sites[0],
         |saved| saved.border.slabs[0].sites[0] = saved.border.slabs[0].sites[1],

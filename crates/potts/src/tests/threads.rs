@@ -53,6 +53,18 @@ fn scattered_cells_in_three_dimensions() {
 }
 
 #[test]
+fn a_lattice_of_few_layers_takes_more_phases() {
+    for (space, side, pitch, crowded) in
+        [(space(&[1500, 36], "xy"), 5, 5, true), (space(&[5000, 36], "y"), 5, 12, false)]
+    {
+        let mut culture = Culture::sheet(space, side, pitch);
+        culture.advance(1);
+        assert!(culture.lattice.border.phases(36, 2) > Some(2));
+        assert_threads_change_nothing(space, side, pitch, crowded);
+    }
+}
+
+#[test]
 fn a_copy_that_would_outgrow_the_slabs_is_made_alone_and_the_terms_hear_of_it() {
     let mut culture = Culture::sheet(space(&[60, 300], "xy"), 5, 5);
     culture.has_terms = true;

@@ -18,6 +18,7 @@ mod process;
 mod reading;
 mod rules;
 mod running;
+mod slips;
 mod summary;
 mod timeline;
 mod triggers;
@@ -89,7 +90,10 @@ pub fn check(
     let model = checker.model(scene, space, running);
     match running {
         Some(running) => checker.same_structure(&model, running.model),
-        None => checker.warn_of_weaving(&model),
+        None => {
+            checker.warn_of_weaving(&model);
+            checker.warn_of_slips(scene, &model);
+        }
     }
     if space.sites() <= limits::SITES {
         checker.memory("lattice.size", Estimate::of(&model));

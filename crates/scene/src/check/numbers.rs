@@ -112,7 +112,11 @@ impl Checker<'_> {
             return value as i64;
         }
         let name = last_name(path);
-        self.flag(path, format!("`{name}` must be a whole number from {least} to {most}, not {}", Digits(value)));
+        let rounded = if matches!(written, Number::Formula(_)) { ", which is what this rounds to" } else { "" };
+        self.flag(
+            path,
+            format!("`{name}` must be a whole number from {least} to {most}, not {}{rounded}", Digits(value)),
+        );
         harmless
     }
 

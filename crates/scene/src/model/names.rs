@@ -89,8 +89,7 @@ pub fn unknown(what: &str, name: &str, valid: impl IntoIterator<Item: AsRef<str>
     let name: String = name.chars().take(200).collect();
     let valid: Vec<_> = valid.into_iter().collect();
     let mut valid: Vec<&str> = valid.iter().map(AsRef::as_ref).collect();
-    let near = valid.iter().filter_map(|other| Some((slips(&name, other)?, other)));
-    if let Some((_, nearest)) = near.min_by_key(|near| near.0) {
+    if let Some(nearest) = nearest(&name, valid.iter().copied()) {
         return format!("unknown {what} `{name}`; did you mean `{nearest}`?");
     }
     if valid.is_empty() {
@@ -105,6 +104,11 @@ pub fn unknown(what: &str, name: &str, valid: impl IntoIterator<Item: AsRef<str>
         0 => format!("unknown {what} `{name}`; expected one of `{listed}`"),
         more => format!("unknown {what} `{name}`; expected one of `{listed}`, or {more} more"),
     }
+}
+
+/// The valid name that was most likely meant, if any is near.
+pub fn nearest<'a>(name: &str, valid: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    valid.filter_map(|other| Some((slips(name, other)?, other))).min_by_key(|near| near.0).map(|near| near.1)
 }
 
 /// How many slips of the hand turn `meant` into `typed`, if they are few enough to have been slips: one for every three

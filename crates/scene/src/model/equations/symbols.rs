@@ -73,7 +73,7 @@ impl State {
         definitions.iter().map(|definition| self.evaluate(&definition.value)).collect()
     }
 
-    pub(crate) fn follow<'a>(&mut self, definitions: impl IntoIterator<Item = &'a Definition>) {
+    pub fn follow<'a>(&mut self, definitions: impl IntoIterator<Item = &'a Definition>) {
         for Definition { symbol, value } in definitions {
             self.values.insert(*symbol, self.evaluate(value));
         }

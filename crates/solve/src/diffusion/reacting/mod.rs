@@ -30,6 +30,8 @@ const AN_INSTANT: f64 = 1e-14;
 /// With more substeps than this, a rate that jumps is probably holding sites at its threshold. Explicit ones would
 /// throw them from side to side, and never grow longer.
 const MOST_EXPLICIT_AT_JUMPS: usize = 64;
+/// The error's estimate sees only the ends of a substep, and would miss what the time does to a rate between them.
+const LONGEST_IF_TIMED: f64 = 0.35;
 /// The reactions' speeds are measured again after this many substeps.
 const SUBSTEPS_A_SURVEY: usize = 8;
 
@@ -43,6 +45,8 @@ pub trait Reactions: Sync {
 
     /// Whether a rate can jump while the fields and the time change smoothly.
     fn can_jump(&self) -> bool;
+
+    fn reads_time(&self) -> bool;
 }
 
 /// Formulas' values at some sites.
@@ -125,10 +129,12 @@ impl Stepper<'_> {
         let mut speeds = Speeds::of_sample(system, values, &scales);
         let mut left = steps;
         let mut wanted = steps;
+        let longest = if system.reactions.reads_time() { LONGEST_IF_TIMED } else { steps };
+        let fewest = (steps / longest) as usize;
         let mut hardest = 0;
-        for attempt in 1..=MOST_SUBSTEPS {
-            let may_be_explicit = attempt <= MOST_EXPLICIT_AT_JUMPS || !system.reactions.can_jump();
-            let (length, method) = speeds.plan(system, wanted, left, may_be_explicit);
+        for attempt in 1..=fewest + MOST_SUBSTEPS {
+            let may_be_explicit = attempt <= fewest + MOST_EXPLICIT_AT_JUMPS || !system.reactions.can_jump();
+            let (length, method) = speeds.plan(system, wanted.min(longest), left, may_be_explicit);
             let substep = Substep { start: steps - left, length };
             let outcome = match method {
                 Method::Explicit { stages } => self.take_explicit(values, substep, stages, &scales),
