@@ -76,10 +76,11 @@ def test_arguments_keep_their_names_places_and_defaults(call):
     present = inspect.signature(call).parameters.values()
     kept = [parameter for parameter in present if parameter.name in released]
     assert described(kept) == described(released.values())
+    by_place = [parameter for parameter in released.values() if parameter.kind is not parameter.VAR_KEYWORD]
     for place, parameter in enumerate(present):
         if parameter.name not in released:
             assert parameter.default is not parameter.empty
-            assert parameter.kind is parameter.KEYWORD_ONLY or place >= len(released)
+            assert parameter.kind is parameter.KEYWORD_ONLY or place >= len(by_place)
 
 
 def test_the_package_names_what_it_offers():

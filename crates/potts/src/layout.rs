@@ -96,7 +96,9 @@ fn tighten_boxes(lattice: &mut PackedLattice, threads: &dyn Threads) -> Demand {
         let mut tightened = Vec::new();
         for &slot in slots {
             let bounds = &lattice.bounds[slot];
-            if bounds.is_loose() || bounds.nearly_encircles(0, lattice.space()) {
+            // In a lattice of few layers, each one that a box has to spare stands in the way of slabs.
+            let is_large = 4 * lattice.span(slot) > lattice.layers();
+            if is_large || bounds.is_loose() || bounds.nearly_encircles(0, lattice.space()) {
                 tightened.push((slot, lattice.tightened(slot, lattice.centre(slot)).bounds));
             }
         }
