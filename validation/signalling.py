@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from scipy.integrate import solve_ivp
 from scipy.optimize import brentq
 
-#: The constants of the scene `lateral-inhibition`.
+#: For the scene `lateral-inhibition`. The pace is slow, since the theory knows no steps.
 PACE, A = 0.03, 0.01
 INHIBITIONS = [10, 20, 50, 100, 300, 1000]
 MINUTES_PER_STEP = 0.05
@@ -35,7 +35,7 @@ def measured_growth(inhibition: float) -> float:
         "lattice": {"size": [12, 12], "periodic": ["X", "Y"], "shape": "Hexagonal"},
         "cells": [morula.ron("Grid", kinds={"cell": 1}, side=1)],
         "kinds.cell.frozen": True,
-        "constants.b": inhibition,
+        "constants": {"pace": PACE, "a": A, "b": inhibition},
     }
     tissue = start("lateral-inhibition", 1, sheet)
     ripple = np.cos(4 * np.pi / 3 * tissue.values("centre.x"))

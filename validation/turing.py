@@ -45,7 +45,7 @@ def wavelength(power: Array, fastest: float) -> float:
 
 def main() -> None:
     figure = Figure(figsize=(9, 3.6), layout="constrained")
-    rates = figure.add_subplot(1, 2, 1, xlabel="wavelength (sites)", ylabel="growth per step", xscale="log")
+    rates = figure.add_subplot(1, 2, 1, xlabel="wavelength (sites)", ylabel="growth per step")
     lengths = figure.add_subplot(1, 2, 2, xlabel="diffusion of the activator", ylabel="wavelength (sites)")
     wavenumbers = np.linspace(0.05, 0.8, 3000)
     predicted = []

@@ -161,7 +161,8 @@ impl<'a> Reader<'a> {
     fn species(&mut self, index: usize) -> Result<Option<Node>, String> {
         let element = self.elements[index];
         let compartment = self.named(element, "compartment")?;
-        let is_point = self.elements[compartment].number("spatialDimensions")? == Some(0.0);
+        let holder = self.elements[compartment];
+        let is_point = holder.number("spatialDimensions")? == Some(0.0) && holder.number("size")?.is_none();
         let is_amount = is_point || element.flag("hasOnlySubstanceUnits", false)?;
         self.symbols[index].compartment = (!is_amount).then_some(compartment);
         let size = self.math.value_of(element, &self.symbols[compartment].id)?;
