@@ -80,7 +80,13 @@ fn whole_run(scene: &Scene) -> Vec<f64> {
 /// One layout's 15 further steps, taken in parallel and serially from the same state. For each way: the travel along x
 /// and across the seams of the cells on one, the cells' sites beside one, and the contacts across one.
 fn at_seams(parallel: &mut Simulation) -> [Vec<f64>; 2] {
-    parallel.advance(16 - parallel.clock().step() % 16).unwrap();
+    // A small lattice has slabs only while none of its cells is too long.
+    for _ in 0..20 {
+        parallel.advance(16 - parallel.clock().step() % 16).unwrap();
+        if parallel.lattice().seams().len() > 1 {
+            break;
+        }
+    }
     let (seams, axis, size) =
         (parallel.lattice().seams(), parallel.lattice().dimensions() - 1, parallel.lattice().size());
     assert!(seams.len() > 1, "the scene is too small for slabs");

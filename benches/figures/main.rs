@@ -244,6 +244,12 @@ fn equations() {
     }
 }
 
+fn setting() {
+    let mut simulation = warm(&workload("single", &[]), plain());
+    let all = seconds(|| (0..10_000).for_each(|n| simulation.set("kinds.crawler.act.max", 20 + n % 7).unwrap()));
+    println!("setting a number during a run: {:.0} µs", all * 100.0);
+}
+
 /// For `step_loop.py` to compare with.
 fn step_loop() {
     let mut simulation = warm(&workload("single", &[]), plain());
@@ -257,7 +263,8 @@ fn main() {
     {
         return size::measure(workload, size);
     }
-    let figures: [(&str, fn()); 12] = [
+    let figures: [(&str, fn()); 13] = [
+        ("setting", setting),
         ("mechanics", mechanics),
         ("options", options),
         ("threads", threads),

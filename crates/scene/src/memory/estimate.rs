@@ -41,7 +41,9 @@ impl Estimate {
         let first = model.first_cells.max(sites.min(model.first_cells * parts));
         let later = model.timeline.most_placed_within(model.steps) * parts;
         // The fields' solvers share their work arrays.
-        let field_arrays = if fields == 0 { 0 } else { fields + 14 + reacting_arrays(model) };
+        let is_any_fast = model.fields.iter().any(|field| field.diffusion * f64::from(field.every) > 4.0);
+        let work_arrays = if is_any_fast { 18 } else { 14 };
+        let field_arrays = if fields == 0 { 0 } else { fields + work_arrays + reacting_arrays(model) };
         let listed: u64 = model.fields.iter().map(|field| field.listed.len() as u64).sum();
         let output = |product| match product {
             Product::Lattice => sites * 4,
