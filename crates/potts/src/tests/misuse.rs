@@ -117,7 +117,7 @@ fn a_saved_lattice_that_the_sweep_could_not_rely_on_is_refused() {
         |saved| saved.bounds[0].corner[0] = -1,
         |saved| saved.bounds[0].sums[0] = i64::MAX,
         |saved| saved.bounds[0].laps[0] = i32::MIN,
-        |saved| _ = saved.border.slabs.pop(),
+        |saved| saved.border.slabs.truncate(3),
         |saved| saved.border.slabs.clear(),
         |saved| saved.border.slabs = vec![Slab::default()],
         |saved| saved.border.widest_allowed += 150,

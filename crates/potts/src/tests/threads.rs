@@ -2,7 +2,7 @@
 
 use morula_base::space::{Space, points};
 
-use super::culture::{Culture, space};
+use super::culture::{Culture, held_at, space};
 use crate::pool::ThreadPool;
 
 /// Enough to have the slabs laid out anew. The `checked` profile is not optimised, and makes do with fewer.
@@ -53,14 +53,23 @@ fn scattered_cells_in_three_dimensions() {
 }
 
 #[test]
-fn a_lattice_of_few_layers_takes_more_phases() {
-    for (space, side, pitch, crowded) in
-        [(space(&[1500, 36], "xy"), 5, 5, true), (space(&[5000, 36], "y"), 5, 12, false)]
-    {
-        let mut culture = Culture::sheet(space, side, pitch);
-        culture.advance(1);
-        assert!(culture.lattice.border.phases(36, 2) > Some(2));
-        assert_threads_change_nothing(space, side, pitch, crowded);
+fn a_cell_too_long_for_four_slabs_gives_more_phases() {
+    for (size, pitch, crowded) in [([120, 200], 5, true), ([500, 200], 12, false)] {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(2).build().unwrap();
+        let run = |has_terms: bool, threads: usize| {
+            let mut culture = Culture::sheet(space(&size, "xy"), 5, pitch);
+            culture.has_terms = has_terms;
+            culture.add(0, false, &held_at(450.0, 2.0), points([10, 20, 0], [9, 50, 1]));
+            culture.settle();
+            for _ in 0..STEPS {
+                pool.install(|| culture.step(&ThreadPool::exactly(threads)));
+                let border = &culture.lattice.border;
+                assert!(border.phases(200, 2) > Some(2) && border.crowded == crowded, "{:?}", culture.lattice.seams());
+            }
+            culture.lattice.assert_consistent();
+            culture.state()
+        };
+        assert!(run(false, 1) == run(false, 2) && run(true, 1) == run(true, 2));
     }
 }
 
