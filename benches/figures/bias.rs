@@ -79,7 +79,8 @@ fn whole_run(scene: &Scene) -> Vec<f64> {
 
 /// One layout's 15 further steps, taken in parallel and serially from the same state. For each way: the travel along x
 /// and across the seams of the cells on one, the cells' sites beside one, and the contacts across one.
-fn at_seams(parallel: &mut Simulation) -> [Vec<f64>; 2] {
+/// `None` if the run has no slabs any more.
+fn at_seams(parallel: &mut Simulation) -> Option<[Vec<f64>; 2]> {
     // A small lattice has slabs only while none of its cells is too long.
     for _ in 0..20 {
         parallel.advance(16 - parallel.clock().step() % 16).unwrap();
@@ -89,7 +90,9 @@ fn at_seams(parallel: &mut Simulation) -> [Vec<f64>; 2] {
     }
     let (seams, axis, size) =
         (parallel.lattice().seams(), parallel.lattice().dimensions() - 1, parallel.lattice().size());
-    assert!(seams.len() > 1, "the scene is too small for slabs");
+    if seams.len() <= 1 {
+        return None;
+    }
     let (before, layers) = (centres(parallel), f64::from(size[axis]));
     let radius = (total(parallel, "volume") / before.len() as f64).powf(1.0 / (axis + 1) as f64) / 2.0;
     let is_on_seam = |centre: &[f64; 3]| {
@@ -97,7 +100,7 @@ fn at_seams(parallel: &mut Simulation) -> [Vec<f64>; 2] {
     };
     let mut serial = Simulation::from_checkpoint(&parallel.checkpoint().unwrap(), super::plain()).unwrap();
     serial.set("sweep", "Serial").unwrap();
-    [parallel, &mut serial].map(|simulation| {
+    Some([parallel, &mut serial].map(|simulation| {
         simulation.advance(15).unwrap();
         let (mut sums, ids) = (vec![0.0; 4], simulation.lattice().ids());
         for (now, before) in centres(simulation).iter().zip(&before).filter(|cell| is_on_seam(cell.1)) {
@@ -111,7 +114,7 @@ fn at_seams(parallel: &mut Simulation) -> [Vec<f64>; 2] {
                 (sums[2] + f64::from(below > 0) + f64::from(above > 0), sums[3] + f64::from(below != above));
         }
         sums
-    })
+    }))
 }
 
 /// A table's row: for each figure, the parallel runs' excess in percent, with its standard error over the pairs.
@@ -151,8 +154,15 @@ pub fn seams() {
     for (title, workload, settings, _, windows) in cases() {
         let run = |seed| {
             let mut simulation = super::warm(&scene(workload, settings, "Auto", seed), super::plain());
-            Vec::from_iter((0..windows / SEEDS).map(|_| at_seams(&mut simulation)))
+            std::iter::from_fn(move || at_seams(&mut simulation))
         };
-        print_row(title, &Vec::from_par_iter((0..SEEDS).into_par_iter().flat_map(run)));
+        // Where a run loses its slabs, another seed goes on.
+        let share = |first| {
+            let seeds = (first..windows).step_by(SEEDS as usize);
+            Vec::from_iter(seeds.flat_map(run).take((windows / SEEDS) as usize))
+        };
+        let pairs = Vec::from_par_iter((0..SEEDS).into_par_iter().flat_map(share));
+        assert!(!pairs.is_empty(), "{title} is too small for slabs");
+        print_row(title, &pairs);
     }
 }
