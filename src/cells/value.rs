@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 /// A parameter's base value, and its effective one: the base after rules.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -34,58 +35,96 @@ impl Value {
     }
 }
 
-/// Values by key, sorted. Cells share one list until one of them changes it.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+/// Values by key, sorted.
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(from = "Vec<(u32, Value)>", into = "Vec<(u32, Value)>")]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(opaque, Debug, Clone))]
-pub struct Values(Arc<[(u32, Value)]>);
+pub struct Values(Entries);
+
+#[derive(Clone, Debug)]
+enum Entries {
+    /// In the component itself, which spares a cache miss at each reading.
+    Few(SmallVec<[(u32, Value); FEW]>),
+    /// Cells share one list until one of them changes it.
+    Many(Arc<[(u32, Value)]>),
+}
+
+const FEW: usize = 3;
+
+impl Default for Values {
+    fn default() -> Values {
+        Values(Entries::Few(SmallVec::new()))
+    }
+}
+
+impl PartialEq for Values {
+    fn eq(&self, other: &Values) -> bool {
+        self.entries() == other.entries()
+    }
+}
 
 impl From<Vec<(u32, Value)>> for Values {
     fn from(mut entries: Vec<(u32, Value)>) -> Values {
         entries.sort_by_key(|entry| entry.0);
-        Values(entries.into())
+        Values(if entries.len() <= FEW { Entries::Few(entries[..].into()) } else { Entries::Many(entries.into()) })
     }
 }
 
 impl From<Values> for Vec<(u32, Value)> {
     fn from(values: Values) -> Self {
-        values.0.to_vec()
+        values.entries().to_vec()
     }
 }
 
 impl Values {
-    pub fn get(&self, key: u32) -> Option<Value> {
-        self.0.binary_search_by_key(&key, |entry| entry.0).ok().map(|index| self.0[index].1)
+    #[inline]
+    fn place_of(&self, key: u32) -> Option<usize> {
+        self.entries().binary_search_by_key(&key, |entry| entry.0).ok()
     }
 
+    #[inline]
+    pub fn get(&self, key: u32) -> Option<Value> {
+        Some(self.entries()[self.place_of(key)?].1)
+    }
+
+    #[inline]
     pub fn get_mut(&mut self, key: u32) -> Option<&mut Value> {
-        let index = self.0.binary_search_by_key(&key, |entry| entry.0).ok()?;
-        Some(&mut Arc::make_mut(&mut self.0)[index].1)
+        let place = self.place_of(key)?;
+        let entries = match &mut self.0 {
+            Entries::Few(entries) => &mut entries[..],
+            Entries::Many(entries) => Arc::make_mut(entries),
+        };
+        Some(&mut entries[place].1)
     }
 
     /// Sets base values, if the list has all their keys. Each entry says whether the effective value follows.
     pub fn set_bases(&mut self, bases: impl Iterator<Item = (u32, f64, bool)>) -> Option<()> {
-        let entries = Arc::make_mut(&mut self.0);
         for (key, base, is_effective) in bases {
-            let value = &mut entries[entries.binary_search_by_key(&key, |entry| entry.0).ok()?].1;
+            let value = self.get_mut(key)?;
             *value = Value { base, effective: if is_effective { base } else { value.effective } };
         }
         Some(())
     }
 
     pub fn put(&mut self, key: u32, value: Value) {
-        match self.0.binary_search_by_key(&key, |entry| entry.0) {
-            Ok(index) if self.0[index].1 == value => {}
-            Ok(index) => Arc::make_mut(&mut self.0)[index].1 = value,
-            Err(index) => self.0 = [&self.0[..index], &[(key, value)], &self.0[index..]].concat().into(),
+        if self.get(key) == Some(value) {
+            return;
+        }
+        match self.get_mut(key) {
+            Some(former) => *former = value,
+            None => *self = [self.entries(), &[(key, value)]].concat().into(),
         }
     }
 
+    #[inline]
     pub fn entries(&self) -> &[(u32, Value)] {
-        &self.0
+        match &self.0 {
+            Entries::Few(entries) => entries,
+            Entries::Many(entries) => entries,
+        }
     }
 
     pub fn effective(&self) -> impl Iterator<Item = (u32, f64)> + Clone + '_ {
-        self.0.iter().map(|&(key, value)| (key, value.effective))
+        self.entries().iter().map(|&(key, value)| (key, value.effective))
     }
 }

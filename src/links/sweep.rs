@@ -43,7 +43,7 @@ impl Links {
         self.note_changed_cells(&mut term, lattice);
         self.renew_ties(&mut term, lattice, entries);
         self.term = LinkTerm { is_lent: true, ..term };
-        self.term.springs.lend()
+        self.term.springs.lend(lattice)
     }
 
     fn note_changed_cells(&self, term: &mut LinkTerm, lattice: &PackedLattice) {

@@ -47,9 +47,15 @@ pub trait EnergyTerm: Send + Sync {
 /// `change` and `copied` are called from several threads, but never at once for one cell. For a repeatable run they
 /// must depend on their arguments alone.
 pub trait CellTerm: Sized + Send + Sync + 'static {
-    /// A cell's state. It is made anew before each sweep, so it follows every division and edit, and no checkpoint has
+    /// A cell's state. It is made anew, or renewed, before each sweep, so it follows every division and edit, and no checkpoint has
     /// to hold it.
     fn of_cell(cell: &TermCell) -> Self;
+
+    /// Called in place of `of_cell` for a cell whose sites have changed only by the copies that `copied` was told of.
+    /// It may keep what is slow to make, but has to arrive at the state that `of_cell` would.
+    fn renew(&mut self, cell: &TermCell) {
+        *self = Self::of_cell(cell);
+    }
 
     /// The change in energy if the copy is made. A state is `None` for the medium, and for a cell without the term.
     /// A result that is not a number refuses the copy.

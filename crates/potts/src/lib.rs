@@ -22,4 +22,5 @@ pub use self::kernel::term::{Attempt, Neighbour, Owner, Term, TermInUse};
 pub use self::lattice::PackedLattice;
 pub use self::physics::{CellParameters, Physics};
 pub use self::sweep::{EnergyChange, Explanation, SweepCounts};
+pub use self::terms::adhesion::UNIT as ADHESION_UNIT;
 pub use self::terms::connected::Connected;

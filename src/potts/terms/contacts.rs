@@ -9,7 +9,7 @@ use bevy_platform::cell::SyncCell;
 use morula_base::threads::lock;
 use morula_base::{limits, simd};
 use morula_potts::lattice::label::{Slot, kind_number};
-use morula_potts::{Attempt, Term, TermInUse};
+use morula_potts::{ADHESION_UNIT, Attempt, Term, TermInUse};
 use morula_scene::model::formula::{Formula, Variable};
 use smallvec::SmallVec;
 
@@ -72,7 +72,8 @@ const KEPT: usize = 16;
 
 /// As J is.
 fn rounded(energy: f64) -> f64 {
-    (energy.clamp(-limits::ADHESION, limits::ADHESION) * 65_536.0).round() / 65_536.0
+    let unit = 2.0 * ADHESION_UNIT;
+    (energy.clamp(-limits::ADHESION, limits::ADHESION) / unit).round() * unit
 }
 
 type InClusters<'w, 's> = Query<
@@ -203,17 +204,10 @@ impl Pairs {
         let mut inputs: Vec<(Variable, Vec<f64>)> = Vec::new();
         for variable in formula.variables().iter().map(of_one_cell) {
             if inputs.iter().all(|input| input.0 != variable) {
-                inputs.push((variable, vec![0.0; packed.slots()]));
+                let values = columns::by_slot(around, &variable);
+                inputs.push((variable, values));
             }
         }
-        let mut column = Vec::new();
-        columns::for_each(around, &around.lattice.cells(), |cells| {
-            column.resize(cells.len(), 0.0);
-            for (variable, by_slot) in &mut inputs {
-                columns::reader(cells)(variable, &mut column);
-                cells.iter().zip(&column).for_each(|(senses, &value)| by_slot[senses.cell.slot()] = value);
-            }
-        });
         Pairs { formula: formula.clone(), inputs, ids: (0..packed.slots()).map(|slot| packed.id(slot)).collect() }
     }
 

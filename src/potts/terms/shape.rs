@@ -70,23 +70,23 @@ const PRODUCTS: [(usize, usize); 6] = [(0, 0), (1, 1), (0, 1), (2, 2), (0, 2), (
 impl CellTerm for ShapeTerm {
     fn of_cell(cell: &TermCell) -> Self {
         let packed = &cell.lattice().packed;
-        let space = packed.space();
         let slot = cell.cell().slot();
-        let bounds = packed.bounds(slot);
-        let middle = bounds.sums.map(|sum| (sum as f64 / packed.volume(slot).max(1.0)) as i32);
-        let origin = std::array::from_fn(|axis| {
-            let along = bounds.corner[axis] * space.fineness()[axis] + middle[axis];
-            if along >= space.fine_size()[axis] { along - space.fine_size()[axis] } else { along }
-        });
-        let mut shape = ShapeTerm {
-            origin,
-            sums: Sums::of_cell(packed, slot, middle),
-            energy: 0.0,
-            length: Constraint::of::<Length>(cell),
-            width: Constraint::of::<Width>(cell),
-        };
-        shape.energy = shape.energy_with(&shape.sums, space);
-        shape
+        let middle = middle_of(packed, slot);
+        ShapeTerm::new(cell, origin_at(middle, packed, slot), Sums::of_cell(packed, slot, middle))
+    }
+
+    fn renew(&mut self, cell: &TermCell) {
+        let packed = &cell.lattice().packed;
+        let slot = cell.cell().slot();
+        let space = packed.space();
+        // Or else a site may have been counted at another of its images.
+        let is_small = |axis: usize| !space.periodic[axis] || 2 * packed.bounds(slot).extent[axis] < space.size[axis];
+        if !(0..3).all(is_small) || self.sums.sites != packed.volume(slot) {
+            *self = ShapeTerm::of_cell(cell);
+            return;
+        }
+        let origin = origin_at(middle_of(packed, slot), packed, slot);
+        *self = ShapeTerm::new(cell, origin, self.sums.counted_from(self.offset(origin, space)));
     }
 
     #[inline]
@@ -123,11 +123,32 @@ fn period(space: &Space) -> Point {
     std::array::from_fn(|axis| space.fine_size()[axis] * i32::from(space.periodic[axis]))
 }
 
+/// The fine point beside a cell's centroid, from the corner of its box.
+fn middle_of(packed: &PackedLattice, slot: Slot) -> Point {
+    let volume = packed.volume(slot).max(1.0);
+    std::array::from_fn(|axis| (packed.bounds(slot).sums[axis] as f64 / volume) as i32)
+}
+
+/// The same point in the lattice.
+fn origin_at(middle: Point, packed: &PackedLattice, slot: Slot) -> Point {
+    let space = packed.space();
+    std::array::from_fn(|axis| {
+        let along = packed.bounds(slot).corner[axis] * space.fineness()[axis] + middle[axis];
+        if along >= space.fine_size()[axis] { along - space.fine_size()[axis] } else { along }
+    })
+}
+
 impl ShapeTerm {
-    /// From the origin to the nearest periodic image of a site.
+    fn new(cell: &TermCell, origin: Point, sums: Sums) -> ShapeTerm {
+        let length = Constraint::of::<Length>(cell);
+        let width = Constraint::of::<Width>(cell);
+        let shape = ShapeTerm { origin, sums, energy: 0.0, length, width };
+        ShapeTerm { energy: shape.energy_with(&sums, cell.lattice().packed.space()), ..shape }
+    }
+
+    /// From the origin to the nearest periodic image of a fine point.
     #[inline(always)]
-    fn offset(&self, at: Point, space: &Space) -> [f64; 3] {
-        let fine = space.fine_point(at);
+    fn offset(&self, fine: Point, space: &Space) -> [f64; 3] {
         let period = period(space);
         std::array::from_fn(|axis| {
             let apart = fine[axis] - self.origin[axis];
@@ -138,7 +159,7 @@ impl ShapeTerm {
 
     #[inline(always)]
     fn sums_after(&self, copy: &CopyAttempt, sites: f64) -> Sums {
-        self.sums.with(self.offset(copy.target(), copy.space()), sites)
+        self.sums.with(self.offset(copy.space().fine_point(copy.target()), copy.space()), sites)
     }
 
     #[inline(always)]
@@ -191,6 +212,15 @@ impl Sums {
             sums.second[2] += step * sum * start[1];
             sums.second[4] += step * sum * start[2];
         });
+        sums
+    }
+
+    /// The same sites, counted from a point this far from the origin.
+    fn counted_from(&self, at: [f64; 3]) -> Sums {
+        let mut sums = Sums { first: std::array::from_fn(|axis| self.first[axis] - self.sites * at[axis]), ..*self };
+        for (second, (a, b)) in sums.second.iter_mut().zip(PRODUCTS) {
+            *second -= at[a] * self.first[b] + at[b] * sums.first[a];
+        }
         sums
     }
 

@@ -72,19 +72,26 @@ pub(super) struct CellStates {
     /// Why the states could not be made.
     pub mistake: Option<String>,
     /// By slot, as the states are. Empty if no cell has the term.
-    ids: Vec<u32>,
+    made_for: Vec<MadeFor>,
     states: Box<dyn AnyStates>,
+}
+
+/// The cell that a state belongs to, and how often that had been painted.
+#[derive(Clone, Copy, Default, PartialEq)]
+struct MadeFor {
+    id: u32,
+    paintings: u32,
 }
 
 impl CellStates {
     fn new<T: CellTerm, P: Component, Q: Component>(world: &mut World, group: Group) -> CellStates {
         let states = Box::new(Vec::<Option<T>>::new());
         let parameters = [world.register_component::<P>(), world.register_component::<Q>()];
-        CellStates { name: group.name(), group, parameters, mistake: None, ids: Vec::new(), states }
+        CellStates { name: group.name(), group, parameters, mistake: None, made_for: Vec::new(), states }
     }
 
     pub fn is_empty(&self) -> bool {
-        self.ids.is_empty()
+        self.made_for.is_empty()
     }
 
     pub fn lend<'a>(&'a mut self, world: WorldView<'a>) -> TermInUse<'a> {
@@ -94,7 +101,7 @@ impl CellStates {
     /// `None` also if these are the states of another term.
     pub fn get<T: CellTerm>(&self, cell: &Cell) -> Option<&T> {
         // The slot may have gone to a new cell since.
-        if self.ids.get(cell.slot()) != Some(&cell.id()) {
+        if self.made_for.get(cell.slot())?.id != cell.id() {
             return None;
         }
         let states: &Vec<Option<T>> = (self.states.as_ref() as &dyn Any).downcast_ref()?;
@@ -108,16 +115,12 @@ fn make_states<T: CellTerm, F: QueryFilter + 'static>(place: usize) -> ScheduleC
                        lattice: Res<Lattice>,
                        fields: Res<Fields>,
                        setup: Res<Setup>| {
-        let CellStates { name, group, mistake, ids, states, .. } = &mut terms.of_cells[place];
+        let CellStates { name, group, mistake, made_for, states, .. } = &mut terms.of_cells[place];
         let states: &mut Vec<Option<T>> =
             (states.as_mut() as &mut dyn Any).downcast_mut().expect("one maker made the system and the states");
-        ids.clear();
-        states.clear();
-        if cells.is_empty() {
-            return;
-        }
-        ids.resize(lattice.packed.slots(), 0);
-        states.resize_with(lattice.packed.slots(), || None);
+        let slots = if cells.is_empty() { 0 } else { lattice.packed.slots() };
+        let formerly = std::mem::replace(made_for, vec![MadeFor::default(); slots]);
+        states.resize_with(slots, || None);
         let names = &setup.model.names;
         for (entity, cell) in &cells {
             let seen = TermCell {
@@ -129,13 +132,18 @@ fn make_states<T: CellTerm, F: QueryFilter + 'static>(place: usize) -> ScheduleC
                 group: *group,
                 mistake: OnceCell::new(),
             };
-            states[cell.slot()] = Some(T::of_cell(&seen));
-            ids[cell.slot()] = cell.id();
+            let slot = cell.slot();
+            made_for[slot] = MadeFor { id: cell.id(), paintings: lattice.packed.paintings(slot) };
+            match &mut states[slot] {
+                Some(state) if formerly.get(slot) == Some(&made_for[slot]) => state.renew(&seen),
+                state => *state = Some(T::of_cell(&seen)),
+            }
             if let Some(cause) = seen.mistake.into_inner() {
                 *mistake = Some(format!("the term `{name}` of cell {}: {cause}", cell.id()));
-                return;
+                break;
             }
         }
+        states.iter_mut().zip(made_for).filter(|(_, cell)| cell.id == 0).for_each(|(state, _)| *state = None);
     };
     system.into_configs()
 }
@@ -165,8 +173,12 @@ impl<T: CellTerm> Term for InWorld<'_, T> {
         T::change(&self.world.show(attempt), gainer, loser)
     }
 
+    fn is_bounded(&self) -> bool {
+        T::least_change(None, None) > f64::NEG_INFINITY
+    }
+
     #[inline]
-    fn least_change(&self, gainer: Option<&T>, loser: Option<&T>) -> f64 {
+    fn least_change(&self, _: &Attempt, gainer: Option<&T>, loser: Option<&T>) -> f64 {
         T::least_change(gainer, loser)
     }
 

@@ -79,9 +79,10 @@ impl SharedLattice<'_> {
 
     /// No more than [`SharedLattice::other_terms`] would give, and as safe.
     #[inline(never)]
-    unsafe fn least_of_other_terms(&self, new: Label, old: Label) -> f64 {
-        // SAFETY: Apart, from the trade.
-        self.terms.iter().map(|term| unsafe { term.least_change(new, old) }).sum()
+    unsafe fn least_of_other_terms(&self, offer: Offer, new: Label, old: Label) -> f64 {
+        // SAFETY: Inside and Apart, from the trade. The attempt ends here, and a term cannot make a copy.
+        let copy = unsafe { Attempt::new(self, offer, new, old) };
+        self.terms.iter().map(|term| term.least_change(&copy)).sum()
     }
 
     /// Tells the terms of a copy that is about to be made.
@@ -185,7 +186,7 @@ impl SlabSweep {
             };
             if !I::PLAIN && !lattice.terms.is_empty() {
                 if lattice.are_terms_bounded {
-                    change.others = lattice.least_of_other_terms(trade.new, trade.old);
+                    change.others = lattice.least_of_other_terms(offer, trade.new, trade.old);
                     if is_hopeless(&change) {
                         return None;
                     }

@@ -27,8 +27,13 @@ pub trait Term: Sync {
     /// The change in energy if the copy is made. A state is `None` for the medium and for a cell that has none.
     fn change(&self, copy: &Attempt, gainer: Option<&Self::State>, loser: Option<&Self::State>) -> f64;
 
-    /// No copy between these two has a lower `change`. A term that can tell spares itself the hopeless attempts.
-    fn least_change(&self, _gainer: Option<&Self::State>, _loser: Option<&Self::State>) -> f64 {
+    /// Whether [`Term::least_change`] is worth asking.
+    fn is_bounded(&self) -> bool {
+        false
+    }
+
+    /// No more than `change`. A term that can tell this quickly spares itself the hopeless attempts.
+    fn least_change(&self, _copy: &Attempt, _gainer: Option<&Self::State>, _loser: Option<&Self::State>) -> f64 {
         f64::NEG_INFINITY
     }
 
@@ -53,12 +58,9 @@ impl<'a> TermInUse<'a> {
         self.0.change(copy)
     }
 
-    /// # Safety
-    /// Apart must hold for the two cells.
     #[inline(always)]
-    pub(super) unsafe fn least_change(&self, new: Label, old: Label) -> f64 {
-        // SAFETY: Apart, from the caller.
-        unsafe { self.0.least_change(new, old) }
+    pub(super) fn least_change(&self, copy: &Attempt) -> f64 {
+        self.0.least_change(copy)
     }
 
     pub(super) fn is_bounded(&self) -> bool {
@@ -79,12 +81,12 @@ impl<'a> TermInUse<'a> {
     }
 }
 
-/// A term, without the type of its state. Only [`SharedLattice::other_terms`] and [`SharedLattice::tell_terms`] call
-/// the first two, on terms that their own sweep has borrowed mutably, and one call ends before the next begins.
+/// A term, without the type of its state. Only a [`SharedLattice`] calls the first three, on terms that its own sweep
+/// has borrowed mutably, and one call ends before the next begins.
 trait AnyTerm: Sync {
     fn change(&self, copy: &Attempt) -> f64;
     fn copied(&self, copy: &Attempt);
-    unsafe fn least_change(&self, new: Label, old: Label) -> f64;
+    fn least_change(&self, copy: &Attempt) -> f64;
     fn is_bounded(&self) -> bool;
     fn needs_rounds(&self) -> bool;
     fn end_round(&mut self);
@@ -130,13 +132,13 @@ impl<T: Term> AnyTerm for WithStates<'_, T> {
         unsafe { self.term.change(copy, self.state_of(copy.new), self.state_of(copy.old)) }
     }
 
-    unsafe fn least_change(&self, new: Label, old: Label) -> f64 {
-        // SAFETY: Apart, from the caller.
-        unsafe { self.term.least_change(self.state_of(new), self.state_of(old)) }
+    fn least_change(&self, copy: &Attempt) -> f64 {
+        // SAFETY: Apart holds while an `Attempt` lives, so no other thread uses the states of its two cells.
+        unsafe { self.term.least_change(copy, self.state_of(copy.new), self.state_of(copy.old)) }
     }
 
     fn is_bounded(&self) -> bool {
-        self.term.least_change(None, None) > f64::NEG_INFINITY
+        self.term.is_bounded()
     }
 
     fn copied(&self, copy: &Attempt) {
@@ -160,7 +162,6 @@ impl<T: Term> AnyTerm for WithStates<'_, T> {
 pub struct Attempt<'a> {
     lattice: &'a SharedLattice<'a>,
     offer: Offer,
-    target: Point,
     new: Label,
     old: Label,
 }
@@ -191,7 +192,7 @@ impl<'a> Attempt<'a> {
     /// labels must be those of the source and the target.
     #[inline(always)]
     pub(super) unsafe fn new(lattice: &'a SharedLattice<'a>, offer: Offer, new: Label, old: Label) -> Self {
-        Attempt { lattice, offer, target: lattice.grid.point(offer.target), new, old }
+        Attempt { lattice, offer, new, old }
     }
 
     #[inline]
@@ -208,13 +209,13 @@ impl<'a> Attempt<'a> {
     /// The site that would change owner.
     #[inline]
     pub fn target(&self) -> Point {
-        self.target
+        self.grid().point(self.offer.target)
     }
 
     /// The site whose owner would gain it.
     #[inline]
     pub fn source(&self) -> Point {
-        let source = self.grid().space.beside(self.target, self.grid().copy.steps[self.offer.neighbour]);
+        let source = self.grid().space.beside(self.target(), self.grid().copy.steps[self.offer.neighbour]);
         if self.grid().contains(source) { source } else { self.wrapped(source) }
     }
 
@@ -227,10 +228,10 @@ impl<'a> Attempt<'a> {
     #[inline]
     pub fn rasters(&self) -> [usize; 2] {
         let Grid { space, halo, .. } = self.grid();
-        let target = space.raster(self.target);
-        let may_wrap = |axis: usize| {
-            space.periodic[axis] && !(halo[axis]..space.size[axis] - halo[axis]).contains(&self.target[axis])
-        };
+        let at = self.target();
+        let target = space.raster(at);
+        let may_wrap =
+            |axis: usize| space.periodic[axis] && !(halo[axis]..space.size[axis] - halo[axis]).contains(&at[axis]);
         if space.hexagonal || may_wrap(0) || may_wrap(1) || may_wrap(2) {
             return [space.raster(self.source()), target];
         }

@@ -91,16 +91,21 @@ impl Bounds {
     }
 
     /// The unwrapped centroid.
+    #[inline]
     pub(crate) fn centre(&self, volume: f64, space: &Space) -> [f64; 3] {
-        [0, 1, 2].map(|axis| {
+        let sites = volume as i64;
+        let mut centre = [0.0; 3];
+        for (axis, along) in centre.iter_mut().enumerate().take(space.axes) {
             let corner = i64::from(self.corner[axis]) + i64::from(self.laps[axis]) * i64::from(space.size[axis]);
             let corner = corner * i64::from(space.fineness()[axis]);
             // One division of whole numbers, so that the result does not depend on where the corner lies.
-            let sites = volume as i64;
-            let sum = corner.checked_mul(sites).and_then(|whole| whole.checked_add(self.sums[axis]));
-            let wide = || (i128::from(corner) * i128::from(sites) + i128::from(self.sums[axis])) as f64;
-            sum.map_or_else(wide, |sum| sum as f64) / volume.max(1.0) * space.fine_spacing()[axis]
-        })
+            let sum = match corner.checked_mul(sites).and_then(|whole| whole.checked_add(self.sums[axis])) {
+                Some(sum) => sum as f64,
+                None => wide_sum(corner, sites, self.sums[axis]),
+            };
+            *along = sum / volume.max(1.0) * space.fine_spacing()[axis];
+        }
+        centre
     }
 
     /// Fits the box to `counts`, the cell's sites in each of its layers along each axis.
@@ -143,4 +148,9 @@ impl Bounds {
             self.laps[axis] += ((wanted[axis] - centre[axis]) / space.extent()[axis] - 0.5).ceil() as i32;
         }
     }
+}
+
+#[cold]
+fn wide_sum(corner: i64, sites: i64, sum: i64) -> f64 {
+    (i128::from(corner) * i128::from(sites) + i128::from(sum)) as f64
 }

@@ -128,6 +128,13 @@ impl PackedLattice {
     fn await_settling(&mut self, slot: Slot, centre: Option<[f64; 3]>) {
         self.unsettled.insert(slot, centre);
         self.records[slot].is_unsettled = true;
+        self.paintings.resize(self.slots(), 0);
+        self.paintings[slot] = self.paintings[slot].wrapping_add(1);
+    }
+
+    /// A count that stays the same for as long as a slot's sites change by copies alone.
+    pub fn paintings(&self, slot: Slot) -> u32 {
+        self.paintings.get(slot).copied().unwrap_or(0)
     }
 
     /// Has a new cell's track start near this unwrapped position, and not inside the lattice.

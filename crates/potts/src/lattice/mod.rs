@@ -90,6 +90,8 @@ pub struct PackedLattice {
     free: Vec<Slot>,
     /// Cells that were painted on or over and not yet counted again, each with its centroid from before.
     unsettled: BTreeMap<Slot, Option<[f64; 3]>>,
+    /// By slot, as far as it goes: how often it has been among those.
+    paintings: Vec<u32>,
     pub(crate) emptied: Vec<Emptied>,
     /// The sites that changed since it was last taken; `None` if nobody asks.
     pub(crate) journal: Option<Vec<u32>>,
@@ -123,6 +125,7 @@ impl PackedLattice {
             occupants: vec![NOBODY],
             free: Vec::new(),
             unsettled: BTreeMap::new(),
+            paintings: Vec::new(),
             emptied: Vec::new(),
             journal: None,
             is_copying: false,

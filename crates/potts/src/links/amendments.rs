@@ -68,9 +68,8 @@ impl Deref for SeenTies<'_> {
 impl Springs {
     #[inline(always)]
     pub(super) fn ties(&self, slot: Slot, slab: usize) -> SeenTies<'_> {
-        let cell = &self.cells[slot];
-        let amendments = cell.is_amended.load(Relaxed).then(|| lock(&self.amendments[slab]));
-        SeenTies { slot, former: &cell.ties, amendments }
+        let amendments = self.glances[slot].is_amended.load(Relaxed).then(|| lock(&self.amendments[slab]));
+        SeenTies { slot, former: &self.cells[slot].ties, amendments }
     }
 
     #[cold]
@@ -79,7 +78,8 @@ impl Springs {
         own.made.push(amendment);
         for (slot, to) in amendment.ends() {
             let cell = &self.cells[slot];
-            cell.is_amended.store(true, Relaxed);
+            self.glances[slot].is_amended.store(true, Relaxed);
+            self.glances[slot].leeway.give_up();
             amendment.apply(own.ties.entry(slot).or_insert_with(|| cell.ties.clone()), to, &self.entries);
         }
     }
@@ -97,7 +97,7 @@ impl Springs {
 
     fn adopt(&mut self, amendment: Amendment) {
         for (slot, _) in amendment.ends() {
-            *self.cells[slot].is_amended.get_mut() = false;
+            *self.glances[slot].is_amended.get_mut() = false;
         }
         let pair = |a: Slot, b: Slot| [a.min(b), a.max(b)];
         match amendment {
@@ -112,9 +112,8 @@ impl Springs {
             Amendment::Break { cell, to } => self.broken_anchors.push(Change::Broken(cell, to)),
         }
         for (slot, to) in amendment.ends() {
-            let cell = &mut self.cells[slot];
-            amendment.apply(&mut cell.ties, to, &self.entries);
-            cell.note_room(&self.entries);
+            amendment.apply(&mut self.cells[slot].ties, to, &self.entries);
+            self.note_room(slot);
         }
     }
 }

@@ -6,6 +6,7 @@
 
 mod amendments;
 mod centre;
+mod leeway;
 mod term;
 
 use std::collections::BTreeMap;
@@ -15,10 +16,13 @@ use std::sync::atomic::AtomicBool;
 use morula_base::links::{Entries, Spring};
 use morula_base::random::Streams;
 use morula_base::space::Space;
+use morula_base::vector::{dot, minus};
 
 use self::amendments::Amendments;
 use self::centre::Centre;
+use self::leeway::{Berth, Leeway};
 use crate::lattice::border::MOST_SLABS;
+use crate::lattice::grid::Grid;
 use crate::lattice::label::Slot;
 use crate::{PackedLattice, TermInUse};
 
@@ -58,9 +62,12 @@ pub enum Change {
 #[derive(Default)]
 pub struct Springs {
     entries: Entries,
+    lowest_activation: f64,
     choice: Choice,
     /// By slot.
     cells: Vec<LinkedCell>,
+    /// By slot.
+    glances: Vec<Glance>,
     /// By slab.
     amendments: Vec<Mutex<Amendments>>,
     round: u32,
@@ -78,7 +85,14 @@ struct LinkedCell {
     /// As they were when the round began. Their order is that of the sum, and so part of the result.
     ties: Vec<Tie>,
     kind: usize,
-    /// Whether it then had fewer than `most` links of some entry.
+    berth: Berth,
+}
+
+/// The little that every attempt reads about a cell, kept apart so that it stays in the cache.
+#[derive(Default)]
+struct Glance {
+    leeway: Leeway,
+    /// Whether it had fewer than `most` links of some entry when the round began.
     has_room: bool,
     /// Whether any slab has made or broken a link of it since. It only says where to look.
     is_amended: AtomicBool,
@@ -94,8 +108,11 @@ impl Springs {
         self.surely_nearest = half_the_shortest * half_the_shortest;
         self.amendments.resize_with(MOST_SLABS, Mutex::default);
         self.cells.resize_with(lattice.slots(), LinkedCell::default);
+        self.glances.resize_with(lattice.slots(), Glance::default);
         for slot in lattice.occupied() {
-            self.cells[slot].centre = Centre::at(wrapped(lattice.centre(slot), periods));
+            let centre = wrapped(lattice.centre(slot), periods);
+            self.cells[slot].centre = Centre::at(centre);
+            self.cells[slot].berth = Berth::of(lattice, slot, centre);
         }
     }
 
@@ -106,6 +123,7 @@ impl Springs {
     /// Set every cell's ties again after it.
     pub fn set_entries(&mut self, entries: &Entries) {
         self.entries.clone_from(entries);
+        self.lowest_activation = entries.all().iter().map(|entry| entry.activation).fold(0.0, f64::min);
     }
 
     /// Both cells of a link must be given it.
@@ -114,10 +132,24 @@ impl Springs {
         cell.kind = kind;
         cell.ties.clear();
         cell.ties.extend(ties);
-        cell.note_room(&self.entries);
+        self.note_room(slot);
     }
 
-    pub fn lend(&mut self) -> TermInUse<'_> {
+    pub fn lend(&mut self, lattice: &PackedLattice) -> TermInUse<'_> {
+        let grid = lattice.grid();
+        let reach = grid.copy.displacements.iter().map(|&step| dot(step, step)).fold(0.0, f64::max).sqrt();
+        for slot in lattice.occupied() {
+            let LinkedCell { berth, ties, .. } = &self.cells[slot];
+            let links = ties.iter().map(|tie| {
+                let other = match tie.to {
+                    Partner::Cell(other) => self.cells[other].berth.origin,
+                    Partner::Anchor(position) => position,
+                };
+                let apart = self.nearest(minus(berth.origin, other), grid);
+                (tie.spring, dot(apart, apart).sqrt())
+            });
+            self.glances[slot].leeway = berth.leeway(reach, links);
+        }
         TermInUse::new(self, &mut [])
     }
 
@@ -130,12 +162,18 @@ impl Springs {
         }
         changes
     }
-}
 
-impl LinkedCell {
-    fn note_room(&mut self, entries: &Entries) {
-        let mut own = (0..).zip(entries.all()).filter(|(_, entry)| entry.kinds.map(usize::from).contains(&self.kind));
-        self.has_room = own.any(|(place, _)| has_room(&self.ties, entries, place));
+    /// A vector between two places, made that between their nearest images.
+    #[inline(always)]
+    fn nearest(&self, apart: [f64; 3], grid: &Grid) -> [f64; 3] {
+        if dot(apart, apart) < self.surely_nearest { apart } else { grid.separation([0.0; 3], apart) }
+    }
+
+    fn note_room(&mut self, slot: Slot) {
+        let LinkedCell { ties, kind, .. } = &self.cells[slot];
+        let entries = &self.entries;
+        let mut own = (0..).zip(entries.all()).filter(|(_, entry)| entry.kinds.map(usize::from).contains(kind));
+        self.glances[slot].has_room = own.any(|(place, _)| has_room(ties, entries, place));
     }
 }
 
@@ -151,7 +189,7 @@ fn periods(space: &Space) -> [f64; 3] {
 
 /// Cells that have gone round the lattice are brought back, so that most links need no search for the nearest image.
 fn wrapped(position: [f64; 3], periods: [f64; 3]) -> [f64; 3] {
-    [0, 1, 2].map(|axis| {
+    std::array::from_fn(|axis| {
         let is_inside = (0.0..periods[axis]).contains(&position[axis]) || periods[axis].is_infinite();
         if is_inside { position[axis] } else { position[axis].rem_euclid(periods[axis]) }
     })

@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 
 use super::amendments::Amendment;
 use super::centre::Turn;
-use super::{Choice, Partner, Springs, Tie, has_room};
+use super::{Choice, LinkedCell, Partner, Springs, Tie, has_room};
 use crate::lattice::grid::{Grid, Neighbourhood};
 use crate::lattice::label::Slot;
 use crate::{Attempt, Owner, Term};
@@ -22,6 +22,8 @@ struct Mover {
     centre: [f64; 3],
     /// Of its centroid, by the copy.
     shift: [f64; 3],
+    /// After the copy.
+    volume: f64,
 }
 
 /// A cell that the gainer could link to.
@@ -48,6 +50,17 @@ impl Term for &mut Springs {
         view.stretching(gainer, loser) + view.stretching(loser, gainer)
     }
 
+    fn is_bounded(&self) -> bool {
+        true
+    }
+
+    #[inline]
+    fn least_change(&self, copy: &Attempt, _: Option<&()>, _: Option<&()>) -> f64 {
+        let [gainer, loser] = copy.slots();
+        let least = -(self.glances[gainer].leeway.get() + self.glances[loser].leeway.get());
+        if View::of(self, copy).might_link(copy) { least.min(self.lowest_activation) } else { least }
+    }
+
     fn copied(&self, copy: &Attempt, _: Option<&mut ()>, _: Option<&mut ()>) {
         let view = View::of(self, copy);
         let movers = view.movers(copy);
@@ -56,11 +69,10 @@ impl Term for &mut Springs {
         }
         let cells = || movers.iter().filter(|mover| mover.slot != 0);
         for mover in cells() {
-            self.cells[mover.slot].centre.move_to(plus(mover.centre, mover.shift), view.turn);
+            view.move_centre(mover, copy);
         }
-        let lost = copy.loser().filter(|loser| loser.volume == 1.0).map(|loser| loser.slot);
-        for mover in cells() {
-            view.break_ties(mover, lost == Some(mover.slot));
+        for mover in cells().filter(|mover| self.glances[mover.slot].leeway.get().is_infinite()) {
+            view.break_ties(mover);
         }
     }
 
@@ -83,10 +95,9 @@ impl<'a> View<'a> {
         View { springs, grid: copy.grid(), turn: Turn { round: springs.round, slab: copy.slab() } }
     }
 
-    /// A vector between two places, made that between their nearest images.
     #[inline(always)]
     fn nearest(self, apart: [f64; 3]) -> [f64; 3] {
-        if dot(apart, apart) < self.springs.surely_nearest { apart } else { self.grid.separation([0.0; 3], apart) }
+        self.springs.nearest(apart, self.grid)
     }
 
     #[inline(always)]
@@ -115,8 +126,27 @@ impl<'a> View<'a> {
         let Some(Owner { slot, volume, .. }) = owner else { return Mover::default() };
         let centre = self.place_of(Partner::Cell(slot));
         // A cell that loses its last site is weighed as if its centroid stayed.
-        let share = if volume + gained == 0.0 { 0.0 } else { gained / (volume + gained) };
-        Mover { slot, centre, shift: self.nearest(minus(target, centre)).map(|along| along * share) }
+        let volume = volume + gained;
+        let share = if volume == 0.0 { 0.0 } else { gained / volume };
+        let [x, y, z] = self.nearest(minus(target, centre));
+        Mover { slot, centre, shift: [x * share, y * share, z * share], volume }
+    }
+
+    #[inline(always)]
+    fn move_centre(self, mover: &Mover, copy: &Attempt) {
+        let LinkedCell { centre, berth, ties, .. } = &self.springs.cells[mover.slot];
+        let moved = plus(mover.centre, mover.shift);
+        centre.move_to(moved, self.turn);
+        let target = self.nearest(minus(self.grid.space.position(copy.target()), berth.origin));
+        if berth.holds(minus(moved, berth.origin), target, mover.volume) {
+            return;
+        }
+        self.springs.glances[mover.slot].leeway.give_up();
+        for tie in ties {
+            if let Partner::Cell(other) = tie.to {
+                self.springs.glances[other].leeway.give_up();
+            }
+        }
     }
 
     /// The change in the energy of one mover's links. It has half of a link to the other.
@@ -137,7 +167,8 @@ impl<'a> View<'a> {
 
     /// After a copy: those that are too long, or all of a cell that is lost.
     #[inline(always)]
-    fn break_ties(self, mover: &Mover, is_lost: bool) {
+    fn break_ties(self, mover: &Mover) {
+        let is_lost = mover.volume == 0.0;
         let centre = plus(mover.centre, mover.shift);
         let breaks = |tie: &&Tie| is_lost || self.distance(minus(centre, self.place_of(tie.to))) > tie.spring.breaks_at;
         let ties = self.springs.ties(mover.slot, self.turn.slab);
@@ -154,19 +185,26 @@ impl<'a> View<'a> {
     /// False only for a cell that can take no link at all.
     #[inline(always)]
     fn may_have_room(self, slot: Slot) -> bool {
-        let cell = &self.springs.cells[slot];
+        let cell = &self.springs.glances[slot];
         cell.has_room | cell.is_amended.load(Relaxed)
+    }
+
+    /// Whether the gainer and a cell beside the target may both have room for a link.
+    #[inline(always)]
+    fn might_link(self, copy: &Attempt) -> bool {
+        let [gainer, loser] = copy.slots();
+        if !self.may_have_room(gainer) {
+            return false;
+        }
+        let mut any_has_room = false;
+        let [_, of_loser] = copy.sort_neighbours(Neighbourhood::Faces, |slot| any_has_room |= self.may_have_room(slot));
+        any_has_room | ((of_loser > 0) & self.may_have_room(loser))
     }
 
     /// The cell that the gainer links to if the copy is made.
     #[inline(always)]
     fn candidate(self, copy: &Attempt) -> Option<Candidate> {
-        let gainer = copy.gainer().filter(|gainer| self.may_have_room(gainer.slot))?;
-        let [_, loser] = copy.slots();
-        let mut any_has_room = false;
-        let [_, of_loser] = copy.sort_neighbours(Neighbourhood::Faces, |slot| any_has_room |= self.may_have_room(slot));
-        any_has_room |= (of_loser > 0) & self.may_have_room(loser);
-        if any_has_room { self.choose_candidate(copy, gainer) } else { None }
+        if self.might_link(copy) { self.choose_candidate(copy, copy.gainer()?) } else { None }
     }
 
     #[inline(never)]

@@ -11,6 +11,8 @@ use super::{Formula, Reader, Variable};
 
 /// A column's number. An operation's column comes after those that it reads.
 type Column = usize;
+/// How many values a cache line holds.
+const LINE: usize = 8;
 
 #[derive(Debug, Default)]
 pub struct Program {
@@ -27,6 +29,9 @@ pub struct Program {
 enum Operation {
     Unary(Unary, Column),
     Binary(Binary, Column, Column),
+    /// A column times a number, or plus one. Leaving the number's own column alone keeps more in the cache.
+    Scale(Column, f64),
+    Shift(Column, f64),
     /// Arguments that it does not take repeat the first.
     Call(&'static Function, [Column; 3]),
 }
@@ -50,7 +55,11 @@ impl Program {
 
     /// Room to evaluate up to `capacity` rows at a time.
     pub fn frame(&self, capacity: usize) -> Frame<'_> {
-        let mut frame = Frame { program: self, capacity, rows: capacity, values: vec![0.0; self.columns * capacity] };
+        // Columns begin at the start of a cache line, and not all at the same place in a page.
+        let stride = if capacity < LINE { capacity } else { capacity.next_multiple_of(2 * LINE) + LINE };
+        let values = vec![0.0; self.columns * stride + LINE];
+        let first = values.as_ptr().align_offset(LINE * size_of::<f64>()) % LINE;
+        let mut frame = Frame { program: self, first, stride, rows: capacity, values };
         for &(column, number) in &self.numbers {
             frame.column_mut(column).fill(number);
         }
@@ -61,7 +70,9 @@ impl Program {
 /// The columns of a [`Program`], for some rows.
 pub struct Frame<'a> {
     program: &'a Program,
-    capacity: usize,
+    /// Where in `values` the first column begins, and how far apart they are.
+    first: usize,
+    stride: usize,
     rows: usize,
     values: Vec<f64>,
 }
@@ -69,7 +80,7 @@ pub struct Frame<'a> {
 impl Frame<'_> {
     /// Begins with other rows: reads the variables that do not vary, and computes all that follows from them alone.
     pub fn hold(&mut self, rows: usize, read: Reader) {
-        assert!(rows <= self.capacity, "a frame takes no more rows than it was made for");
+        assert!(rows <= self.stride, "a frame takes no more rows than it was made for");
         self.rows = rows;
         for (column, variable) in &self.program.held_variables {
             read(variable, self.column_mut(*column));
@@ -89,17 +100,17 @@ impl Frame<'_> {
 
     /// The values of a formula, by its place in their list.
     pub fn output(&self, index: usize) -> &[f64] {
-        &self.values[self.program.outputs[index] * self.capacity..][..self.rows]
+        &self.values[self.first + self.program.outputs[index] * self.stride..][..self.rows]
     }
 
     fn column_mut(&mut self, column: Column) -> &mut [f64] {
-        &mut self.values[column * self.capacity..][..self.rows]
+        &mut self.values[self.first + column * self.stride..][..self.rows]
     }
 
     fn compute(&mut self, operations: &[(Column, Operation)]) {
         for &(column, operation) in operations {
-            let (earlier, rest) = self.values.split_at_mut(column * self.capacity);
-            operation.apply(&mut rest[..self.rows], |column| &earlier[column * self.capacity..][..self.rows]);
+            let (earlier, rest) = self.values[self.first..].split_at_mut(column * self.stride);
+            operation.apply(&mut rest[..self.rows], |column| &earlier[column * self.stride..][..self.rows]);
         }
     }
 }
@@ -110,6 +121,8 @@ impl Operation {
         match self {
             Operation::Unary(Unary::Negate, a) => map(results, column(a), |a| -a),
             Operation::Unary(operator, a) => map(results, column(a), |a| operator.apply(a)),
+            Operation::Scale(a, factor) => map(results, column(a), move |a| a * factor),
+            Operation::Shift(a, term) => map(results, column(a), move |a| a + term),
             Operation::Binary(Binary::Add, a, b) => zip(results, column(a), column(b), |a, b| a + b),
             Operation::Binary(Binary::Subtract, a, b) => zip(results, column(a), column(b), |a, b| a - b),
             Operation::Binary(Binary::Multiply, a, b) => zip(results, column(a), column(b), |a, b| a * b),
@@ -132,13 +145,15 @@ impl Operation {
             Operation::Unary(Unary::Negate, _) => "negate",
             Operation::Unary(operator, _) => operator.name(),
             Operation::Binary(operator, ..) => operator.name(),
+            Operation::Scale(..) => "scale",
+            Operation::Shift(..) => "shift",
             Operation::Call(function, _) => function.name,
         }
     }
 
     fn operands(self) -> [Column; 3] {
         match self {
-            Operation::Unary(_, a) => [a; 3],
+            Operation::Unary(_, a) | Operation::Scale(a, _) | Operation::Shift(a, _) => [a; 3],
             Operation::Binary(_, a, b) => [a, b, a],
             Operation::Call(_, arguments) => arguments,
         }
@@ -231,6 +246,19 @@ impl Compiler<'_> {
         })
     }
 
+    /// One that gives the same bits.
+    fn quickest(&self, operation: Operation) -> Operation {
+        let Operation::Binary(operator, a, b) = operation else { return operation };
+        match (operator, self.contents[a], self.contents[b]) {
+            (Binary::Multiply, Contents::Number(factor), _) => Operation::Scale(b, factor),
+            (Binary::Multiply, _, Contents::Number(factor)) => Operation::Scale(a, factor),
+            (Binary::Add, Contents::Number(term), _) => Operation::Shift(b, term),
+            (Binary::Add, _, Contents::Number(term)) => Operation::Shift(a, term),
+            (Binary::Subtract, _, Contents::Number(term)) => Operation::Shift(a, -term),
+            _ => operation,
+        }
+    }
+
     fn operation(&mut self, operation: Operation) -> Column {
         let key = Key::Operation(operation.name(), operation.operands());
         if let Some(&column) = self.known.get(&key) {
@@ -247,6 +275,7 @@ impl Compiler<'_> {
         }
         let varies = operands.contains(&Contents::Varying);
         let column = self.new_column(if varies { Contents::Varying } else { Contents::Held });
+        let operation = self.quickest(operation);
         let list = if varies { &mut self.program.varying } else { &mut self.program.held };
         list.push((column, operation));
         self.known.insert(key, column);
