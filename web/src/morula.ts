@@ -1,0 +1,7 @@
+/** Morula for JavaScript. Call `await init()` once, before anything else. */
+
+export { InputError, RunError } from "./engine/errors";
+export { init } from "./engine/load";
+export { example, examples, importModel } from "./engine/scenes";
+export { Simulation } from "./engine/simulation";
+export type * from "./engine/types";
