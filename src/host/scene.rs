@@ -4,6 +4,8 @@ use std::path::Path;
 
 use morula_scene::Document;
 use morula_scene::model::group::Group;
+use morula_scene::report::Finding;
+use morula_scene::vocabulary::Vocabulary;
 
 use crate::cells::parameters::{Declaration, Parameters};
 use crate::error::Result;
@@ -121,6 +123,18 @@ impl Scene {
         let mut scene = self.0.clone();
         scene.model()?;
         Ok(scene.warnings())
+    }
+
+    /// Its mistakes or else its warnings, with their places, for an editor.
+    #[doc(hidden)]
+    pub fn findings(&self) -> Vec<Finding> {
+        self.0.findings()
+    }
+
+    /// All that it could say, for an editor.
+    #[doc(hidden)]
+    pub fn vocabulary(&self) -> Vocabulary {
+        Vocabulary::new(self.0.behaviours())
     }
 
     /// The scene and its input files as one block of bytes, to send to another machine.

@@ -13,6 +13,7 @@ pub mod report;
 mod setting;
 mod source;
 pub mod syntax;
+pub mod vocabulary;
 
 pub use self::check::{check_flow, check_reaction};
 pub use self::document::{Document, Mistake, Packed};

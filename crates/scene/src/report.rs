@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use annotate_snippets::{Annotation, AnnotationKind, Level, Renderer, Snippet};
+use serde::Serialize;
 
 /// No more mistakes than this are shown at once.
 pub const MOST_SHOWN: usize = 20;
@@ -17,10 +18,38 @@ pub fn printable(text: &str) -> String {
     text.replace(|c: char| c.is_control() && c != '\t' && c != '\n', "\u{fffd}")
 }
 
-#[derive(Clone, Copy)]
-pub(crate) enum Severity {
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
     Error,
     Warning,
+}
+
+/// A mistake or a warning, with its place.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Finding {
+    pub severity: Severity,
+    pub message: String,
+    /// The bytes to blame in the scene's own text, whose lines end in `\n`. None if it is in a setting or another file.
+    pub span: Option<Range<usize>>,
+    /// Ready to show.
+    pub report: String,
+}
+
+impl Finding {
+    /// A mistake that has no place in the scene's text.
+    pub(crate) fn elsewhere(report: String) -> Finding {
+        Finding { severity: Severity::Error, message: cause(&report).into(), span: None, report }
+    }
+}
+
+/// The first message of a report, without its place.
+pub(crate) fn cause(report: &str) -> &str {
+    report.lines().next().unwrap_or("").trim_start_matches("error: ")
+}
+
+pub(crate) fn shortened(message: &str) -> String {
+    printable(&message[..message.floor_char_boundary(MESSAGE_BYTES)])
 }
 
 fn render<'a>(severity: Severity, message: &'a str, snippet: Snippet<'a, Annotation<'a>>) -> String {
@@ -28,8 +57,7 @@ fn render<'a>(severity: Severity, message: &'a str, snippet: Snippet<'a, Annotat
         Severity::Error => Level::ERROR,
         Severity::Warning => Level::WARNING,
     };
-    let message = printable(&message[..message.floor_char_boundary(MESSAGE_BYTES)]);
-    Renderer::plain().render(&[level.primary_title(message).element(snippet)])
+    Renderer::plain().render(&[level.primary_title(shortened(message)).element(snippet)])
 }
 
 pub fn at(file: &str, text: &str, span: Range<usize>, message: &str) -> String {

@@ -8,7 +8,7 @@ use crate::check::{self, Problem, Running};
 use crate::model::changes::Changes;
 use crate::model::placement::Placement;
 use crate::model::{Action, Model};
-use crate::report::Severity;
+use crate::report::{self, Finding, Severity};
 use crate::setting::Setting;
 use crate::source::Source;
 use crate::syntax::{self, SceneReader};
@@ -66,7 +66,7 @@ impl Document {
     }
 
     /// Tries the timeline's `Set` actions in the order of their first turns.
-    pub(super) fn rehearse_timeline(&self, model: &Model) -> Result<()> {
+    pub(super) fn rehearse_timeline(&self, model: &Model) -> Result<(), Finding> {
         let mut entries: Vec<_> = model.timeline.iter().enumerate().collect();
         entries.sort_by_key(|(_, entry)| entry.at);
         let mut rehearsal = None;
@@ -76,11 +76,10 @@ impl Document {
                 let (scene, model) = rehearsal.get_or_insert_with(|| (self.clone(), Arc::new(model.clone())));
                 if let Err(mistake) = scene.change(model, std::slice::from_ref(setting)) {
                     let action = format!("timeline.{place}.actions.{index}");
-                    let cause = mistake.0.lines().next().unwrap_or("").trim_start_matches("error: ");
+                    let cause = report::cause(&mistake.0);
                     let whole = || Problem { path: action.clone(), message: cause.into(), within: None };
                     let problem = scene.mistake_in_formula(model, setting, &action).unwrap_or_else(whole);
-                    let outline = self.source.outline().map_err(Mistake)?;
-                    return Err(Mistake(self.source.report_problem(Severity::Error, outline, &problem).1));
+                    return Err(self.source.report_problem(Severity::Error, self.source.outline()?, &problem).1);
                 }
             }
         }

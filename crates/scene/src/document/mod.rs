@@ -1,6 +1,7 @@
 //! A scene as text: overrides, checks and error reports.
 
 mod change;
+mod findings;
 #[cfg(test)]
 mod tests;
 
@@ -17,7 +18,7 @@ use crate::files::{self, Files};
 use crate::model::Model;
 use crate::model::group::{Added, Behaviours};
 use crate::read;
-use crate::report::{self, Severity};
+use crate::report::{self, Finding, Severity};
 use crate::setting::{Setting, Wording};
 use crate::source::Source;
 use crate::syntax::{self, quoted};
@@ -26,7 +27,13 @@ use crate::syntax::{self, quoted};
 #[derive(Debug)]
 pub struct Mistake(pub String);
 
-type Result<T> = std::result::Result<T, Mistake>;
+impl From<Vec<Finding>> for Mistake {
+    fn from(findings: Vec<Finding>) -> Mistake {
+        Mistake(report::join(findings.into_iter().map(|finding| finding.report).collect()))
+    }
+}
+
+type Result<T, E = Mistake> = std::result::Result<T, E>;
 
 /// RON text, with the input files that it names.
 #[derive(Clone, Debug)]
@@ -127,22 +134,6 @@ impl Document {
         Ok(check::summary(&scene.compile()?, &scene.remarks))
     }
 
-    /// What the latest check found valid, but almost surely not meant. Each is ready to show.
-    pub fn warnings(&self) -> Vec<String> {
-        let idle = self.source.idle_constants().into_iter().map(|name| Problem {
-            path: format!("constants.{name}"),
-            message: format!("this adds a new constant, `{name}`, which nothing in the scene uses"),
-            within: None,
-        });
-        let warnings: Vec<Problem> = idle.chain(self.remarks.warnings.iter().cloned()).collect();
-        let Some(Ok(outline)) = warnings.first().map(|_| self.source.outline()) else { return Vec::new() };
-        let show = |warning| self.source.report_problem(Severity::Warning, outline, warning).1;
-        let mut shown: Vec<String> = warnings.iter().take(report::MOST_SHOWN).map(show).collect();
-        shown.dedup();
-        shown.extend((warnings.len() > report::MOST_SHOWN).then(|| "warning: there are more after these".into()));
-        shown
-    }
-
     /// The scene and its input files as one block of bytes, to send to another machine.
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
         let mut scene = self.clone();
@@ -168,6 +159,11 @@ impl Document {
         Document::of(Source::new(name, text, Behaviours::default()), Files::holding(files))
     }
 
+    /// The input files that it holds, by the names that the text gives them.
+    pub fn files(&self) -> impl Iterator<Item = (&str, &Arc<[u8]>)> {
+        self.files.loaded()
+    }
+
     /// Another text over the same files.
     pub fn with_text(&self, text: &str) -> Document {
         let source = Source::new(&self.source.name, text, self.source.behaviours.clone());
@@ -187,7 +183,7 @@ impl Document {
             model.seed = rand::random::<u64>() >> 16;
             self.set("seed", model.seed)?;
         }
-        self.rehearse_timeline(&model)?;
+        self.rehearse_timeline(&model).map_err(|finding| Mistake(finding.report))?;
         Ok(model)
     }
 
@@ -202,12 +198,13 @@ impl Document {
 
     /// Checks all but the timeline's `Set` actions.
     pub fn model(&mut self) -> Result<Model> {
-        self.check_whole(None)
+        Ok(self.check_whole(None)?)
     }
 
-    fn check_whole(&mut self, running: Option<&Model>) -> Result<Model> {
+    fn check_whole(&mut self, running: Option<&Model>) -> Result<Model, Vec<Finding>> {
         if self.text().len() as u64 > limits::SCENE_BYTES {
-            return Err(Mistake(format!("the scene is past the limit of {} MiB", limits::SCENE_BYTES >> 20)));
+            let message = format!("the scene is past the limit of {} MiB", limits::SCENE_BYTES >> 20);
+            return Err(vec![Finding::elsewhere(message)]);
         }
         let behaviours = &self.source.behaviours;
         let running = running.map(|model| Running { model, keeps_timeline: false });
@@ -224,8 +221,10 @@ impl Document {
             return Mistake(format!("error: {message}"));
         }
         match self.source.outline() {
-            Ok(outline) => Mistake(self.source.report(&(outline.nearest(path).span(self.text()), message.into()))),
-            Err(report) => Mistake(report),
+            Ok(outline) => {
+                Mistake(self.source.report(&(outline.nearest(path).span(self.text()), message.into())).report)
+            }
+            Err(finding) => Mistake(finding.report),
         }
     }
 
@@ -251,9 +250,9 @@ fn read_and_check<W, T>(
     root: &str,
     reader: impl for<'de> DeserializeSeed<'de, Value = W> + Copy,
     check: impl FnOnce(W) -> std::result::Result<T, Problems>,
-) -> Result<T> {
+) -> Result<T, Vec<Finding>> {
     let text = source.text();
-    let outline = source.outline().map_err(Mistake)?;
+    let outline = source.outline().map_err(|finding| vec![finding])?;
     let mut flaws = Vec::new();
     let problems = match read::read(text, outline, reader, &mut flaws).map(check) {
         Some(Ok(checked)) if flaws.is_empty() => return Ok(checked),
@@ -268,5 +267,5 @@ fn read_and_check<W, T>(
     }
     reports.sort_by_key(|report| report.0);
     let shown = reports.into_iter().map(|report| report.1);
-    Err(Mistake(report::join(shown.chain(problems.in_files).collect())))
+    Err(shown.chain(problems.in_files.into_iter().map(Finding::elsewhere)).collect())
 }

@@ -3,7 +3,7 @@
 //! A kind's syntax, its checks, the paths of `--set`, columns, components, checkpoints and the manual's table all follow
 //! from these declarations. Those of the first release stand in [`released_behaviours`](crate::released_behaviours).
 
-use super::parameter::Range;
+use super::parameter::{Digits, Range};
 
 /// A field of a kind that holds parameters, such as `volume: (target: 100, strength: 20)`.
 #[derive(Clone, Copy, Debug)]
@@ -131,6 +131,10 @@ impl Member {
     /// What it means, in one line.
     pub const fn help(&self) -> &'static str {
         self.help.trim_ascii()
+    }
+
+    pub(crate) fn spelt_default(&self) -> String {
+        if self.default == f64::INFINITY { "infinite".into() } else { Digits(self.default).to_string() }
     }
 }
 

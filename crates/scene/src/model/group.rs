@@ -8,7 +8,7 @@ use std::sync::Arc;
 use morula_base::limits;
 
 use super::behaviour::{Behaviour, Dimension, Keys, Member};
-use super::parameter::{Digits, Parameter, Range};
+use super::parameter::Parameter;
 use crate::syntax;
 
 macro_rules! groups {
@@ -167,18 +167,8 @@ impl Behaviours {
         let mut table = String::from("| Path | Default | Range | Dimension | Meaning |\n|---|---|---|---|---|\n");
         for behaviour in self.all().map(Group::behaviour) {
             for member in behaviour.members() {
-                let default = if member.default == f64::INFINITY {
-                    "infinite".into()
-                } else {
-                    Digits(member.default).to_string()
-                };
-                let range = match member.range {
-                    Range(f64::NEG_INFINITY, f64::INFINITY) => "any".into(),
-                    Range(low, f64::INFINITY) => format!("{} or more", Digits(low)),
-                    Range(f64::NEG_INFINITY, high) => format!("{} or less", Digits(high)),
-                    Range(low, high) if low <= -1e6 => format!("{low:e} to {high:e}"),
-                    Range(low, high) => format!("{} to {}", Digits(low), Digits(high)),
-                };
+                let default = member.spelt_default();
+                let range = member.range;
                 let path = format!("{}.{}", behaviour.name(), member.name());
                 let path = path.trim_end_matches('.');
                 table += &format!("| `{path}` | {default} | {range} | {} | {} |\n", member.dimension, member.help());

@@ -62,6 +62,18 @@ impl Range {
     }
 }
 
+impl std::fmt::Display for Range {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match *self {
+            Range::ANY => f.write_str("any"),
+            Range(low, f64::INFINITY) => write!(f, "{} or more", Digits(low)),
+            Range(f64::NEG_INFINITY, high) => write!(f, "{} or less", Digits(high)),
+            Range(low, high) if low <= -1e6 => write!(f, "{low:e} to {high:e}"),
+            Range(low, high) => write!(f, "{} to {}", Digits(low), Digits(high)),
+        }
+    }
+}
+
 /// A number with all its digits, and an exponent where that is shorter.
 pub struct Digits(pub f64);
 
@@ -92,6 +104,10 @@ impl Parameter {
     /// The value if none is written. Infinity stands for "no limit" and "at once".
     pub fn default(self) -> f64 {
         self.member().default
+    }
+
+    pub fn help(self) -> &'static str {
+        self.member().help()
     }
 
     pub fn range(self) -> Range {

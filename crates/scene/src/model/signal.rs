@@ -104,6 +104,45 @@ impl Signal {
         }
     }
 
+    pub(crate) fn help(self) -> &'static str {
+        use Signal::*;
+        match self {
+            Time => "The number of the step.",
+            Cells(None) => "How many cells are alive.",
+            Cells(Some(_)) => "How many cells of this kind are alive.",
+            InFixed(..) => "The concentration in this fixed compartment.",
+            Variable(_) => "The present value of one of the scene's `variables`.",
+            FieldTotal(_) => "The field's sum over the lattice.",
+            Age => "The steps since the cell was placed or last divided.",
+            Generation => "How many divisions lie behind the cell.",
+            Volume => "The number of the cell's sites.",
+            Perimeter => "The number of pairs of an own site and another owner's.",
+            FreeSurface => "The share of the perimeter that faces the medium.",
+            Neighbours(None) => "How many cells share some of its perimeter.",
+            Neighbours(Some(_)) => "How many cells of this kind share some of its perimeter.",
+            Centre(_) => "The centroid along this axis, wrapped into the lattice.",
+            Length => "The cell's length along its long axis.",
+            Width => "The cell's width along its short axis.",
+            Axis(_) => "This component of the direction of the long axis.",
+            Pieces => "How many separate pieces the cell is in.",
+            Field(_) => "The field's mean over the cell's sites.",
+            InCell(_) => "The concentration in the cell, outside its organelles.",
+            InOrganelle(..) => "The concentration in this organelle of the cell.",
+            Base(parameter) | Effective(parameter) => parameter.help(),
+            Is(_) => "1 for a cell of this kind, and else 0.",
+            Id => "The cell's id.",
+            Clone => "The id of the cell's placed ancestor.",
+            Cluster => "The id of the cell that leads its cluster.",
+            Velocity(_) => "The centroid's move along this axis in the last step.",
+            Speed => "How far the centroid moved in the last step.",
+            Pressure => "`2 * volume.strength * (volume.target - volume)`.",
+            Links => "How many links the cell has.",
+            Tension => "The sum of the tensions of the cell's links.",
+            Gradient(..) => "The field's mean slope along this axis, over the cell's sites.",
+            Contact(_) => "The share of the perimeter that faces this kind.",
+        }
+    }
+
     /// A parameter is found as its base value.
     pub fn find_reserved(name: &str, names: &Names) -> Option<Signal> {
         let Some((first, rest)) = name.split_once('.') else {

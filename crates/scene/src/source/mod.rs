@@ -16,7 +16,7 @@ use crate::check::Problem;
 use crate::model::group::Behaviours;
 use crate::model::names::unknown;
 use crate::outline::{Flaw, Node};
-use crate::report::{self, Severity};
+use crate::report::{self, Finding, Severity};
 use crate::setting::Setting;
 use crate::syntax::{holds_map, quoted};
 
@@ -83,13 +83,13 @@ impl Source {
     }
 
     /// The outline of [`Source::text`].
-    pub fn outline(&self) -> Result<&Node, String> {
+    pub fn outline(&self) -> Result<&Node, Finding> {
         self.edited().outline().map_err(|flaw| self.report(flaw))
     }
 
     /// The scene's value, to look into without writing out its text.
     pub fn root(&self) -> Result<View<'_>, String> {
-        let root = self.file.outline().map_err(|flaw| self.report(flaw))?;
+        let root = self.file.outline().map_err(|flaw| self.report(flaw).report)?;
         Ok(View::new(&self.file.text, root, &self.edits))
     }
 
@@ -119,12 +119,12 @@ impl Source {
     }
 
     /// Shows a flaw of [`Source::text`] in the file, or in the setting that brought it.
-    pub fn report(&self, (span, message): &Flaw) -> String {
+    pub fn report(&self, (span, message): &Flaw) -> Finding {
         self.show(Severity::Error, span.clone(), None, message)
     }
 
     /// Shows a problem at its path in `outline`, which is that of [`Source::text`], and says where that is.
-    pub fn report_problem(&self, severity: Severity, outline: &Node, problem: &Problem) -> (usize, String) {
+    pub fn report_problem(&self, severity: Severity, outline: &Node, problem: &Problem) -> (usize, Finding) {
         let text = self.text();
         let node = outline.nearest(&problem.path);
         let within = problem.within.clone().and_then(|bytes| node.within_string(text, bytes));
@@ -134,7 +134,7 @@ impl Source {
     }
 
     /// `string` is the one that holds the span, if one does.
-    fn show(&self, severity: Severity, span: Range<usize>, string: Option<Range<usize>>, message: &str) -> String {
+    fn show(&self, severity: Severity, span: Range<usize>, string: Option<Range<usize>>, message: &str) -> Finding {
         let mut origins = [span.start, span.end.saturating_sub(1).max(span.start)].map(|at| (at, None));
         let mut start = 0;
         self.write(&mut |stretch, origin| {
@@ -146,15 +146,17 @@ impl Source {
             }
             start += stretch.len();
         });
+        let finding = |span, report| Finding { severity, message: report::shortened(message), span, report };
         match origins.map(|found| found.1.expect("the first stretch starts at 0")) {
             [_, Origin::Setting(setting)] | [Origin::Setting(setting), _] => {
                 let blamed =
                     string.map(|all| (&self.text()[all.clone()], span.start - all.start..span.end - all.start));
-                setting.show(severity, blamed, message)
+                finding(None, setting.show(severity, blamed, message))
             }
             [Origin::File(first), Origin::File(last)] => {
                 let end = last + usize::from(!span.is_empty());
-                report::in_text(severity, Some(&self.name), &self.file.text, first..end, message)
+                let report = report::in_text(severity, Some(&self.name), &self.file.text, first..end, message);
+                finding(Some(first..end), report)
             }
         }
     }
@@ -341,7 +343,8 @@ mod tests {
     #[test]
     fn a_flaw_is_shown_where_it_was_written() {
         let source = source_after("(\n  a: 0,\n  b: 1,\n)", &[("a", "[\n1,\n2]"), ("c.d", "7"), ("c.e", "8")]).unwrap();
-        let report = |path| source.report(&(source.outline().unwrap().nearest(path).span(source.text()), "bad".into()));
+        let report =
+            |path| source.report(&(source.outline().unwrap().nearest(path).span(source.text()), "bad".into())).report;
         for (path, shown) in [("b", "s.ron:3:3"), ("a.1", "a=["), ("c.d", "c.d=7"), ("c.e", "c.e=8")] {
             assert!(report(path).contains(shown), "{}", report(path));
         }

@@ -10,6 +10,9 @@ pub struct Function {
     pub slopes: &'static [&'static str],
     /// Whether its last argument is a chance, which is not written.
     pub draws: bool,
+    /// What its help calls those that are written. Both are empty for a function that no scene can name.
+    pub arguments: &'static str,
+    pub help: &'static str,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -20,29 +23,32 @@ pub enum Apply {
 }
 
 pub const fn pure(name: &'static str, apply: Apply, slopes: &'static [&'static str]) -> Function {
-    Function { name, apply, slopes, draws: false }
+    Function { name, apply, slopes, draws: false, arguments: "", help: "" }
 }
 
 const fn random(name: &'static str, apply: Apply) -> Function {
-    Function { name, apply, slopes: &[], draws: true }
+    Function { draws: true, ..pure(name, apply, &[]) }
 }
 
 static FUNCTIONS: &[Function] = &[
-    pure("abs", Apply::One(f64::abs), &["sign(a)"]),
-    pure("sqrt", Apply::One(f64::sqrt), &["0.5 / sqrt(a)"]),
-    pure("exp", Apply::One(libm::exp), &["exp(a)"]),
-    pure("ln", Apply::One(libm::log), &["1 / a"]),
-    pure("log10", Apply::One(libm::log10), &["1 / (a * ln(10))"]),
-    pure("floor", Apply::One(f64::floor), &[]),
-    pure("round", Apply::One(f64::round), &[]),
-    pure("sign", Apply::One(sign), &[]),
-    pure("sin", Apply::One(libm::sin), &["cos(a)"]),
-    pure("cos", Apply::One(libm::cos), &["-sin(a)"]),
-    pure("tan", Apply::One(libm::tan), &["1 + tan(a)^2"]),
-    pure("tanh", Apply::One(libm::tanh), &["1 - tanh(a)^2"]),
-    pure("atan2", Apply::Two(libm::atan2), &["b / (a^2 + b^2)", "-a / (a^2 + b^2)"]),
-    pure("mod", Apply::Two(modulo), &["1", "-floor(a / b)"]),
-    pure("clamp", Apply::Three(clamp), &["a >= b and a <= c", "a < b", "a > c"]),
+    pure("abs", Apply::One(f64::abs), &["sign(a)"]).told("x", "The size of x, without its sign."),
+    pure("sqrt", Apply::One(f64::sqrt), &["0.5 / sqrt(a)"]).told("x", "The square root."),
+    pure("exp", Apply::One(libm::exp), &["exp(a)"]).told("x", "e to the power of x."),
+    pure("ln", Apply::One(libm::log), &["1 / a"]).told("x", "The natural logarithm."),
+    pure("log10", Apply::One(libm::log10), &["1 / (a * ln(10))"]).told("x", "The logarithm to base 10."),
+    pure("floor", Apply::One(f64::floor), &[]).told("x", "The nearest whole number that is not above x."),
+    pure("round", Apply::One(f64::round), &[]).told("x", "The nearest whole number."),
+    pure("sign", Apply::One(sign), &[]).told("x", "-1, 0 or 1."),
+    pure("sin", Apply::One(libm::sin), &["cos(a)"]).told("x", "The sine of x radians."),
+    pure("cos", Apply::One(libm::cos), &["-sin(a)"]).told("x", "The cosine of x radians."),
+    pure("tan", Apply::One(libm::tan), &["1 + tan(a)^2"]).told("x", "The tangent of x radians."),
+    pure("tanh", Apply::One(libm::tanh), &["1 - tanh(a)^2"]).told("x", "The hyperbolic tangent."),
+    pure("atan2", Apply::Two(libm::atan2), &["b / (a^2 + b^2)", "-a / (a^2 + b^2)"])
+        .told("y, x", "The angle of the point (x, y), in radians."),
+    pure("mod", Apply::Two(modulo), &["1", "-floor(a / b)"])
+        .told("a, b", "The remainder of a / b, with the sign of b."),
+    pure("clamp", Apply::Three(clamp), &["a >= b and a <= c", "a < b", "a > c"])
+        .told("x, low, high", "x, held between two bounds."),
     pure(
         "hill",
         Apply::Three(hill),
@@ -51,15 +57,20 @@ static FUNCTIONS: &[Function] = &[
             "-c / b * hill(a, b, c) * (1 - hill(a, b, c))",
             "if(a > 0, ln(a / b), 0) * hill(a, b, c) * (1 - hill(a, b, c))",
         ],
-    ),
+    )
+    .told("x, half_max, power", "An S-shaped curve from 0 to 1: `x^power / (half_max^power + x^power)`."),
     // Its derivative is taken branch by branch.
-    pure("if", Apply::Three(choose), &[]),
-    random("uniform", Apply::Three(draws::uniform)),
-    random("normal", Apply::Three(draws::normal)),
-    random("poisson", Apply::Two(draws::poisson)),
+    pure("if", Apply::Three(choose), &[]).told("condition, a, b", "a if the condition holds, and else b."),
+    random("uniform", Apply::Three(draws::uniform)).told("a, b", "A new draw in each step, evenly between a and b."),
+    random("normal", Apply::Three(draws::normal)).told("mu, sigma", "A new draw in each step, from a bell curve."),
+    random("poisson", Apply::Two(draws::poisson)).told("mean", "A new count of random events in each step."),
 ];
 
 impl Function {
+    const fn told(self, arguments: &'static str, help: &'static str) -> Function {
+        Function { arguments, help, ..self }
+    }
+
     pub fn find(name: &str) -> Option<&'static Function> {
         FUNCTIONS.iter().find(|function| function.name == name)
     }

@@ -89,13 +89,7 @@ impl Measure {
     }
 
     pub(super) fn of_variable(variable: &Variable, axes: usize) -> Measure {
-        let dimension = match variable {
-            Variable::Signal(signal) | Variable::OfOther(signal) => signal.dimension(),
-            Variable::Position(_) => Dimension::LENGTH,
-            Variable::Half | Variable::IsMedium | Variable::Touches(_) => Dimension::NONE,
-            _ => Dimension::ANY,
-        };
-        Measure::of_place(dimension, axes)
+        Measure::of_place(variable.dimension(), axes)
     }
 
     /// 1 for an area, which counts sites unless its use says otherwise.

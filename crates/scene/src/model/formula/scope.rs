@@ -1,5 +1,6 @@
 //! What a formula is about, and so what its names mean.
 
+use indexmap::IndexMap;
 use morula_base::space::AXIS_NAMES;
 
 use super::Variable;
@@ -9,7 +10,8 @@ use crate::model::parameter::{Group, Parameter, custom_key};
 use crate::model::signal::Signal;
 use crate::model::units::Unit;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Scope {
     /// What is known before a run: constants and units.
     Constants,
@@ -182,6 +184,15 @@ impl<'a> Context<'a> {
                  constants, and `total`, `mean`, `lowest` or `highest` of a cell's formula"
             ),
         }
+    }
+
+    /// All that can be read here, by name.
+    pub(crate) fn variables(&self) -> IndexMap<String, Variable> {
+        let read = |name: String| match self.find(&name)? {
+            Meaning::Node(Node::Read { variable, .. }) => Some((name, variable)),
+            _ => None,
+        };
+        self.all_names().into_iter().filter_map(read).collect()
     }
 
     fn all_names(&self) -> Vec<String> {

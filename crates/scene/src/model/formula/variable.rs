@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::Formula;
+use crate::model::behaviour::Dimension;
 use crate::model::signal::Signal;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -36,6 +37,28 @@ impl Variable {
             Variable::Signal(signal) => !signal.needs_a_cell(),
             Variable::Gathered(gathering) => gathering.how.is_over_all_cells(),
             _ => false,
+        }
+    }
+
+    pub(crate) fn dimension(&self) -> Dimension {
+        match self {
+            Variable::Signal(signal) | Variable::OfOther(signal) => signal.dimension(),
+            Variable::Position(_) => Dimension::LENGTH,
+            Variable::Half | Variable::IsMedium | Variable::Touches(_) => Dimension::NONE,
+            _ => Dimension::ANY,
+        }
+    }
+
+    /// Empty for those that have no name.
+    pub(crate) fn help(&self) -> &'static str {
+        match self {
+            Variable::Signal(signal) | Variable::OfOther(signal) => signal.help(),
+            Variable::Half => "In `at_division`, 0 in the half that keeps the mother's id and 1 in the other.",
+            Variable::Position(_) => "The site's coordinate along this axis.",
+            Variable::Field(_) => "The field's value at the site.",
+            Variable::IsMedium => "1 at a site of the medium, and else 0.",
+            Variable::Touches(_) => "1 if a site that shares a face with this one has another owner, of this kind.",
+            Variable::Gathered(_) | Variable::Chance(_) | Variable::Earlier(_) => "",
         }
     }
 }
@@ -77,6 +100,19 @@ impl Gather {
             Gather::Mean => "mean",
             Gather::Lowest => "lowest",
             Gather::Highest => "highest",
+        }
+    }
+
+    pub(crate) fn help(self) -> &'static str {
+        match self {
+            Gather::NeighbourSum => "The sum of f over the cells that this one touches.",
+            Gather::NeighbourMean => "The mean of f over the cells that this one touches; 0 with none.",
+            Gather::ContactSum => "The sum of f over the touching cells, weighted by the perimeter that they share.",
+            Gather::ContactMean => "The mean of f over the touching cells, weighted by the perimeter that they share.",
+            Gather::Total => "The sum of f over all living cells, or those for which the condition holds.",
+            Gather::Mean => "The mean of f over all living cells, or those for which the condition holds.",
+            Gather::Lowest => "The lowest f of all living cells, or of those for which the condition holds.",
+            Gather::Highest => "The highest f of all living cells, or of those for which the condition holds.",
         }
     }
 
