@@ -19,6 +19,8 @@
 //! # Ok::<(), morula::Error>(())
 //! ```
 #![warn(missing_docs)]
+// Only the command line resumes a run's folder.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 // Lets the unit tests use an example as it stands.
 #[cfg(test)]
@@ -37,6 +39,8 @@ mod links;
 mod pixels;
 mod potts;
 mod record;
+#[cfg(feature = "cli")]
+mod report;
 mod schedule;
 mod timeline;
 #[cfg(feature = "viewer")]
@@ -48,6 +52,7 @@ pub mod sweep {
     pub use crate::host::scan::{Scan as Sweep, *};
 }
 
+pub use morula_picture::surface::{Cut, Surface};
 pub use morula_potts::lattice::grid::Neighbourhood;
 pub use morula_scene::model::behaviour::{Behaviour, Dimension, Member};
 pub use {bevy_app, bevy_ecs};
@@ -65,6 +70,8 @@ pub use self::compartments::tree::CompartmentTree;
 pub use self::compartments::{Amounts, Compartment, Contains, Fixed, Flow, Inside, Organelle};
 pub use self::error::Error;
 pub use self::fields::Fields;
+#[doc(hidden)]
+pub use self::host::browser;
 pub use self::host::commands::TissueCommands;
 pub use self::host::examples::{example, examples};
 pub use self::host::plugin::{MorulaPlugin, Pace, Playback, Stepping};
@@ -83,6 +90,8 @@ pub use self::potts::terms::persistence::Heading;
 pub use self::potts::terms::shape::{Length, Width};
 pub use self::record::picture::Picture;
 pub use self::record::tables::{Datum, Table};
+#[cfg(feature = "cli")]
+pub use self::report::report;
 pub use self::schedule::{Clock, Stage, Step};
 
 /// What most programs need, with the common parts of `bevy_ecs`.

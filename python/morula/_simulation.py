@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -17,6 +18,15 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _OPTIONAL_IDS = {"parent", "other", "cell", "cell_b"}
+
+
+@dataclass(frozen=True, eq=False)
+class Surface:
+    """A mesh. A row of `positions` or `normals` is a vertex's x, y and z; one of `triangles` is three vertices."""
+
+    positions: NDArray[np.float32]
+    triangles: NDArray[np.uint32]
+    normals: NDArray[np.float32]
 
 
 class Simulation:
@@ -139,6 +149,11 @@ class Simulation:
     def tree(self) -> str:
         """The compartment tree, drawn as text."""
         return self._native.tree()
+
+    def surface(self, cell: int) -> Surface:
+        """A cell's smooth shape: closed in 3D, flat in 2D, and in one piece across periodic edges."""
+        positions, triangles, normals = self._native.surface(cell)
+        return Surface(positions.reshape(-1, 3), triangles.reshape(-1, 3), normals.reshape(-1, 3))
 
     def png(self, colour_by: str | None = None) -> bytes:
         """A picture, coloured by `kind`, `cell`, `activity`, a parameter or a signal."""

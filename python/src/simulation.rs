@@ -17,6 +17,8 @@ type Row = Vec<Py<PyAny>>;
 /// A cell, the other cell or else the anchor, and `strength`, `length` and `breaks_at`.
 type LinkRow = (u32, Option<u32>, Option<[f64; 3]>, [Option<f64>; 3]);
 type Array<'py, T> = Bound<'py, PyArray1<T>>;
+/// Positions, triangles and normals.
+type Mesh<'py> = (Array<'py, f32>, Array<'py, u32>, Array<'py, f32>);
 
 #[pyclass(module = "morula._native")]
 pub struct Simulation {
@@ -200,6 +202,15 @@ impl Simulation {
 
     fn png(&self, colour_by: Option<&str>) -> PyResult<Vec<u8>> {
         Ok(self.inner.picture(colour_by).raise()?.to_png())
+    }
+
+    fn surface<'py>(&self, py: Python<'py>, cell: u32) -> PyResult<Mesh<'py>> {
+        let surface = self.inner.surface(cell).raise()?;
+        Ok((
+            surface.positions.into_flattened().into_pyarray(py),
+            surface.triangles.into_flattened().into_pyarray(py),
+            surface.normals.into_flattened().into_pyarray(py),
+        ))
     }
 
     fn warnings(&self) -> Vec<String> {

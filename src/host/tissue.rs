@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use bevy_ecs::prelude::*;
+use morula_picture::surface::{self, Cut, Faces, Surface};
 use morula_scene::model::names::unknown;
 use morula_scene::model::parameter::{Parameter, Range};
 use morula_scene::model::{Colouring, Column};
@@ -188,6 +189,18 @@ pub trait Tissue: BorrowMut<World> + sealed::Sealed {
         let colouring = input(colour_by.map(|name| Colouring::parse(name, &around.model.names)).transpose())?;
         let scenery = Scenery::usual(around, colouring.as_ref().unwrap_or(&around.model.outputs.colour_by));
         Ok(Picture::of(&Canvas::of(&scenery)))
+    }
+
+    /// A cell's smooth shape: closed, and in one piece across periodic edges. Neighbours fit each other exactly.
+    fn surface(&self, cell: u32) -> Result<Surface> {
+        check_cells(self.borrow())?;
+        let slot = cells::cell(self.borrow(), self.cell(cell)?).slot();
+        Ok(surface::of_cell(&self.lattice().packed, slot, None))
+    }
+
+    /// What can be seen of each cell, inside the lattice: without faces between cells, and without buried cells.
+    fn visible_surfaces(&self, cut: Option<Cut>) -> Vec<Surface> {
+        surface::of_tissue(&self.lattice().packed, cut, Faces::Exposed)
     }
 
     /// A digest of the whole simulated state.
