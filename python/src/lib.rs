@@ -91,6 +91,11 @@ fn map_fields() -> Vec<&'static str> {
 }
 
 #[pyfunction]
+fn report(py: Python<'_>, folder: PathBuf) -> PyResult<PathBuf> {
+    py.detach(|| morula::report(folder)).raise()
+}
+
+#[pyfunction]
 fn main(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
     py.detach(|| morula::cli::main(arguments))
 }
@@ -106,5 +111,6 @@ fn native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(scan::run_packed, module)?)?;
     module.add_function(wrap_pyfunction!(examples, module)?)?;
     module.add_function(wrap_pyfunction!(map_fields, module)?)?;
+    module.add_function(wrap_pyfunction!(report, module)?)?;
     module.add_function(wrap_pyfunction!(main, module)?)
 }

@@ -2,6 +2,7 @@
 
 mod explain;
 mod import;
+mod report;
 mod run;
 mod scan;
 mod signals;
@@ -52,6 +53,8 @@ enum Command {
     /// Run a grid or a table of settings, with replicates, on all cores
     #[command(name = "sweep")]
     Scan(scan::Arguments),
+    /// Write a run or a sweep as one page, report.html, that needs no network
+    Report(report::Arguments),
     /// Convert a model of CompuCell3D, PhysiCell or Artistoo, and list all that is left out
     Import(import::Arguments),
     /// Watch a scene in a window (needs the cargo feature `viewer`)
@@ -156,6 +159,7 @@ fn execute(command: Command) -> Result<u8> {
         Command::Run(arguments) => return run::run(&arguments),
         Command::Resume(arguments) => return run::resume(&arguments),
         Command::Scan(arguments) => return scan::scan(&arguments),
+        Command::Report(arguments) => report::report(&arguments)?,
         Command::Import(arguments) => import::import(&arguments)?,
         #[cfg(feature = "viewer")]
         Command::View(arguments) => {

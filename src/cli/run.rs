@@ -16,7 +16,7 @@ use crate::record::layout::{CHECKPOINT, KEPT_CHECKPOINTS};
 use crate::record::lock::LockedFolder;
 use crate::record::report::Report;
 use crate::record::resume::{self, Claim, SetAside};
-use crate::record::{disk, memory};
+use crate::record::{changes, disk, memory};
 use crate::schedule::setup::{self, Setup};
 use crate::timeline::settings;
 use crate::{Options, Simulation, Tissue};
@@ -129,6 +129,7 @@ pub fn resume(arguments: &Resume) -> Result<u8> {
     };
     let mut simulation = Simulation::start(&Origin::of_checkpoint(checkpoint)?, shared.options())?;
     let verified = in_place.map(|(lock, claim)| resume::verify(&simulation, lock, claim, shared.force)).transpose()?;
+    changes::note(&mut simulation, own_folder(&path).as_deref(), &arguments.set)?;
     change_settings(&mut simulation, arguments)?;
 
     let interruption = catch_signals(&simulation);

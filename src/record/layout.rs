@@ -3,6 +3,7 @@
 //! Names are relative to the folder. One that ends in `/` is a series: it stands for the numbered files in there.
 
 use std::fs;
+use std::io::Read;
 use std::path::Path;
 
 use morula_scene::files::{Named, safe_name};
@@ -16,6 +17,7 @@ use crate::error::{Error, Result};
 
 pub const REPORT: &str = "run.json";
 pub const SCENE: &str = "scene.ron";
+pub const FIRST_SCENE: &str = "first-scene.ron";
 pub const CHECKPOINT: &str = "checkpoint.bin";
 pub const EVENTS: &str = "events.csv";
 pub const MOVIE: &str = "movie.gif";
@@ -24,6 +26,9 @@ pub const MEASURES_PLOT: &str = "measures.svg";
 pub const LINEAGE: &str = "lineage.nwk";
 pub const COLLECTION: &str = "run.pvd";
 pub const LINES_COLLECTION: &str = "links.pvd";
+pub const PAGE: &str = "report.html";
+/// What a page that `morula report` wrote is known by.
+pub const PAGE_OPENING: &str = "<!DOCTYPE html><!-- Written by `morula report`. -->";
 
 pub const LATTICES: &str = "lattice/";
 pub const FRAMES: &str = "frames/";
@@ -168,6 +173,21 @@ pub fn remove_unfinished(folder: &Path, written: &[String]) {
             let _ = fs::remove_file(path.join(leaf));
         }
     }
+}
+
+pub fn begins_with(path: &Path, start: &[u8]) -> bool {
+    let mut found = vec![0; start.len()];
+    fs::File::open(path).and_then(|mut file| file.read_exact(&mut found)).is_ok() && found == start
+}
+
+/// Whether the folder has a page that `morula report` wrote.
+pub fn has_page(folder: &Path) -> bool {
+    begins_with(&folder.join(PAGE), PAGE_OPENING.as_bytes())
+}
+
+/// For when the results that it tells of change.
+pub fn remove_page(folder: &Path) -> Result<()> {
+    if has_page(folder) { disk::remove(folder, PAGE) } else { Ok(()) }
 }
 
 /// Makes room for a new run that will write `files`.

@@ -6,6 +6,7 @@
 
 mod arrays;
 pub mod canvas;
+pub mod changes;
 pub mod checkpoint;
 pub mod disk;
 mod folder;
@@ -20,7 +21,7 @@ pub mod memory;
 mod movie;
 mod palette;
 pub mod picture;
-mod plot;
+pub mod plot;
 pub mod recorder;
 pub mod report;
 pub mod resume;
@@ -29,5 +30,5 @@ pub mod scenery;
 mod squares;
 mod superseded;
 pub mod tables;
-mod time_axis;
+pub mod time_axis;
 mod writer;

@@ -86,7 +86,7 @@ pub fn measures(table: &Path, model: &Model) -> Result<String, Box<dyn Error>> {
                 .x_label_area_size(44)
                 .y_label_area_size(72)
                 .caption(fit_for_xml(name), ("sans-serif", 20));
-            let mut chart = layout.build_cartesian_2d(axis.clone(), range_around(curve))?;
+            let mut chart = layout.build_cartesian_2d(axis.clone(), range_around(curve.iter().map(|point| point.1)))?;
             chart
                 .configure_mesh()
                 .x_desc(axis.title())
@@ -107,13 +107,13 @@ pub fn measures(table: &Path, model: &Model) -> Result<String, Box<dyn Error>> {
 }
 
 /// It takes in 0, and is never so narrow that its ticks could not be told apart.
-fn range_around(curve: &[(u32, f64)]) -> std::ops::Range<f64> {
-    let lowest = curve.iter().map(|point| point.1).fold(0.0, f64::min);
-    let highest = curve.iter().map(|point| point.1).fold(0.0, f64::max);
+pub fn range_around(values: impl Iterator<Item = f64> + Clone) -> std::ops::Range<f64> {
+    let lowest = values.clone().fold(0.0, f64::min);
+    let highest = values.fold(0.0, f64::max);
     if highest - lowest < 1e-100 { 0.0..1.0 } else { 1.05 * lowest..1.05 * highest }
 }
 
 /// To four digits, which drops the rounding errors of the ticks.
-fn tick(value: &f64) -> String {
+pub fn tick(value: &f64) -> String {
     Digits(format!("{value:.3e}").parse().unwrap_or(*value)).to_string()
 }

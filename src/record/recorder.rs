@@ -7,6 +7,7 @@ use bevy_ecs::prelude::*;
 use morula_scene::files::Named;
 use morula_scene::model::Product;
 
+use super::changes::Changes;
 use super::checkpoint::{Checkpoint, audit};
 use super::disk::{self, Durability};
 use super::folder::{Destinations, Folder};
@@ -57,12 +58,17 @@ pub(super) struct Opening {
 impl Opening {
     pub fn of(world: &World) -> Result<Opening> {
         let setup = world.resource::<Setup>();
-        let (scene, inputs) = setup.as_run.0.relocated()?;
+        let (scene, mut inputs) = setup.as_run.0.relocated()?;
+        if let Some(changes) = world.get_resource::<Changes>() {
+            let is_former = |file: &&Named| inputs.iter().all(|input| input.0 != file.0);
+            inputs.extend(Vec::from_iter(changes.files.iter().filter(is_former).cloned()));
+        }
         Ok(Opening { files: layout::files(&setup.model, &inputs), scene, inputs })
     }
 
     /// Says that the run is under way, before any file that only this report lists is made.
     pub fn announce(&self, world: &World, folder: &Folder) -> Result<()> {
+        layout::remove_page(folder.path())?;
         folder.put(REPORT, report::text(world, Status::Running, None, &self.files).as_bytes())
     }
 
@@ -120,6 +126,10 @@ fn is_anything_due(
 }
 
 fn write_outputs(world: &mut World) -> Result<()> {
+    // A browser has no folders, so its build can leave the writers out.
+    if cfg!(all(target_family = "wasm", target_os = "unknown")) {
+        return memory::watch(world, None);
+    }
     let written = world.try_resource_scope(|world, mut recorder: Mut<Recorder>| {
         let outputs = &setup::model(world).outputs;
         let step = world.resource::<Clock>().step;

@@ -9,6 +9,7 @@ use morula_scene::model::units::{Units, duration, length};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
+use super::changes::{Change, Changes};
 use super::layout::REPORT;
 use super::tables;
 use crate::Tissue;
@@ -50,6 +51,7 @@ pub struct Report {
     pub state_hash: Option<String>,
     pub files: Vec<String>,
     pub measures: IndexMap<String, Option<f64>>,
+    pub changes: Vec<Change>,
 }
 
 impl Report {
@@ -110,6 +112,9 @@ pub fn text(world: &World, status: Status, error: Option<&Error>, files: &[Strin
     }
     if let Some(Units { site, step }) = model.names.units {
         report["units"] = json!({"site": length(site), "step": duration(step), "site_um": site, "step_s": step});
+    }
+    if let Some(changes) = world.get_resource::<Changes>() {
+        report["changes"] = json!(changes.list);
     }
     format!("{report:#}\n")
 }

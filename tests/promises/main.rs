@@ -32,6 +32,7 @@ mod reacting_fields;
 mod references;
 mod released;
 mod repeatable;
+mod report;
 mod sbml;
 mod scans;
 mod schedule;

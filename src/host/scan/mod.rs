@@ -16,16 +16,18 @@ use morula_scene::files::table::as_text;
 use morula_scene::memory::{self, Estimate};
 use morula_scene::model::parameter::Digits;
 
+#[cfg(feature = "cli")]
+pub(crate) use self::run::ERROR;
 pub use self::run::{clear, run_one, store};
 pub use self::settings::{Setting, grid, read_table};
 use crate::Scene;
 use crate::error::{Error, Result};
 use crate::record::disk::{self, Durability};
-use crate::record::layout::SCENE;
+use crate::record::layout::{self, SCENE};
 pub use crate::record::lock::LockedFolder;
 use crate::record::report::{Report, Status};
 
-const TABLE: &str = "runs.csv";
+pub(crate) const TABLE: &str = "runs.csv";
 const COLUMNS: [&str; 7] = ["run", "folder", "replicate", "seed", "status", "steps", "cells"];
 
 /// One run of a scan.
@@ -224,6 +226,7 @@ impl Scan {
             );
             rows.push(row);
         }
+        layout::remove_page(&self.out)?;
         disk::replace(&self.out.join(TABLE), Durability::Cached, |out| {
             let mut writer = csv::Writer::from_writer(out);
             rows.iter().try_for_each(|row| writer.write_record(row))?;

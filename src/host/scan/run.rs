@@ -11,7 +11,7 @@ use crate::record::{memory, recorder};
 use crate::{Options, Scene, Simulation};
 
 /// Why a run failed, also if it never got as far as a report.
-pub(super) const ERROR: &str = "error.txt";
+pub(crate) const ERROR: &str = "error.txt";
 
 /// Runs a scene on this thread into a folder. A failure is recorded there; the error is only for failing at that.
 pub fn run_one(scene: &Scene, folder: &Path, stop: &AtomicBool) -> Result<()> {
@@ -41,6 +41,7 @@ pub fn clear(folder: &Path) -> Result<()> {
 fn emptied(folder: &Path) -> Result<LockedFolder> {
     let folder = LockedFolder::take(folder)?;
     layout::clear(&folder, &[], true)?;
+    layout::remove_page(folder.path())?;
     for name in [REPORT, ERROR] {
         disk::remove(folder.path(), name)?;
     }

@@ -6,7 +6,6 @@
 mod verify;
 
 use std::collections::BTreeMap;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use bevy_ecs::prelude::*;
@@ -128,11 +127,11 @@ impl Resumption {
         let mut event_width = EVENT_WIDTH;
         for header in layout::headers(&model).into_iter().filter(|header| self.digests.contains_key(&header.name)) {
             let path = self.lock.path().join(&header.name);
-            if begins_with(&path, &header.line) {
+            if layout::begins_with(&path, &header.line) {
                 continue;
             }
             let without_cause = EVENT_COLUMNS.replace(",cause", "\n");
-            if header.name != EVENTS || names_causes || !begins_with(&path, without_cause.as_bytes()) {
+            if header.name != EVENTS || names_causes || !layout::begins_with(&path, without_cause.as_bytes()) {
                 return Err(refusal(&path, "has other columns than this run writes"));
             }
             event_width -= 1;
@@ -171,11 +170,6 @@ fn renew_checkpoint(world: &World, folder: &Path, inventory: &Inventory) -> Resu
     let mut checkpoint = Checkpoint::of(world);
     checkpoint.set_inventory(inventory);
     disk::replace(&path, Durability::Synced, |out| out.write_all(&checkpoint.to_bytes()))
-}
-
-fn begins_with(path: &Path, line: &[u8]) -> bool {
-    let mut found = vec![0; line.len()];
-    std::fs::File::open(path).and_then(|mut file| file.read_exact(&mut found)).is_ok() && found == line
 }
 
 fn refusal(path: &Path, cause: &str) -> Error {

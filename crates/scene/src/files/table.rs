@@ -32,8 +32,7 @@ impl Row {
 
     /// A field as text, without the apostrophe that keeps a spreadsheet from taking it for a formula.
     pub fn text(&self, column: usize) -> &str {
-        let field = self.get(column);
-        field.strip_prefix('\'').filter(|rest| rest.starts_with(['=', '+', '-', '@'])).unwrap_or(field)
+        from_text(self.get(column))
     }
 
     pub fn is_comment(&self) -> bool {
@@ -192,6 +191,11 @@ fn could_be_grouped(field: &str) -> bool {
 /// A name as a CSV field. An apostrophe keeps a spreadsheet from running it as a formula.
 pub fn as_text(name: &str) -> std::borrow::Cow<'_, str> {
     if name.starts_with(['=', '+', '-', '@']) { format!("'{name}").into() } else { name.into() }
+}
+
+/// The name that [`as_text`] was given.
+pub fn from_text(field: &str) -> &str {
+    field.strip_prefix('\'').filter(|rest| rest.starts_with(['=', '+', '-', '@'])).unwrap_or(field)
 }
 
 #[cfg(test)]
