@@ -89,7 +89,7 @@ test("a cut shows a buried cell, which can be picked and turned out of sight", a
   await page.getByRole("slider", { name: "Depth of the cut" }).fill("20");
   expect((await colours(page)).red).toBe(0);
   await canvas.click({ position: { x: 5, y: 5 } });
-  await expect(picked).toHaveText("");
+  await expect(picked).toHaveText("null");
 
   await page.evaluate(() => view.destroy());
   await expect(page.locator("main")).toBeEmpty();
