@@ -11,5 +11,9 @@ export default defineConfig({
   expect: { timeout: 30_000 },
   reporter: "list",
   use: { baseURL, launchOptions: { executablePath: execSync("command -v chromium").toString().trim() } },
-  webServer: { command: `python3 -m http.server --bind 127.0.0.1 --directory dist ${process.env.PORT}`, stderr: "ignore", url: `${baseURL}/morula.js` },
+  webServer: {
+    command: `python3 -m http.server --bind 127.0.0.1 --directory dist ${process.env.PORT}`,
+    stderr: "ignore",
+    url: `${baseURL}/morula.js`,
+  },
 });

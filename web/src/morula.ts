@@ -1,7 +1,9 @@
 /** Morula for JavaScript. Call `await init()` once, before anything else. */
 
+export { diagnose, vocabulary, type Problem, type Vocabulary } from "./editing";
 export { InputError, RunError } from "./engine/errors";
 export { init } from "./engine/load";
 export { example, examples, importModel } from "./engine/scenes";
 export { Simulation } from "./engine/simulation";
 export type * from "./engine/types";
+export type { Cut, Surfaces } from "./surfaces";

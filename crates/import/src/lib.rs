@@ -11,12 +11,13 @@ mod sbml;
 mod source;
 mod xml;
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use morula_scene::Document;
 
 use self::draft::Draft;
-use self::source::Source;
+use self::source::{Source, Store};
 use self::xml::Xml;
 
 /// Microns to a site and minutes to a step, for a model in physical units.
@@ -36,7 +37,17 @@ pub struct Imported {
 
 /// `stem` is the scene file's name without its extension; the files beside it are named after it.
 pub fn import(path: &Path, stem: &str, scale: Scale) -> Result<Imported, String> {
-    let source = Source::read(path)?;
+    import_from(Store::Disk, path, stem, scale)
+}
+
+/// The same for files in memory, of which `name` is the model's own.
+pub fn import_among(name: &str, files: BTreeMap<String, Vec<u8>>, scale: Scale) -> Result<Imported, String> {
+    let path = Path::new(name);
+    import_from(Store::holding(files), path, &path.file_stem().unwrap_or_default().to_string_lossy(), scale)
+}
+
+fn import_from(store: Store, path: &Path, stem: &str, scale: Scale) -> Result<Imported, String> {
+    let source = Source::read(store, path)?;
     let mut draft = Draft::new(stem);
     let tool = convert(&source, scale, &mut draft)?;
     let notes = draft.notes.to_string();

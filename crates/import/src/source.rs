@@ -1,9 +1,52 @@
 //! The files that are imported.
 
-use std::path::{Path, PathBuf};
+use std::collections::BTreeMap;
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
 
 use morula_base::limits;
 use morula_scene::{files, report};
+
+/// Where files are read from.
+#[derive(Clone)]
+pub enum Store {
+    Disk,
+    Memory(Arc<BTreeMap<PathBuf, Vec<u8>>>),
+}
+
+impl Store {
+    pub fn holding(files: BTreeMap<String, Vec<u8>>) -> Store {
+        Store::Memory(Arc::new(files.into_iter().map(|(name, bytes)| (direct(name.as_ref()), bytes)).collect()))
+    }
+
+    fn has(&self, path: &Path) -> bool {
+        match self {
+            Store::Disk => path.is_file(),
+            Store::Memory(held) => held.contains_key(&direct(path)),
+        }
+    }
+
+    fn text(&self, path: &Path) -> Result<String, String> {
+        let Store::Memory(held) = self else { return files::read_text(path, limits::DATA_BYTES) };
+        let name = path.display().to_string();
+        let bytes = held.get(&direct(path)).ok_or_else(|| files::not_given(path))?;
+        files::check_size(path, bytes.len() as u64, limits::DATA_BYTES)?;
+        files::decode(&name, bytes)
+    }
+}
+
+/// The path without `.` and `..`.
+fn direct(path: &Path) -> PathBuf {
+    let mut direct = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::Normal(name) => direct.push(name),
+            Component::ParentDir => _ = direct.pop(),
+            _ => {}
+        }
+    }
+    direct
+}
 
 pub struct Source {
     pub path: PathBuf,
@@ -11,21 +54,19 @@ pub struct Source {
     pub text: String,
     /// Where each line ends.
     line_ends: Vec<usize>,
+    store: Store,
 }
 
 impl Source {
-    pub fn read(path: &Path) -> Result<Source, String> {
-        let text = files::read_text(path, limits::DATA_BYTES)?;
+    pub fn read(store: Store, path: &Path) -> Result<Source, String> {
+        let text = store.text(path)?;
         let line_ends = text.match_indices('\n').map(|found| found.0).collect();
-        Ok(Source { path: path.into(), name: path.display().to_string(), text, line_ends })
+        Ok(Source { path: path.into(), name: path.display().to_string(), text, line_ends, store })
     }
 
     /// A model's description has a lower limit than the data files that it names.
     pub fn check_model_size(&self) -> Result<(), String> {
-        if self.text.len() as u64 > limits::SCENE_BYTES {
-            return Err(format!("{} is larger than the limit of {} MiB", self.name, limits::SCENE_BYTES >> 20));
-        }
-        Ok(())
+        files::check_size(&self.path, self.text.len() as u64, limits::SCENE_BYTES)
     }
 
     /// A file that this one names. Tools resolve such names from the project's folder, which is often the one above.
@@ -40,7 +81,7 @@ impl Source {
         ];
         let missing =
             || format!("`{}` is not in this file's folder, the one above or the working directory", name.display());
-        Source::read(places.iter().find(|place| place.is_file()).ok_or_else(missing)?)
+        Source::read(self.store.clone(), places.iter().find(|place| self.store.has(place)).ok_or_else(missing)?)
     }
 
     /// `file:line`.

@@ -1,4 +1,5 @@
 import type { Run } from "../../generated/engine";
+import type { Cut, Surfaces } from "../surfaces";
 import { asBytes } from "./files";
 import { engine } from "./load";
 import type {
@@ -66,7 +67,7 @@ export class Simulation {
 
   /** What the scene holds. */
   describe(): Description {
-    return JSON.parse(this.#run.describe()) as Description;
+    return this.#run.describe() as Description;
   }
 
   /** The scene, with its seed and every change made since the start. */
@@ -116,12 +117,12 @@ export class Simulation {
 
   /** One living cell's values and compartments. */
   cell(id: number): Cell {
-    return JSON.parse(this.#run.cell(id)) as Cell;
+    return this.#run.cell(id) as Cell;
   }
 
   /** Every link between cells, and every anchor. */
   links(): Link[] {
-    return JSON.parse(this.#run.links()) as Link[];
+    return this.#run.links() as Link[];
   }
 
   /** A table's present rows. Those of `events` are what has happened in the last step. */
@@ -134,9 +135,9 @@ export class Simulation {
     return this.#run.csv(name, header);
   }
 
-  /** A picture with its legend, as in a run's `frames`. */
-  picture(colourBy?: string): Picture {
-    return this.#run.picture(colourBy) as Picture;
+  /** A picture, as in a run's `frames`. Its caption has the step and the legend. */
+  picture(colourBy?: string, { caption = true }: { caption?: boolean } = {}): Picture {
+    return this.#run.picture(colourBy, caption) as Picture;
   }
 
   /** The same, as the bytes of a PNG file. */
@@ -147,6 +148,11 @@ export class Simulation {
   /** The colours of the sites alone, for drawing in your own way. */
   section({ colourBy, background, z }: SectionOptions = {}): Section {
     return this.#run.section(colourBy, background === null ? "" : background, z) as Section;
+  }
+
+  /** The cells' smooth shapes, without the faces between them. A `cut` opens the tissue. */
+  surfaces(cut?: Cut): Surfaces {
+    return this.#run.surfaces(cut && Float64Array.of(...cut.from, ...cut.to)) as Surfaces;
   }
 
   /** Changes the scene at a path. A kind's parameter is also set in its living cells. */

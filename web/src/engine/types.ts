@@ -109,6 +109,8 @@ export interface Picture {
   width: number;
   height: number;
   pixels: Uint8ClampedArray<ArrayBuffer>;
+  /** What the colours stand for. */
+  legend: LegendEntry[];
 }
 
 export type LegendEntry =
@@ -129,7 +131,6 @@ export interface SectionOptions {
 export interface Section extends Picture {
   /** The id of each pixel's cell; 0 is the medium. */
   ids: Uint32Array;
-  legend: LegendEntry[];
 }
 
 /** For PhysiCell, the microns in a site and the minutes in a step. For SBML, the model's time in a step. */

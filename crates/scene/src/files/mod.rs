@@ -94,14 +94,28 @@ impl Files {
 }
 
 pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>, String> {
+    if cfg!(all(target_family = "wasm", target_os = "unknown")) {
+        return Err(not_given(path));
+    }
     let failed = |cause: std::io::Error| format!("cannot read {}: {cause}", path.display());
     let file = std::fs::File::open(path).map_err(failed)?;
     let stated = file.metadata().map_err(failed)?.len();
     let mut bytes = Vec::new();
-    if stated > limit || file.take(limit + 1).read_to_end(&mut bytes).map_err(failed)? as u64 > limit {
+    check_size(path, stated, limit)?;
+    check_size(path, file.take(limit + 1).read_to_end(&mut bytes).map_err(failed)? as u64, limit)?;
+    Ok(bytes)
+}
+
+pub fn check_size(path: &Path, bytes: u64, limit: u64) -> Result<(), String> {
+    if bytes > limit {
         return Err(format!("{} is larger than the limit of {} MiB", path.display(), limit >> 20));
     }
-    Ok(bytes)
+    Ok(())
+}
+
+/// The message for a missing file, where files are handed over and not read from a disk.
+pub fn not_given(path: &Path) -> String {
+    format!("{} is not among the files that were given", path.display())
 }
 
 /// Reads a file as [`decode`] does.
@@ -110,8 +124,15 @@ pub fn read_text(path: &Path, limit: u64) -> Result<String, String> {
 }
 
 /// UTF-8, or UTF-16 with a byte-order mark, with every line end as `\n`.
-pub(crate) fn decode(file: &str, bytes: &[u8]) -> Result<String, String> {
-    let text = encoding_rs::UTF_8.decode(bytes).0;
+pub fn decode(file: &str, bytes: &[u8]) -> Result<String, String> {
+    let utf16 = |pairs: &[u8], unit: fn([u8; 2]) -> u16| {
+        String::from_utf16_lossy(&Vec::from_iter(pairs.as_chunks().0.iter().copied().map(unit))).into()
+    };
+    let text = match bytes {
+        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
+        [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8_lossy(rest),
+    };
     if text.contains('\0') {
         return Err(format!("{file} is not text, but {}", binary_kind(bytes)));
     }

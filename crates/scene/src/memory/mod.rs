@@ -12,6 +12,9 @@ pub use self::estimate::Estimate;
 /// The address space of one thread: its stack, and the arena that glibc sets aside for it.
 const THREAD_BYTES: u64 = 66 << 20;
 
+/// WebAssembly addresses 4 GiB and allocates under 2 at once. A run gets half, which leaves room for copies of it.
+const OF_WEBASSEMBLY: Option<u64> = if cfg!(target_arch = "wasm32") { Some(2 << 30) } else { None };
+
 /// What bounds this process's memory, in bytes.
 struct Limits {
     machine: Option<u64>,
@@ -24,7 +27,7 @@ struct Limits {
 
 static LIMITS: LazyLock<Limits> = LazyLock::new(|| {
     let [address_space, data] = resource_limits();
-    let machine = of_machine();
+    let machine = OF_WEBASSEMBLY.or_else(of_machine);
     let mut cgroups = Cgroup::limiting(&read("/proc/self/cgroup"), Path::new("/sys/fs/cgroup"));
     // Version 1 writes "no limit" as a huge number.
     cgroups.retain(|cgroup| machine.is_none_or(|machine| cgroup.limit < machine));

@@ -87,6 +87,12 @@ impl Model {
         changed.flat_map(|name| self.uses.of(name).map(|path| (name.as_str(), path)))
     }
 
+    /// Whether a run can follow a new value of a constant: nothing that is settled at its start is computed from it.
+    pub fn can_follow(&self, constant: &str) -> bool {
+        let mut sections = self.uses.following([constant].into_iter()).into_iter().map(uses::section);
+        !sections.any(|section| matches!(section, "lattice" | "units" | "cells"))
+    }
+
     /// The timeline's are not among them: they are compiled when they are due.
     pub(crate) fn for_each_formula(&mut self, mut visit: impl FnMut(&mut Formula)) {
         for rule in self.kinds.iter_mut().flat_map(|kind| &mut kind.rules) {

@@ -1,0 +1,62 @@
+//! What the build for browsers needs beyond the public interface.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use bevy_ecs::prelude::*;
+use morula_scene::Document;
+use morula_scene::model::{Colouring, Column, Model};
+
+use super::edits::input;
+use crate::cells::columns;
+use crate::cells::signals::Surroundings;
+use crate::error::Result;
+use crate::record::canvas::{Canvas, LINE};
+use crate::record::scenery::Section;
+pub use crate::record::scenery::{Key, Scenery};
+pub use crate::record::tables::to_csv;
+use crate::schedule::setup;
+use crate::{Picture, Scene, Tissue};
+
+/// A scene whose input files are in memory.
+pub fn scene_with_files(text: &str, files: BTreeMap<String, Vec<u8>>) -> Scene {
+    Scene::with_built_in_behaviours(Document::with_files("scene", text, files))
+}
+
+/// A scene's text and files.
+pub fn document(scene: &Scene) -> &Document {
+    &scene.0
+}
+
+/// The checked scene, with every change made since the start.
+pub fn model(world: &World) -> Arc<Model> {
+    setup::model(world)
+}
+
+/// One cell's entry in [`Tissue::values`].
+pub fn value(world: &World, cell: u32, name: &str) -> Result<f64> {
+    let around = Surroundings::of(world);
+    let column = input(Column::parse(name, &around.model.names))?;
+    Ok(columns::output_all(around, &column, &[world.cell(cell)?])[0])
+}
+
+/// The picture of [`Tissue::picture`], and its legend.
+pub fn picture(world: &World, colouring: &Colouring, has_caption: bool) -> (Picture, Vec<Key>) {
+    let mut scenery = Scenery::usual(Surroundings::of(world), colouring);
+    if has_caption {
+        return (Picture::of(&Canvas::of(&scenery)), scenery.legend);
+    }
+    // What is then left of the caption is one line, with the step.
+    let legend = std::mem::take(&mut scenery.legend);
+    scenery.units = None;
+    let mut picture = Picture::of(&Canvas::of(&scenery));
+    picture.height -= LINE;
+    picture.pixels.truncate(picture.width * picture.height);
+    (picture, legend)
+}
+
+/// Every site of the plane at `z`, as one panel.
+pub fn plane(world: &World, colouring: &Colouring, background: Option<usize>, z: i32) -> Scenery {
+    let section = Section { depth: z, ..Section::middle([0, 1], world.lattice().size(), usize::MAX) };
+    Scenery::of(Surroundings::of(world), colouring, background, &[section])
+}
