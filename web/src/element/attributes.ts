@@ -13,7 +13,8 @@ function listed(element: Element, attribute: string): string[] | undefined {
 
 async function download(url: URL): Promise<Response> {
   const response = await fetch(url).catch(() => undefined);
-  if (!response?.ok) throw new Error(`cannot read ${url}: ${response?.status ?? "no answer, or one that is not allowed"}`);
+  if (!response?.ok)
+    throw new Error(`cannot read ${url}: ${response?.status ?? "no answer, or one that is not allowed"}`);
   return response;
 }
 

@@ -69,7 +69,7 @@ class MorulaScene extends HTMLElement {
       this.#setPlaying(false);
       this.#view.showProblem(message);
     };
-    worker.addEventListener("error", () => fail(`cannot load Morula from ${new URL(".", import.meta.url)}`));
+    worker.addEventListener("error", () => fail(`cannot run ${workerUrl}`));
     this.#run(worker).catch((error: Error) => fail(error.message));
   }
 

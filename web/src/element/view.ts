@@ -1,6 +1,6 @@
 /** What an element shows. */
 
-import type { Adjustable } from "../morula";
+import type { Adjustable, Colour, LegendEntry } from "../morula";
 import styles from "./view.css?inline";
 import type { Frame } from "./worker";
 
@@ -14,10 +14,25 @@ function make<Tag extends keyof HTMLElementTagNameMap>(
   return element;
 }
 
+const brief = (value: number): string => String(Number(value.toPrecision(3)));
+
+function keyOf(entry: LegendEntry): HTMLElement {
+  const css = (colour: Colour): string => `rgb(${colour.join(" ")})`;
+  if ("colour" in entry) {
+    const swatch = make("i", { className: "swatch" });
+    swatch.style.background = css(entry.colour);
+    return make("span", {}, swatch, entry.name);
+  }
+  const ramp = make("i", { className: "ramp" });
+  ramp.style.background = `linear-gradient(to right, ${entry.colours.map(css).join()})`;
+  return make("span", {}, `${entry.name}: ${brief(entry.ends[0])}`, ramp, brief(entry.ends[1]));
+}
+
 export class View {
   readonly play = make("button", { disabled: true }, "Play");
   readonly restart = make("button", {}, "Restart");
   readonly #canvas = make("canvas", { role: "img", ariaLabel: "The simulated tissue", hidden: true });
+  readonly #legend = make("div", { className: "legend" });
   readonly #time = make("span", { className: "time" }, "Loading…");
   readonly #sliders = make("div", { className: "sliders" });
   readonly #problem = make("pre", { role: "alert" });
@@ -27,13 +42,14 @@ export class View {
     sheet.replaceSync(styles);
     root.adoptedStyleSheets = [sheet];
     const bar = make("div", { className: "bar" }, this.play, this.restart, this.#time);
-    root.append(this.#canvas, bar, this.#sliders, this.#problem);
+    root.append(this.#canvas, this.#legend, bar, this.#sliders, this.#problem);
   }
 
-  draw({ picture: { width, height, pixels }, time }: Frame): void {
+  draw({ picture: { width, height, pixels, legend }, time }: Frame): void {
     if (this.#canvas.width !== width || this.#canvas.height !== height) Object.assign(this.#canvas, { width, height });
     this.#canvas.getContext("2d")?.putImageData(new ImageData(pixels, width), 0, 0);
     this.#canvas.hidden = false;
+    this.#legend.replaceChildren(...legend.map(keyOf));
     this.#time.textContent = `Step ${time}`;
     this.play.disabled = false;
   }
@@ -52,7 +68,7 @@ export class View {
       const label = kind === null ? name : `${kind}: ${name}`;
       const [min, max, step] = [slider.min, slider.max, slider.step].map(String);
       const input = make("input", { type: "range", min, max, step, value: String(value), ariaLabel: label });
-      const shown = make("span", { className: "value" }, String(Number(value.toPrecision(4))));
+      const shown = make("span", { className: "value" }, brief(value));
       input.addEventListener("input", () => {
         shown.textContent = input.value;
         change(path, input.valueAsNumber);

@@ -33,7 +33,7 @@ export class Runner {
     const simulation = this.#running();
     const until = performance.now() + LONGEST_FRAME;
     for (let done = 0; done < steps && !simulation.finished && performance.now() < until; done++) simulation.step();
-    const picture = simulation.picture(colourBy);
+    const picture = simulation.picture(colourBy, { caption: false });
     return transfer({ picture, time: simulation.time, finished: simulation.finished }, [picture.pixels.buffer]);
   }
 
