@@ -198,8 +198,8 @@ impl SlabSweep {
                     return None;
                 }
                 if is_large {
-                    lattice.prefetch_around::<I, AXES, _>(&lattice.expiry, source);
-                    lattice.prefetch_around::<I, AXES, _>(&lattice.listed, offer.target);
+                    lattice.prefetch_around::<AXES, _>(&lattice.expiry, source);
+                    lattice.prefetch_around::<AXES, _>(&lattice.listed, offer.target);
                 }
                 change.act = lattice.act::<I, AXES>(&trade);
             }

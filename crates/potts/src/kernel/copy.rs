@@ -10,7 +10,7 @@ use super::draws::Batch;
 use super::instructions::{Instructions, moore};
 use super::shared::SharedLattice;
 use super::slab::{DeferredCopy, SlabSweep};
-use super::unchecked::Unchecked;
+use super::unchecked::{Unchecked, prefetch};
 use crate::lattice::bounds::Bounds;
 use crate::lattice::grid::{Site, beside};
 use crate::lattice::label::{Label, slot_of};
@@ -125,7 +125,7 @@ impl SlabSweep {
             // Read early, so that these cache misses overlap with the gainer's.
             let all_listed =
                 lattice.crowded || (!has_few_neighbours && lattice.neighbours_are_listed::<I, AXES>(target));
-            I::prefetch(lattice.bounds.address(slot_of(trade.old)));
+            prefetch(lattice.bounds.address(slot_of(trade.old)));
             let bounds = &*self.bounds_of(lattice, trade.new);
             let mut within = bounds.within::<AXES>(at, space);
             if !bounds.holds::<AXES>(within) {

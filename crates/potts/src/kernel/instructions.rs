@@ -68,10 +68,6 @@ pub trait Instructions {
         lattice.grid.space.hexagonal
     }
 
-    /// Asks for the cache line at an address, which need not be valid.
-    #[inline(always)]
-    fn prefetch<T>(_address: *const T) {}
-
     unsafe fn contact_change<const AXES: usize>(
         lattice: &SharedLattice,
         target: Site,

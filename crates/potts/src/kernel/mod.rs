@@ -43,6 +43,7 @@ pub mod term;
 mod turns;
 mod unchecked;
 mod vectors;
+mod warming;
 
 use std::sync::Mutex;
 
@@ -57,6 +58,7 @@ pub use self::registers::Registers;
 use self::shared::SharedLattice;
 use self::slab::SlabSweep;
 use self::term::TermInUse;
+pub use self::unchecked::prefetch_all;
 use crate::lattice::border::STEP;
 use crate::{EnergyChange, PackedLattice, SweepCounts};
 

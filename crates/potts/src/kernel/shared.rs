@@ -3,10 +3,9 @@
 use std::panic::RefUnwindSafe;
 
 use super::draws::{BATCH, Batch};
-use super::instructions::Instructions;
 use super::registers::Registers;
 use super::term::TermInUse;
-use super::unchecked::Unchecked;
+use super::unchecked::{Unchecked, prefetch};
 use crate::lattice::bounds::Bounds;
 use crate::lattice::grid::{Grid, Site};
 use crate::lattice::label::{Label, slot_of};
@@ -131,11 +130,11 @@ impl<'a> SharedLattice<'a> {
     }
 
     #[inline(always)]
-    pub fn prefetch_labels<I: Instructions>(&self, batch: &Batch) {
+    pub fn prefetch_labels(&self, batch: &Batch) {
         let labels = self.labels;
         for (&target, &source) in batch.targets.iter().zip(&batch.sources) {
-            I::prefetch(labels.address(target as Site));
-            I::prefetch(labels.address(source as Site));
+            prefetch(labels.address(target as Site));
+            prefetch(labels.address(source as Site));
         }
     }
 
@@ -144,35 +143,31 @@ impl<'a> SharedLattice<'a> {
     /// # Safety
     /// Inside and Apart must hold for the batch's targets.
     #[inline(always)]
-    pub unsafe fn prefetch_attempts<I: Instructions, const AXES: usize, const SHAPED: bool>(
-        &self,
-        batch: &Batch,
-        mut open: u32,
-    ) {
+    pub unsafe fn prefetch_attempts<const AXES: usize, const SHAPED: bool>(&self, batch: &Batch, mut open: u32) {
         while open != 0 {
             let draw = open.trailing_zeros() as usize % BATCH;
             open &= open - 1;
             let target = batch.targets[draw] as Site;
             let source = batch.sources[draw] as Site;
-            self.prefetch_around::<I, AXES, _>(&self.labels, target);
+            self.prefetch_around::<AXES, _>(&self.labels, target);
             for site in [target, source] {
                 // SAFETY: Inside and Apart, from the caller; a source is its target's copy neighbour.
                 let label = unsafe { self.label(site) };
-                I::prefetch(self.records.address(slot_of(label)));
+                prefetch(self.records.address(slot_of(label)));
             }
             if SHAPED && self.logarithms.is_some() {
-                I::prefetch(self.expiry.address(source));
-                I::prefetch(self.expiry.address(target));
+                prefetch(self.expiry.address(source));
+                prefetch(self.expiry.address(target));
             }
         }
     }
 
     #[inline(always)]
-    pub fn prefetch_around<I: Instructions, const AXES: usize, T>(&self, array: &Unchecked<T>, site: Site) {
+    pub fn prefetch_around<const AXES: usize, T>(&self, array: &Unchecked<T>, site: Site) {
         let [_, row, plane] = self.stride;
         for z in if AXES == 2 { 0..1 } else { -1..2 } {
             for y in -1..2 {
-                I::prefetch(array.address(site).wrapping_offset(z * plane as isize + y * row as isize));
+                prefetch(array.address(site).wrapping_offset(z * plane as isize + y * row as isize));
             }
         }
     }

@@ -50,6 +50,8 @@ pub struct SlabSweep {
     /// Cells whose box has nearly met itself round a periodic axis.
     pub nearly_round: Vec<Slot>,
     pub journal: Vec<u32>,
+    /// The cells that a turn is expected to meet.
+    expected: Vec<Slot>,
     /// The most layers that a stretched box spans.
     pub widest: i32,
     pub counts: SweepCounts,
@@ -76,6 +78,7 @@ impl SlabSweep {
             emptied: Vec::new(),
             nearly_round: Vec::new(),
             journal: Vec::new(),
+            expected: Vec::new(),
             widest: 0,
             counts: SweepCounts::default(),
             medium_record: CellRecord::default(),
@@ -179,6 +182,10 @@ impl SlabSweep {
         let mut batches = Default::default();
         for index in 0..self.tiles {
             let tile = lattice.crowded.then(|| self.tile(index, lattice));
+            if let Some(tile) = tile.as_ref().filter(|tile| is_worth_warming(tile, span, lattice)) {
+                // SAFETY: Apart, from the caller: the tile is this slab's.
+                unsafe { lattice.warm_up(tile, &mut self.expected) };
+            }
             self.time_left += span;
             while self.time_left > 0 {
                 let targets = Targets::new(tile, self.list.len(), lattice.grid, self.dither);
@@ -225,9 +232,9 @@ impl SlabSweep {
                     }
                     if due - done > BATCH {
                         I::draw::<AXES>(lattice, targets, &self.list, &mut self.dice.picks, next);
-                        lattice.prefetch_labels::<I>(next);
+                        lattice.prefetch_labels(next);
                     }
-                    lattice.prefetch_attempts::<I, AXES, SHAPED>(batch, open);
+                    lattice.prefetch_attempts::<AXES, SHAPED>(batch, open);
                 }
                 while open != 0 {
                     let draw = open.trailing_zeros() as usize % BATCH;
@@ -254,6 +261,12 @@ impl SlabSweep {
         }
         due
     }
+}
+
+/// Whether a tile has left the cache since its last turn, fits there, and gets enough draws to meet most of its lines.
+fn is_worth_warming(tile: &Tile, span: i64, lattice: &SharedLattice) -> bool {
+    let sites: usize = tile.extent.iter().map(|&extent| extent as usize).product();
+    cfg!(target_arch = "x86_64") && lattice.grid.space.sites() > CACHED_TILE && sites <= CACHED_TILE && span >= STEP / 8
 }
 
 /// Keeps the sites of a border list that could trade with a neighbour.

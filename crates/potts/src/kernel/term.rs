@@ -10,7 +10,7 @@ use morula_base::space::Point;
 
 use super::attempt::Offer;
 use super::shared::SharedLattice;
-use super::unchecked::Unchecked;
+use super::unchecked::{Unchecked, prefetch_all};
 use crate::lattice::Occupant;
 use crate::lattice::grid::{Grid, Neighbourhood, beside};
 use crate::lattice::label::{Label, MEDIUM, OUTSIDE, Slot, kind_number, slot_of};
@@ -39,6 +39,9 @@ pub trait Term: Sync {
 
     /// Called once for each copy that is made, while the lattice is still as `change` saw it.
     fn copied(&self, _copy: &Attempt, _gainer: Option<&mut Self::State>, _loser: Option<&mut Self::State>) {}
+
+    /// Called before a turn that will probably meet these cells, to bring what it reads of them into the cache.
+    fn warm_up(&self, _slots: &[Slot]) {}
 
     /// Called between two rounds, while no slab runs.
     fn end_round(&mut self) {}
@@ -72,6 +75,10 @@ impl<'a> TermInUse<'a> {
         self.0.copied(copy);
     }
 
+    pub(super) fn warm_up(&self, slots: &[Slot]) {
+        self.0.warm_up(slots);
+    }
+
     pub(super) fn needs_rounds(&self) -> bool {
         self.0.needs_rounds()
     }
@@ -88,6 +95,7 @@ trait AnyTerm: Sync {
     fn copied(&self, copy: &Attempt);
     fn least_change(&self, copy: &Attempt) -> f64;
     fn is_bounded(&self) -> bool;
+    fn warm_up(&self, slots: &[Slot]);
     fn needs_rounds(&self) -> bool;
     fn end_round(&mut self);
 }
@@ -147,6 +155,13 @@ impl<T: Term> AnyTerm for WithStates<'_, T> {
         // in two slots, as asserted, so the two references do not overlap.
         let state = |label: Label| self.place_of(label).and_then(|place| unsafe { (*place).as_mut() });
         self.term.copied(copy, state(copy.new), state(copy.old));
+    }
+
+    fn warm_up(&self, slots: &[Slot]) {
+        for &slot in slots.iter().filter(|&&slot| slot < self.states.len()) {
+            prefetch_all(self.states.address(slot), 1);
+        }
+        self.term.warm_up(slots);
     }
 
     fn needs_rounds(&self) -> bool {

@@ -59,3 +59,22 @@ impl<'a, T> Unchecked<'a, T> {
         self.start.wrapping_add(index)
     }
 }
+
+/// Asks for the cache line at an address, which need not be valid.
+#[inline(always)]
+pub fn prefetch<T>(_address: *const T) {
+    // SAFETY: every x86-64 processor has this instruction, and it never faults.
+    #[cfg(target_arch = "x86_64")]
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_address.cast());
+    }
+}
+
+/// The same for all the lines of some values.
+#[inline(always)]
+pub fn prefetch_all<T>(first: *const T, count: usize) {
+    let bytes = count * size_of::<T>();
+    for offset in (0..bytes).step_by(64).chain(bytes.checked_sub(1)) {
+        prefetch(first.wrapping_byte_add(offset));
+    }
+}

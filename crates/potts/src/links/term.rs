@@ -10,6 +10,7 @@ use smallvec::SmallVec;
 use super::amendments::Amendment;
 use super::centre::Turn;
 use super::{Choice, LinkedCell, Partner, Springs, Tie, has_room};
+use crate::kernel::prefetch_all;
 use crate::lattice::grid::{Grid, Neighbourhood};
 use crate::lattice::label::Slot;
 use crate::{Attempt, Owner, Term};
@@ -73,6 +74,16 @@ impl Term for &mut Springs {
         }
         for mover in cells().filter(|mover| self.glances[mover.slot].leeway.get().is_infinite()) {
             view.break_ties(mover);
+        }
+    }
+
+    fn warm_up(&self, slots: &[Slot]) {
+        for &slot in slots {
+            prefetch_all(&self.cells[slot], 1);
+        }
+        for &slot in slots {
+            let ties = &self.cells[slot].ties;
+            prefetch_all(ties.as_ptr(), ties.len());
         }
     }
 

@@ -164,14 +164,6 @@ impl<S: Token, const PLAIN: bool, const HEXAGONAL: bool> Instructions for Vector
         HEXAGONAL
     }
 
-    #[cfg(target_arch = "x86_64")]
-    #[inline(always)]
-    fn prefetch<T>(address: *const T) {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        // SAFETY: every x86-64 processor has this instruction, and it never faults.
-        unsafe { _mm_prefetch::<_MM_HINT_T0>(address.cast()) }
-    }
-
     #[inline(always)]
     unsafe fn contact_change<const AXES: usize>(
         lattice: &SharedLattice,
