@@ -1,11 +1,17 @@
 """Single cells: Wortel et al. 2021, and Niculescu et al. 2015."""
 
+import tempfile
+
+import morula
 import numpy as np
 from common import Array, each, row, start, with_error
 from matplotlib.axes import Axes
+from morula import analysis
 
 #: Steps between samples.
 EVERY = 5
+#: Steps before the first that counts.
+SETTLING = 500
 #: Runs whose autocovariances are pooled for one value of persistence.
 GROUP = 5
 #: For a scene and an `act.max`: `act.strength`, with the authors' speed and persistence.
@@ -23,11 +29,6 @@ WORTEL = {
     ("channel", 30): [(100, 0.0609, 38), (200, 0.1012, 98), (1000, 0.2847, 542), (1200, 0.3522, 1349)],
     ("3d", 30): [(40, 0.0189, 24), (45, 0.0302, 45), (50, 0.1225, 540), (60, 0.1678, 2035)],
 }
-
-
-def autocovariance(moves: Array) -> Array:
-    power = np.abs(np.fft.rfft(moves, 2 * len(moves), axis=0)) ** 2
-    return np.fft.irfft(power.sum(axis=1))[: len(moves)] / np.arange(len(moves), 0, -1)
 
 
 def loess(x: Array, y: Array) -> Array:
@@ -64,20 +65,17 @@ def measure(scene: str, most: int, strength: int, steps: int, groups: int) -> Ar
 def crawl(case: tuple[str, int, int, int, int]) -> Array:
     """Speed, the mean angle between the long axis and the motion over 50 steps, and the moves' autocovariance."""
     scene, most, strength, steps, seed = case
-    cell = start(scene, seed, {"kinds.cell.act": {"max": most, "strength": strength}})
-    size, index = np.array([*cell.lattice().shape[::-1], 1][:3]), list(cell.select()).index(cell.select("cell")[0])
-    cell.step(500)
-    track, axes = [], []
-    for sample in range(steps // EVERY):
-        cell.step(EVERY)
-        track.append([cell.values(f"centre.{axis}")[index] for axis in "xyz"])
-        if sample % 10 == 5:
-            axes.append([cell.values(f"axis.{axis}")[index] for axis in "xyz"])
-    moves = (np.diff(track, axis=0) + size / 2) % size - size / 2
-    strides = np.diff(moves.cumsum(axis=0)[::10], axis=0)
-    cosines = np.abs((strides * axes[: len(strides)]).sum(axis=1)) / np.linalg.norm(strides, axis=1)
+    axis = ["axis.x", "axis.y", "axis.z"]
+    outputs = {"cells": EVERY, "columns": axis}
+    settings = {"kinds.cell.act": {"max": most, "strength": strength}, "steps": SETTLING + steps, "outputs": outputs}
+    with tempfile.TemporaryDirectory() as folder:
+        start(scene, seed, settings).record(folder).run()
+        track = morula.Run(folder).table("cells").query(f"kind == 'cell' and step > {SETTLING}")
+    strides = np.diff(track[["x", "y", "z"]].to_numpy()[::10], axis=0)
+    axes = track[axis].to_numpy()[5::10][: len(strides)]
+    cosines = np.abs((strides * axes).sum(axis=1)) / np.linalg.norm(strides, axis=1)
     angle = np.degrees(np.arccos(cosines.clip(0, 1))).mean()
-    return np.array([np.linalg.norm(moves, axis=1).mean() / EVERY, angle, *autocovariance(moves)])
+    return np.array([analysis.speed(track).mean, angle, *analysis.move_autocovariance(track).table["mean"]])
 
 
 def wortel(plot: Axes, effort: int) -> None:

@@ -1,30 +1,29 @@
-"""Finds the Act strength at which a cell crawls at a measured speed, by bisection."""
+"""Finds the Act strength at which a cell crawls at a measured speed."""
+
+import tempfile
 
 import morula
-import numpy as np
 
-#: Sites per step, from positions five steps apart.
-MEASURED = 0.08
+#: Sites per step, from positions five steps apart, with its standard error.
+MEASURED = (0.08, 0.002)
+
+
+def crawler(samples: int = 4000) -> morula.Scene:
+    scene = morula.Scene.example("amoeboid").set("kinds.cell.act.max", 30)
+    return scene.set("steps", 500 + 5 * samples).set("outputs", {"cells": 5})
+
+
+def observe(run: morula.Run) -> dict[str, float]:
+    return {"speed": morula.analysis.speed(run, start=500).mean}
 
 
 def speed(strength: float, samples: int = 4000) -> float:
-    cell = morula.Simulation(morula.Scene.example("amoeboid"), {"kinds.cell.act": {"max": 30, "strength": strength}})
-    cell.step(500)
-    track = []
-    for _ in range(samples):
-        cell.step(5)
-        track.append([cell.values("centre.x")[0], cell.values("centre.y")[0]])
-    moves = (np.diff(track, axis=0) + 100) % 200 - 100
-    return float(np.linalg.norm(moves, axis=1).mean() / 5)
-
-
-def fit(measured: float, low: float = 0, high: float = 400) -> float:
-    while high - low > 2:
-        middle = (low + high) / 2
-        low, high = (middle, high) if speed(middle) < measured else (low, middle)
-    return (low + high) / 2
+    with tempfile.TemporaryDirectory() as folder:
+        morula.Simulation(crawler(samples), {"kinds.cell.act.strength": strength}).record(folder).run()
+        return observe(morula.Run(folder))["speed"]
 
 
 if __name__ == "__main__":
-    strength = fit(MEASURED)
-    print(f"act.strength = {strength:.0f} gives {speed(strength):.4f} sites per step; measured {MEASURED}")
+    settings = {"kinds.cell.act.strength": (0, 400)}
+    found = morula.fit(crawler(), settings, {"speed": MEASURED}, observe=observe, out="runs/fit-speed")
+    print(f"{found} gives {speed(*found.values.values()):.4f} sites per step; measured {MEASURED[0]}")

@@ -6,7 +6,7 @@ import os
 import warnings
 from collections.abc import Callable, Sequence
 
-from . import _native
+from . import _arguments, _display, _native
 from ._ron import Ron, at_path, to_ron
 
 
@@ -102,10 +102,18 @@ class Scene:
     def __str__(self) -> str:
         return self.text
 
+    def _repr_html_(self) -> str:
+        try:
+            return _display.scene(_native.Simulation(self._native, 1).png(None), self._native.check(), self.text)
+        except (_native.InputError, _native.RunError) as error:
+            return _display.scene(None, str(error), self.text)
+
 
 def _unpack(packed: bytes) -> Scene:
     return Scene._of(_native.Scene.from_bytes(packed))
 
 
 def as_scene(scene: Scene | str | os.PathLike[str]) -> Scene:
+    if not isinstance(scene, Scene | str | os.PathLike):
+        _arguments.refuse("scene", "a `Scene` or the path of one", scene)
     return scene.copy() if isinstance(scene, Scene) else Scene.load(scene)

@@ -9,14 +9,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _native
+from . import _arguments, _native
 from ._ron import Ron, at_path, to_ron
 from ._scene import Scene, as_scene, warn
+from ._tables import with_whole_ids
 
 if TYPE_CHECKING:
     import pandas as pd
-
-_OPTIONAL_IDS = {"parent", "other", "cell", "cell_b"}
 
 
 class Simulation:
@@ -34,24 +33,27 @@ class Simulation:
         threads: int = 0,
     ) -> None:
         scene = as_scene(scene)
-        for path, value in {**(overrides or {}), **({} if seed is None else {"seed": seed})}.items():
+        for path, value in _arguments.by_name("overrides", overrides).items():
             scene.set(path, value)
-        self._native = _native.Simulation(scene._native, threads)
+        if seed is not None:
+            scene.set("seed", _arguments.whole("seed", seed, most=2**64 - 1))
+        self._native = _native.Simulation(scene._native, _arguments.whole("threads", threads))
         warn(self._native.warnings())
 
     @classmethod
     def resume(cls, checkpoint: bytes | str | os.PathLike[str], *, threads: int = 0) -> Simulation:
         """Goes on from a checkpoint: its bytes, or its file."""
+        threads = _arguments.whole("threads", threads)
         simulation = cls.__new__(cls)
         if isinstance(checkpoint, bytes):
             simulation._native = _native.Simulation.from_checkpoint(checkpoint, threads)
         else:
-            simulation._native = _native.Simulation.resume(checkpoint, threads)
+            simulation._native = _native.Simulation.resume(_arguments.path("checkpoint", checkpoint), threads)
         return simulation
 
     def step(self, steps: int = 1) -> None:
         """Computes steps, also past the scene's last. Other threads run meanwhile, and Ctrl-C stops between two."""
-        self._native.step(steps)
+        self._native.step(_arguments.whole("steps", steps))
 
     def run(self) -> Simulation:
         """Steps until the scene's `steps` are done or its `stop` holds, and closes any recording."""
@@ -110,9 +112,7 @@ class Simulation:
         import pandas as pd  # slow to import, and the command line does not need it
 
         columns, rows = self._native.table(name)
-        frame = pd.DataFrame(rows, columns=columns)
-        gaps = [column for column in columns if column in _OPTIONAL_IDS and frame[column].isna().any()]
-        return frame.astype(dict.fromkeys(gaps, "Int64"))
+        return with_whole_ids(pd.DataFrame(rows, columns=columns))
 
     def cells(self, *columns: str) -> pd.DataFrame:
         """The table `cells`, with these parameters, signals or formulas as further columns."""
@@ -150,12 +150,14 @@ class Simulation:
 
     def set_parameter(self, path: str, values: ArrayLike, cells: Iterable[int] | None = None) -> None:
         """Sets a parameter's base value in the cells with these ids, or in all: one value, or one for each."""
-        ids = [int(cell) for cell in (self.select() if cells is None else cells)]
+        ids = _ids(self.select() if cells is None else cells)
         self._native.set_parameter(path, ids, _spread(values, [len(ids)]).tolist())
 
     def set_cluster(self, cells: Iterable[int], leader: int | None) -> None:
         """Makes the cells with these ids parts of the cluster of `leader`. With `None` they leave theirs."""
-        self._native.set_cluster([(int(cell), int(cell if leader is None else leader)) for cell in cells])
+        self._native.set_cluster(
+            [(cell, cell if leader is None else _ids([leader], "leader")[0]) for cell in _ids(cells)]
+        )
 
     def set_field(self, name: str, values: ArrayLike) -> None:
         """Sets a field to one value, or to an array of the lattice's shape."""
@@ -169,7 +171,7 @@ class Simulation:
         """Removes the cells with these ids, or else the chosen ones. Returns their number."""
         if cells is not None and (kind or when):
             raise _native.InputError("give either the cells' ids, or `kind` and `when`")
-        ids = sorted({int(cell) for cell in (self.select(kind, when) if cells is None else cells)})
+        ids = sorted(set(_ids(self.select(kind, when) if cells is None else cells)))
         self._native.remove(ids)
         return len(ids)
 
@@ -179,7 +181,7 @@ class Simulation:
 
     def divide(self, cell: int) -> int:
         """Divides a cell now. Returns the new cell's id."""
-        return self._native.divide(cell)
+        return self._native.divide(_arguments.whole("cell", cell))
 
     def link(
         self,
@@ -194,11 +196,11 @@ class Simulation:
 
         A value that a link has never been given follows the entry of the scene's `links` for its two cells.
         """
-        self._native.link(cell, _other_end(to), [strength, length, breaks_at])
+        self._native.link(_arguments.whole("cell", cell), _other_end(to), [strength, length, breaks_at])
 
     def unlink(self, cell: int, to: int | Sequence[float]) -> None:
         """Removes the link between a cell and another, or a point."""
-        self._native.unlink(cell, _other_end(to))
+        self._native.unlink(_arguments.whole("cell", cell), _other_end(to))
 
     def dose(self, into: str, species: str, amount: float) -> None:
         """Adds an amount to a fixed compartment, or shares it by volume between the cells or organelles of a name."""
@@ -209,7 +211,7 @@ class Simulation:
 
         No other run can write to the folder until the recording is finished.
         """
-        self._native.record(folder, force)
+        self._native.record(_arguments.path("folder", folder), force)
         return self
 
     def finish_recording(self) -> None:
@@ -222,7 +224,7 @@ class Simulation:
 
     def save_checkpoint(self, path: str | os.PathLike[str]) -> None:
         """Writes a checkpoint file, which `morula resume` also reads."""
-        self._native.save_checkpoint(path)
+        self._native.save_checkpoint(_arguments.path("path", path))
 
     def __reduce__(self) -> tuple[Callable[[bytes], Simulation], tuple[bytes]]:
         return Simulation.resume, (self.checkpoint(),)
@@ -234,10 +236,23 @@ class Simulation:
         return self.png()
 
 
+def _ids(cells: Iterable[int], argument: str = "cells") -> list[int]:
+    try:
+        ids = [int(cell) for cell in cells]
+    except (TypeError, ValueError, OverflowError):
+        _arguments.refuse(argument, "cells' ids", cells)
+    if ids and not 0 <= min(ids) <= max(ids) < 2**32:
+        _arguments.refuse(argument, "cells' ids", cells)
+    return ids
+
+
 def _spread(values: ArrayLike, shape: Sequence[int]) -> NDArray[np.float64]:
-    array = np.asarray(values, dtype=np.float64)
+    try:
+        array = np.asarray(values, dtype=np.float64)
+    except (TypeError, ValueError):
+        _arguments.refuse("values", "numbers", values)
     if array.shape not in ((), tuple(shape)):
-        raise _native.InputError(f"expected one value or the shape {tuple(shape)}, not {array.shape}")
+        raise _native.InputError(f"`values`: expected one value or the shape {tuple(shape)}, not {array.shape}")
     return np.array(np.broadcast_to(array, shape), order="C").reshape(-1)
 
 
@@ -246,5 +261,5 @@ def _other_end(to: int | Sequence[float]) -> int | list[float]:
         return int(to)
     point = np.asarray(to, dtype=np.float64)
     if point.shape not in ((2,), (3,)):
-        raise _native.InputError(f"a link goes to a cell's id, or to a point of 2 or 3 numbers, not to {to!r}")
+        raise _native.InputError(f"`to`: a link goes to a cell's id, or to a point of 2 or 3 numbers, not to {to!r}")
     return [*map(float, point), 0.0][:3]

@@ -71,6 +71,10 @@ impl Scene {
         self.0.add_cells(placement).map(drop).raise()
     }
 
+    fn measures(&self) -> PyResult<Vec<String>> {
+        self.0.measures().raise()
+    }
+
     fn check(&self) -> PyResult<String> {
         self.0.check().raise()
     }
@@ -104,6 +108,7 @@ fn native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<simulation::Simulation>()?;
     module.add_class::<scan::Scan>()?;
     module.add_function(wrap_pyfunction!(scan::run_packed, module)?)?;
+    module.add_function(wrap_pyfunction!(scan::run_branch, module)?)?;
     module.add_function(wrap_pyfunction!(examples, module)?)?;
     module.add_function(wrap_pyfunction!(map_fields, module)?)?;
     module.add_function(wrap_pyfunction!(main, module)?)

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use morula::sweep::{self as scan, LockedFolder, Setting};
+use morula::sweep::{self as scan, LockedFolder, Setting, Span, Trunk};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 
@@ -16,18 +16,50 @@ pub struct Scan {
     lock: Option<LockedFolder>,
 }
 
+/// What Python gives for the runs to start from.
+#[derive(FromPyObject)]
+enum Start<'py> {
+    Scene(PyRef<'py, Scene>),
+    Checkpoint(PyBackedBytes),
+    /// A checkpoint's, or a run's folder.
+    File(PathBuf),
+}
+
 #[pymethods]
 impl Scan {
     #[new]
-    fn new(
-        scene: &Scene,
+    fn new(start: Start, steps: Option<u32>, settings: Vec<Setting>, replicates: u32, out: PathBuf) -> PyResult<Scan> {
+        let shared = Vec::from_iter(steps.map(|steps| ("steps".to_string(), steps.to_string())));
+        let branching = |trunk| scan::Scan::branching(trunk, settings.clone(), replicates, &out);
+        let plan = match start {
+            Start::Checkpoint(bytes) => Trunk::new(bytes.to_vec(), shared).and_then(branching),
+            Start::File(path) => Trunk::read(&path, shared).and_then(branching),
+            Start::Scene(scene) => {
+                let mut scene = scene.0.clone();
+                if let Some(steps) = steps {
+                    scene.set("steps", steps).raise()?;
+                }
+                scan::Scan::new(&scene, settings, replicates, &out)
+            }
+        };
+        Ok(Scan { plan: plan.raise()?, lock: None })
+    }
+
+    /// The grid of `vary`, within each sampled point, within each row.
+    #[staticmethod]
+    fn settings(
         rows: Vec<Setting>,
+        sample: Vec<(String, String)>,
+        samples: Option<u32>,
         vary: Vec<(String, Vec<String>)>,
-        replicates: u32,
-        out: PathBuf,
-    ) -> PyResult<Scan> {
-        let settings = scan::grid(rows, &vary).raise()?;
-        Ok(Scan { plan: scan::Scan::new(&scene.0, settings, replicates, &out).raise()?, lock: None })
+    ) -> PyResult<Vec<Setting>> {
+        let spans: Result<Vec<Span>, _> = sample.iter().map(|(path, range)| Span::parse(path, range)).collect();
+        scan::grid(scan::latin_hypercube(rows, &spans.raise()?, samples).raise()?, &vary).raise()
+    }
+
+    #[staticmethod]
+    fn is_checkpoint(path: PathBuf) -> bool {
+        scan::is_checkpoint(&path)
     }
 
     #[staticmethod]
@@ -62,6 +94,16 @@ impl Scan {
         self.plan.missing(force).and_then(|runs| runs.into_iter().map(packed).collect()).raise()
     }
 
+    fn checkpoint(&self) -> Option<&[u8]> {
+        self.plan.checkpoint()
+    }
+
+    /// The same as `missing` for runs from a checkpoint, each with its changes.
+    fn missing_branches(&self, force: bool) -> PyResult<Vec<(String, Setting)>> {
+        let missing = self.plan.missing(force).raise()?;
+        Ok(missing.into_iter().map(|run| (run.folder.clone(), self.plan.changes_of(run))).collect())
+    }
+
     fn run_here(&self, py: Python<'_>, force: bool, threads: usize) -> PyResult<()> {
         let missing = self.plan.missing(force).raise()?;
         let stop = AtomicBool::new(false);
@@ -81,4 +123,9 @@ impl Scan {
 #[pyfunction]
 pub fn run_packed(py: Python<'_>, scene: &[u8], folder: PathBuf) -> PyResult<()> {
     py.detach(|| scan::run_one(&morula::Scene::from_bytes(scene)?, &folder, &AtomicBool::new(false))).raise()
+}
+
+#[pyfunction]
+pub fn run_branch(py: Python<'_>, checkpoint: &[u8], changes: Setting, folder: PathBuf) -> PyResult<()> {
+    py.detach(|| scan::run_branch(checkpoint, &changes, &folder, &AtomicBool::new(false))).raise()
 }

@@ -7,15 +7,15 @@ mod scan;
 mod signals;
 
 use std::ffi::OsString;
-use std::io::{Read, Write};
-use std::path::{Path, PathBuf};
+use std::io::Write;
+use std::path::PathBuf;
 
 use clap::{Args, Parser};
 use morula_scene::model::names::unknown;
 use morula_scene::{Setting, Wording};
 
 use crate::error::{Error, Result};
-use crate::record::checkpoint::Checkpoint;
+use crate::host::simulation::is_checkpoint;
 use crate::record::memory;
 use crate::{Options, Scene, Simulation, Tissue, example, examples};
 
@@ -49,7 +49,7 @@ enum Command {
         #[arg(long)]
         json: bool,
     },
-    /// Run a grid or a table of settings, with replicates, on all cores
+    /// Run a grid, a sample or a table of settings from a scene or a checkpoint, with replicates, on all cores
     #[command(name = "sweep")]
     Scan(scan::Arguments),
     /// Convert a model of CompuCell3D, PhysiCell or Artistoo, and list all that is left out
@@ -104,13 +104,6 @@ impl SceneArguments {
         }
         Ok(scene)
     }
-}
-
-fn is_checkpoint(path: &Path) -> bool {
-    let mut start = [0; 8];
-    path.is_file()
-        && std::fs::File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
-        && Checkpoint::is_one(&start)
 }
 
 /// For commands that only look at a state.

@@ -17,7 +17,7 @@ use crate::record::lock::LockedFolder;
 use crate::record::report::Report;
 use crate::record::resume::{self, Claim, SetAside};
 use crate::record::{disk, memory};
-use crate::schedule::setup::{self, Setup};
+use crate::schedule::setup;
 use crate::timeline::settings;
 use crate::{Options, Simulation, Tissue};
 
@@ -171,12 +171,7 @@ fn is_same_folder(a: &Path, b: &Path) -> bool {
 fn change_settings(simulation: &mut Simulation, Resume { set, shared, .. }: &Resume) -> Result<()> {
     let steps = shared.steps.map(|steps| flag("steps", steps));
     let changes: Vec<_> = set.iter().map(|(path, value)| flag(path, value)).chain(steps).collect();
-    settings::set(simulation, &changes)?;
-    crate::cells::sample::sample_pending(simulation)?;
-    crate::cells::sample::test_stop(simulation)?;
-    for setting in &changes {
-        simulation.resource_mut::<Setup>().as_run.0.apply(setting)?;
-    }
+    settings::set_on_resuming(simulation, &changes)?;
     let step = simulation.clock().step();
     let last = setup::model(simulation).steps;
     if last < step {

@@ -8,9 +8,10 @@ use morula_scene::outline::Node;
 
 use super::run::progress_bar;
 use super::signals::Interruption;
-use super::{FAILED, INTERRUPTED, SceneArguments, flag, say, setting, warn};
+use super::{FAILED, INTERRUPTED, SceneArguments, flag, is_checkpoint, say, setting, warn};
 use crate::error::Result;
-use crate::host::scan::{self, Scan};
+use crate::host::scan::{self, Scan, Span, Trunk};
+use crate::record::report::Report;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -22,6 +23,12 @@ pub struct Arguments {
     /// A CSV file with a path in each column's header and a setting in each row
     #[arg(long, value_name = "FILE.csv")]
     table: Option<PathBuf>,
+    /// Sample this range by Latin hypercube; `log`, `whole` and a unit may follow, as in "rate=1..100 log"
+    #[arg(long, value_name = "PATH=LOW..HIGH", value_parser = span, requires = "samples")]
+    sample: Vec<Span>,
+    /// How many points to sample
+    #[arg(long, value_name = "N", requires = "sample")]
+    samples: Option<u32>,
     /// Runs of each setting, with different seeds
     #[arg(long, value_name = "N", default_value_t = 1)]
     replicates: u32,
@@ -52,16 +59,35 @@ fn values(text: &str) -> Result<(String, Vec<String>), String> {
     Ok((path, outline.children.iter().map(|value| list[value.start..value.value.end].into()).collect()))
 }
 
-pub fn scan(arguments: &Arguments) -> Result<u8> {
+fn span(text: &str) -> Result<Span, String> {
+    let (path, range) = setting(text)?;
+    Span::parse(&path, &range).map_err(|error| error.to_string())
+}
+
+fn plan(arguments: &Arguments) -> Result<Scan> {
+    let rows = arguments.table.as_deref().map_or(Ok(vec![Vec::new()]), scan::read_table)?;
+    let settings = scan::grid(scan::latin_hypercube(rows, &arguments.sample, arguments.samples)?, &arguments.vary)?;
+    let start = &arguments.scene.scene;
+    // A bundled scene's name means that scene, whatever folders there are.
+    let is_run_folder = Report::read(start).is_some() && crate::example(&start.to_string_lossy()).is_none();
+    if is_checkpoint(start) || is_run_folder {
+        let set = arguments.scene.set.iter().map(|(path, value)| (path.clone(), Setting::requoted(value)));
+        let shared = set.chain(arguments.steps.map(|steps| ("steps".into(), steps.to_string())));
+        return Scan::branching(Trunk::read(start, shared.collect())?, settings, arguments.replicates, "".as_ref());
+    }
     let mut scene = arguments.scene.load()?;
     if let Some(steps) = arguments.steps {
         scene.0.apply(&flag("steps", steps))?;
     }
-    let rows = arguments.table.as_deref().map_or(Ok(vec![Vec::new()]), scan::read_table)?;
-    let mut scan = Scan::new(&scene, scan::grid(rows, &arguments.vary)?, arguments.replicates, "".as_ref())?;
+    let scan = Scan::new(&scene, settings, arguments.replicates, "".as_ref())?;
     if !arguments.quiet {
         warn(&scan.scene_of(&scan.runs()[0])?.warnings()?);
     }
+    Ok(scan)
+}
+
+pub fn scan(arguments: &Arguments) -> Result<u8> {
+    let mut scan = plan(arguments)?;
     scan.out = arguments.out.clone().map_or_else(scan::new_folder, Ok)?;
     let _lock = scan.lock()?;
     let missing = scan.missing(arguments.force)?;

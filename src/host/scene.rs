@@ -123,6 +123,12 @@ impl Scene {
         Ok(scene.warnings())
     }
 
+    /// The names of its `measures`.
+    #[doc(hidden)]
+    pub fn measures(&self) -> Result<Vec<String>> {
+        Ok(self.0.clone().model()?.measures.into_iter().map(|(name, _)| name).collect())
+    }
+
     /// The scene and its input files as one block of bytes, to send to another machine.
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
         Ok(self.0.to_bytes()?)

@@ -1,5 +1,6 @@
 //! The library's front door.
 
+use std::io::Read;
 use std::ops::{Deref, DerefMut};
 use std::path::Path;
 
@@ -134,6 +135,14 @@ fn begin_frame(world: &mut World) {
         events.update();
     }
     world.clear_trackers();
+}
+
+/// Whether a file begins as a checkpoint does.
+pub fn is_checkpoint(path: &Path) -> bool {
+    let mut start = [0; 8];
+    path.is_file()
+        && std::fs::File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+        && Checkpoint::is_one(&start)
 }
 
 pub fn read_checkpoint(path: &Path) -> Result<Checkpoint> {

@@ -5,7 +5,8 @@ use std::path::{Component, Path};
 
 use bevy_ecs::prelude::*;
 use indexmap::IndexMap;
-use morula_scene::model::units::{Units, duration, length};
+use morula_scene::model::units::{Quantity, Units, duration, length};
+use morula_scene::model::{Column, Model};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
@@ -110,8 +111,27 @@ pub fn text(world: &World, status: Status, error: Option<&Error>, files: &[Strin
     }
     if let Some(Units { site, step }) = model.names.units {
         report["units"] = json!({"site": length(site), "step": duration(step), "site_um": site, "step_s": step});
+        report["units"]["columns"] = Value::Object(quantities(&model));
     }
     format!("{report:#}\n")
+}
+
+/// For the scene's own columns and measures that have a length or a time in them: the powers of those, and the factor
+/// that a site's shape adds.
+fn quantities(model: &Model) -> Map<String, Value> {
+    let of_column = |column: &Column| match column {
+        Column::Effective(parameter) => Quantity::of(parameter.dimension(), model.space.axes),
+        Column::Formula(formula) => formula.quantity(),
+        _ => None,
+    };
+    let entry = |name: &String, quantity: Option<Quantity>| {
+        let Quantity { length, time, volumes } = quantity.filter(|known| known.length != 0.0 || known.time != 0.0)?;
+        let factor = libm::pow(model.space.site_volume(), volumes);
+        Some((name.clone(), json!({"length": length, "time": time, "factor": factor})))
+    };
+    let cells = model.outputs.columns.iter().filter_map(|(name, column)| entry(name, of_column(column)));
+    let measures = model.measures.iter().filter_map(|(name, formula)| entry(name, formula.quantity()));
+    Map::from_iter([("cells".into(), cells.collect()), ("measures".into(), measures.collect())])
 }
 
 fn mass_balance(world: &World) -> Map<String, Value> {

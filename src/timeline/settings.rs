@@ -28,6 +28,17 @@ pub fn set(world: &mut World, settings: &[Setting]) -> Result<()> {
     Ok(())
 }
 
+/// The same for a run that goes on from a checkpoint. The scene that its folder gets has them too.
+pub fn set_on_resuming(world: &mut World, settings: &[Setting]) -> Result<()> {
+    set(world, settings)?;
+    sample_pending(world)?;
+    test_stop(world)?;
+    for setting in settings {
+        world.resource_mut::<Setup>().as_run.0.apply(setting)?;
+    }
+    Ok(())
+}
+
 /// The same for a host, with the rules and `stop` tried on the new values. If one of them fails, the setting is taken
 /// back, and the run can go on.
 pub fn set_and_try(world: &mut World, setting: Setting) -> Result<()> {

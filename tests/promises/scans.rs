@@ -21,3 +21,24 @@ fn a_grid_can_be_widened_and_failures_are_recorded() {
     );
     assert!(desk.expect(2, &format!("{wide} wide --set act_mean=Arithmetic")).contains("another scene"));
 }
+
+#[test]
+fn runs_from_a_checkpoint_are_those_of_a_resume_with_their_seed() {
+    let desk = Desk::with(&[("s.ron", &busy("[30, 30]"))]);
+    desk.expect(0, "run s.ron --steps 6 --set outputs.checkpoint=6 --out grown");
+    assert!(desk.expect(2, "sweep grown --out late").contains("give later `steps`"));
+    assert!(desk.expect(2, "sweep grown --steps 9 --vary lattice.size.0=40 --out wider").contains("lattice"));
+    let sweep = "sweep grown --steps 12 --sample temperature=5..15 --samples 2 --replicates 2 --out treated";
+    desk.expect(0, sweep);
+    assert!(desk.expect(0, sweep).contains("4 done earlier"));
+
+    let runs = rows(&desk.read("treated/runs.csv"));
+    let cells = Vec::from_iter(runs.iter().map(|run| desk.read(&format!("treated/{}/cells.csv", run["folder"]))));
+    assert_ne!(cells[0], cells[1]);
+    let settings = format!("--set temperature={} --set seed={}", runs[3]["temperature"], runs[3]["seed"]);
+    desk.expect(0, &format!("resume grown --steps 12 {settings} --out alone"));
+    assert_eq!(desk.read("alone/cells.csv"), cells[3]);
+
+    desk.expect(0, "resume grown --steps 7");
+    assert!(desk.expect(2, sweep).contains("another scene"));
+}

@@ -1,6 +1,8 @@
 //! Many runs of one scene. The command line runs them here; the Python package can also hand them to a cluster.
 
+mod branch;
 mod run;
+mod sampling;
 mod settings;
 
 use std::collections::HashSet;
@@ -16,10 +18,13 @@ use morula_scene::files::table::as_text;
 use morula_scene::memory::{self, Estimate};
 use morula_scene::model::parameter::Digits;
 
-pub use self::run::{clear, run_one, store};
+pub use self::branch::Trunk;
+pub use self::run::{clear, run_branch, run_one, store};
+pub use self::sampling::{Span, latin_hypercube};
 pub use self::settings::{Setting, grid, read_table};
 use crate::Scene;
 use crate::error::{Error, Result};
+pub use crate::host::simulation::is_checkpoint;
 use crate::record::disk::{self, Durability};
 use crate::record::layout::SCENE;
 pub use crate::record::lock::LockedFolder;
@@ -40,6 +45,8 @@ pub struct Run {
 /// A checked scan.
 pub struct Scan {
     scene: Scene,
+    /// Where the runs start, if not with the scene's own cells.
+    trunk: Option<Trunk>,
     settings: Vec<Setting>,
     runs: Vec<Run>,
     bytes_a_run: u64,
@@ -52,13 +59,32 @@ pub struct Scan {
 impl Scan {
     /// Checks every setting. Nothing is written yet.
     pub fn new(scene: &Scene, settings: Vec<Setting>, replicates: u32, out: &Path) -> Result<Scan> {
-        settings::check_count(settings.len() as f64 * f64::from(replicates))?;
         let base: u64 = match scene.0.written_seed() {
             Some(formula) if formula.contains('"') => scene.0.clone().model()?.seed,
             written => written.and_then(|seed| ron::from_str(seed).ok()).unwrap_or(0),
         };
+        Scan::plan(scene.clone(), None, &base.to_string(), settings, replicates, out)
+    }
+
+    /// The same for runs that go on from a checkpoint, each with its own seed from there.
+    pub fn branching(trunk: Trunk, settings: Vec<Setting>, replicates: u32, out: &Path) -> Result<Scan> {
+        let base = trunk.state_hash.clone();
+        Scan::plan(trunk.as_run.clone(), Some(trunk), &base, settings, replicates, out)
+    }
+
+    /// The seeds follow from `base`.
+    fn plan(
+        scene: Scene,
+        trunk: Option<Trunk>,
+        base: &str,
+        settings: Vec<Setting>,
+        replicates: u32,
+        out: &Path,
+    ) -> Result<Scan> {
+        settings::check_count(settings.len() as f64 * f64::from(replicates))?;
         let mut scan = Scan {
-            scene: scene.clone(),
+            scene,
+            trunk,
             settings,
             runs: Vec::new(),
             bytes_a_run: 0,
@@ -68,7 +94,7 @@ impl Scan {
         let mut seen = HashSet::new();
         for (index, setting) in scan.settings.iter().enumerate() {
             let text = settings::canonical(setting);
-            let changes = settings::in_order(setting);
+            let changes = settings::as_changes(setting);
             let paths: HashSet<&str> = changes.iter().map(|change| change.path()).collect();
             if paths.len() < setting.len() || paths.contains("seed") || !seen.insert(text.clone()) {
                 return Err(Error::Input(format!(
@@ -80,7 +106,11 @@ impl Scan {
                 let seed = key_of(&format!("{base};{text};{replicate}")) >> 16;
                 scan.runs.push(Run { folder, setting: index, replicate, seed });
             }
-            let model = scan.scene_of(&scan.runs[scan.runs.len() - 1])?.0.compile()?;
+            let run = &scan.runs[scan.runs.len() - 1];
+            let model = match &scan.trunk {
+                Some(trunk) => trunk.model_after(&scan.changes_of(run))?,
+                None => scan.scene_of(run)?.0.compile()?,
+            };
             scan.bytes_a_run = scan.bytes_a_run.max(Estimate::of(&model).total());
             scan.measures.extend(model.measures.into_iter().map(|(name, _)| name));
         }
@@ -95,11 +125,23 @@ impl Scan {
     /// A run's own scene.
     pub fn scene_of(&self, run: &Run) -> Result<Scene> {
         let mut scene = self.scene.clone();
-        for change in settings::in_order(&self.settings[run.setting]) {
+        for change in settings::as_changes(&self.changes_of(run)) {
             scene.0.apply(&change)?;
         }
-        scene.set("seed", run.seed)?;
         Ok(scene)
+    }
+
+    /// All that a run changes in the scene or the checkpoint, in order.
+    pub fn changes_of(&self, run: &Run) -> Setting {
+        let mut changes = self.trunk.as_ref().map_or(Vec::new(), |trunk| trunk.shared.clone());
+        changes.extend(settings::in_order(&self.settings[run.setting]));
+        changes.push(("seed".into(), run.seed.to_string()));
+        changes
+    }
+
+    /// The checkpoint that the runs go on from, if they do.
+    pub fn checkpoint(&self) -> Option<&[u8]> {
+        self.trunk.as_ref().map(|trunk| &trunk.checkpoint[..])
     }
 
     /// The memory that the largest run needs.
@@ -143,7 +185,7 @@ impl Scan {
 
     fn is_of_this_scene(&self, run: &Run, folder: &Path) -> Result<bool> {
         let mut scene = self.scene_of(run)?;
-        scene.0.model()?;
+        if self.trunk.is_some() { scene.0.resumed_model() } else { scene.0.model() }?;
         let (text, inputs) = scene.0.relocated()?;
         let same_files =
             inputs.iter().all(|(name, bytes)| std::fs::read(folder.join(name)).is_ok_and(|found| found == **bytes));
@@ -158,7 +200,11 @@ impl Scan {
         let next = || lock(&queue).next().filter(|_| !stop.load(Ordering::Relaxed));
         let work = || {
             while let Some(run) = next() {
-                let done = self.scene_of(run).and_then(|scene| run_one(&scene, &self.out.join(&run.folder), stop));
+                let folder = self.out.join(&run.folder);
+                let done = match self.checkpoint() {
+                    Some(checkpoint) => run_branch(checkpoint, &self.changes_of(run), &folder, stop),
+                    None => self.scene_of(run).and_then(|scene| run_one(&scene, &folder, stop)),
+                };
                 if done.is_err() {
                     *lock(&outcome) = done;
                 }

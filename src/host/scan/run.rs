@@ -3,21 +3,41 @@
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use super::settings::{Setting, as_changes};
 use crate::error::Result;
 use crate::record::disk::{self, Durability};
 use crate::record::layout::{self, REPORT};
 use crate::record::lock::LockedFolder;
 use crate::record::{memory, recorder};
+use crate::timeline::settings::set_on_resuming;
 use crate::{Options, Scene, Simulation};
 
 /// Why a run failed, also if it never got as far as a report.
 pub(super) const ERROR: &str = "error.txt";
 
+pub(super) fn options() -> Options {
+    Options::default().pixel_entities(false).threads(1)
+}
+
 /// Runs a scene on this thread into a folder. A failure is recorded there; the error is only for failing at that.
 pub fn run_one(scene: &Scene, folder: &Path, stop: &AtomicBool) -> Result<()> {
+    run_from(|| Simulation::with_options(scene, options()), folder, stop)
+}
+
+/// The same from a checkpoint, with these changes.
+pub fn run_branch(checkpoint: &[u8], changes: &Setting, folder: &Path, stop: &AtomicBool) -> Result<()> {
+    let start = || {
+        let mut simulation = Simulation::from_checkpoint(checkpoint, options())?;
+        set_on_resuming(&mut simulation, &as_changes(changes))?;
+        Ok(simulation)
+    };
+    run_from(start, folder, stop)
+}
+
+fn run_from(start: impl FnOnce() -> Result<Simulation>, folder: &Path, stop: &AtomicBool) -> Result<()> {
     let folder = emptied(folder)?;
     let run = || {
-        let mut simulation = Simulation::with_options(scene, Options::default().pixel_entities(false).threads(1))?;
+        let mut simulation = start()?;
         memory::check_outputs(&simulation)?;
         recorder::begin_in(&mut simulation, folder.clone(), true)?;
         simulation.run_unless(|_| stop.load(Ordering::Relaxed))

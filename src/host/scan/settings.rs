@@ -42,11 +42,18 @@ pub(super) fn check_count(runs: f64) -> Result<()> {
 }
 
 /// By path, so that the scene's text is the same in whatever order they were given.
-pub(super) fn in_order(setting: &Setting) -> Vec<morula_scene::Setting> {
-    let change = |(path, value): &(String, String)| morula_scene::Setting::new(path, value, Wording::Plain);
-    let mut changes: Vec<_> = setting.iter().map(change).collect();
-    changes.sort_by(|a, b| a.path().cmp(b.path()));
-    changes
+pub(super) fn in_order(setting: &Setting) -> Setting {
+    let mut sorted = setting.clone();
+    sorted.sort_by_cached_key(|entry| as_change(entry).path().to_string());
+    sorted
+}
+
+fn as_change((path, value): &(String, String)) -> morula_scene::Setting {
+    morula_scene::Setting::new(path, value, Wording::Plain)
+}
+
+pub(super) fn as_changes(setting: &Setting) -> Vec<morula_scene::Setting> {
+    setting.iter().map(as_change).collect()
 }
 
 /// The same for every way of writing and ordering one setting.

@@ -12,6 +12,23 @@ pub struct Units {
     pub step: f64,
 }
 
+/// What a number in sites and steps stands for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Quantity {
+    /// Its powers of length and of time.
+    pub length: f64,
+    pub time: f64,
+    /// How many of its factors count sites, which on the hexagonal lattice are smaller than their spacing squared.
+    pub volumes: f64,
+}
+
+impl Quantity {
+    pub fn of(dimension: Dimension, axes: usize) -> Option<Quantity> {
+        let [length, time] = dimension.powers(axes)?.map(f64::from);
+        Some(Quantity { length, time, volumes: dimension.volumes() })
+    }
+}
+
 #[derive(Debug, PartialEq)]
 pub struct Unit {
     pub name: &'static str,

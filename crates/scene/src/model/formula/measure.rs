@@ -20,7 +20,7 @@ pub enum Measure {
 
 /// Of length and of time. A root makes fractions of them.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Powers([f64; 2]);
+pub struct Powers(pub(super) [f64; 2]);
 
 impl Powers {
     const ZERO: Powers = Powers([0.0; 2]);

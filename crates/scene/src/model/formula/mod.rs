@@ -32,6 +32,7 @@ pub use self::scope::{Context, Parameters, Scope};
 use self::tree::{Binary, Node};
 pub use self::variable::{Gather, Gathering, Variable};
 use super::names::Names;
+use super::units::Quantity;
 
 /// Fills in a variable's column.
 pub type Reader<'a> = &'a dyn Fn(&Variable, &mut [f64]);
@@ -42,6 +43,8 @@ pub struct Formula {
     pub text: String,
     root: Node,
     pub(crate) measure: Measure,
+    /// On the hexagonal lattice: how many of its factors count sites.
+    volumes: f64,
     /// Made when it is first needed.
     program: OnceLock<Arc<Program>>,
 }
@@ -68,7 +71,7 @@ impl Formula {
     pub fn compile_at(text: &str, context: &Context) -> Result<Formula, Mistake> {
         let mut whole = parse::parse(text, context)?;
         whole.count_as_usual(context.names);
-        Ok(Formula { measure: whole.measure, ..Formula::written(text, whole.node) })
+        Ok(Formula { measure: whole.measure, volumes: whole.volumes, ..Formula::written(text, whole.node) })
     }
 
     pub fn number(value: f64) -> Formula {
@@ -76,7 +79,7 @@ impl Formula {
     }
 
     fn written(text: &str, root: Node) -> Formula {
-        Formula { text: text.into(), root, measure: Measure::Any, program: OnceLock::new() }
+        Formula { text: text.into(), root, measure: Measure::Any, volumes: 0.0, program: OnceLock::new() }
     }
 
     pub(crate) fn of(root: Node) -> Formula {
@@ -92,6 +95,14 @@ impl Formula {
         let chance = Node::Read { name: "chance".into(), variable: Variable::Chance(key_of(place)) };
         let draw = Node::Call(Function::named("normal"), vec![Node::Number(0.0), Node::Number(1.0), chance]);
         Formula::of(Binary::Multiply.of(self.root, draw))
+    }
+
+    /// `None` unless its parts tell.
+    pub fn quantity(&self) -> Option<Quantity> {
+        let (Measure::Implied(Powers([length, time])) | Measure::Written(Powers([length, time]))) = self.measure else {
+            return None;
+        };
+        Some(Quantity { length, time, volumes: self.volumes })
     }
 
     /// Whether it reads anything that differs from cell to cell.
