@@ -1,0 +1,21 @@
+//! Other tools' models keep their meaning, and whatever does not carry over is listed with its line.
+
+mod artistoo;
+mod compucell;
+mod morpheus;
+mod physicell;
+
+use morula::prelude::*;
+
+pub use self::artistoo::ARTISTOO;
+pub use self::compucell::COMPUCELL;
+pub use self::physicell::PHYSICELL;
+use crate::support::*;
+
+/// The notes, and the scene at its start.
+fn import(files: &[(&str, &str)], arguments: &str) -> (String, Simulation) {
+    let desk = Desk::with(files);
+    let notes = desk.expect(0, &format!("import {} --out new/s.ron {arguments}", files[0].0));
+    assert!(notes.lines().filter(|line| !line.starts_with("wrote")).all(|line| desk.read("new/s.ron").contains(line)));
+    (notes, Simulation::load(desk.path("new/s.ron")).unwrap())
+}
