@@ -126,7 +126,7 @@ pub fn text(world: &World, status: Status, error: Option<&Error>, files: &[Strin
 fn quantities(model: &Model) -> Map<String, Value> {
     let of_column = |column: &Column| match column {
         Column::Effective(parameter) => Quantity::of(parameter.dimension(), model.space.axes),
-        Column::Formula(formula) => formula.quantity(),
+        Column::Formula(formula) => formula.sort(),
         _ => None,
     };
     let entry = |name: &String, quantity: Option<Quantity>| {
@@ -135,7 +135,7 @@ fn quantities(model: &Model) -> Map<String, Value> {
         Some((name.clone(), json!({"length": length, "time": time, "factor": factor})))
     };
     let cells = model.outputs.columns.iter().filter_map(|(name, column)| entry(name, of_column(column)));
-    let measures = model.measures.iter().filter_map(|(name, formula)| entry(name, formula.quantity()));
+    let measures = model.measures.iter().filter_map(|(name, formula)| entry(name, formula.sort()));
     Map::from_iter([("cells".into(), cells.collect()), ("measures".into(), measures.collect())])
 }
 

@@ -97,8 +97,8 @@ impl Formula {
         Formula::of(Binary::Multiply.of(self.root, draw))
     }
 
-    /// `None` unless its parts tell.
-    pub fn quantity(&self) -> Option<Quantity> {
+    /// What sort of quantity it is. `None` unless its parts tell.
+    pub fn sort(&self) -> Option<Quantity> {
         let (Measure::Implied(Powers([length, time])) | Measure::Written(Powers([length, time]))) = self.measure else {
             return None;
         };
