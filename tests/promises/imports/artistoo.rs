@@ -1,5 +1,7 @@
 //! Models of Artistoo.
 
+use morula::prelude::*;
+
 use super::import;
 use crate::support::*;
 

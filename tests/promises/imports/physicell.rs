@@ -1,5 +1,7 @@
 //! Models of PhysiCell.
 
+use morula::prelude::*;
+
 use super::import;
 use crate::support::*;
 
