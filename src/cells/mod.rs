@@ -257,12 +257,17 @@ pub fn recast(world: &mut World, entity: Entity, kind: KindIndex) {
     roster.by_kind[usize::from(kind)] += 1;
     let (kind_name, mut parameters) = roster.templates[usize::from(kind)].clone();
     let model = setup::model(world);
+    let becoming = &model.kinds[usize::from(kind)].on_becoming;
+    let step = world.resource::<Clock>().step;
     let mut entity = world.entity_mut(entity);
-    parameters.keep_custom_of(entity.as_readonly());
+    parameters.keep_custom_of(entity.as_readonly(), becoming);
     parameters.give_to(&mut entity, &model.names);
     triggers::rearm_all(&mut entity);
     if let Some(mut cell) = entity.get_mut::<Cell>() {
         cell.identity.kind = kind;
         cell.kind_name = kind_name;
+        if !becoming.keeps_age {
+            cell.identity.born = step;
+        }
     }
 }

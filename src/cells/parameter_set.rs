@@ -6,6 +6,7 @@ use bevy_ecs::prelude::*;
 use morula_scene::model::Kind;
 use morula_scene::model::names::Names;
 use morula_scene::model::parameter::{Group, Parameter, custom_key};
+use morula_scene::model::trigger::Becoming;
 use serde::{Deserialize, Serialize};
 
 use super::behaviours::{Custom, accessor};
@@ -52,11 +53,11 @@ impl ParameterSet {
         }
     }
 
-    pub fn keep_custom_of(&mut self, cell: EntityRef) {
+    pub fn keep_custom_of(&mut self, cell: EntityRef, becoming: &Becoming) {
         let Some(kept) = cell.get::<Custom>() else { return };
         let Some((_, own)) = self.0.iter_mut().find(|entry| entry.0 == Group::Custom) else { return };
         for &(key, value) in kept.0.entries() {
-            if own.get(key).is_some() {
+            if own.get(key).is_some() && becoming.keeps(Group::Custom.key(key)) {
                 own.put(key, Value::new(value.base));
             }
         }

@@ -155,7 +155,7 @@ pub fn recast(world: &mut World, entity: Entity, kind: KindIndex) {
     links::edit::remove_uncovered(world, cells::cell(world, entity).slot());
     Contents::of(world, entity).recast(&setup::model(world).kinds[usize::from(kind)]).give_to(world, entity);
     let id = cells::cell(world, entity).id();
-    world.resource_mut::<Pending>().add(id, Draws::All);
+    world.resource_mut::<Pending>().add(id, Draws::Changed);
     clusters::choose_leader_again(world, entity);
 }
 

@@ -28,6 +28,8 @@ pub fn plugin(app: &mut App) {
 pub enum Draws {
     None,
     Redrawn,
+    /// All of them, unless its new kind's `on_becoming` says none.
+    Changed,
     All,
 }
 
@@ -52,7 +54,12 @@ pub fn values(
     given: &[(Parameter, f64)],
 ) -> impl Iterator<Item = (Parameter, f64)> {
     let is_drawn = move |distribution: &&Distribution| {
-        let is_asked = draws == Draws::All || (draws == Draws::Redrawn && distribution.redraw);
+        let is_asked = match draws {
+            Draws::None => false,
+            Draws::Redrawn => distribution.redraw,
+            Draws::Changed => kind.on_becoming.draws,
+            Draws::All => true,
+        };
         is_asked && (distribution.overwrite || given.iter().all(|&(parameter, _)| parameter != distribution.parameter))
     };
     let drawn = kind.distributions.iter().filter(is_drawn).map(move |distribution| {
@@ -72,7 +79,7 @@ pub fn draw(world: &mut World, entity: Entity, draws: Draws, given: &[(Parameter
     for &(parameter, value) in &own {
         behaviours::write(&mut cell, parameter, Value::new(value));
     }
-    if draws == Draws::All {
+    if draws >= Draws::Changed {
         sbml::begin(&mut cell, kind, &own, streams.step);
     } else {
         sbml::follow_edit(&mut cell, kind, streams.step);

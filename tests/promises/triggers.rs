@@ -203,3 +203,35 @@ fn cells_enter_at_a_drawn_rate_until_there_is_no_more_room() {
     assert_eq!(finished(&scene("[3, 2]", true)).cell_ids(), [1, 2, 3, 4, 5, 6]);
     assert!(start(&scene("[3, 2]", false)).run().unwrap_err().to_string().contains("do not fit"));
 }
+
+#[test]
+fn a_partner_can_be_named_by_its_id_wherever_it_is() {
+    let trigger = format!(r#"triggers: [(rate: 1e9, with: "a", with_id: "2 * id - 1", actions: [Other([{COUNT}])])]"#);
+    let mut simulation = start(&sheet("[6, 6]", &trigger, ""));
+    simulation.change_kind(7, "b").unwrap();
+    simulation.advance(2).unwrap();
+    // Cell 1 names itself, cell 4 one of another kind, and those from 6 on name no cell.
+    assert_eq!(counts(&simulation), [0.0, 0.0, 2.0, 0.0, 2.0, 0.0, 0.0, 0.0, 2.0]);
+}
+
+#[test]
+fn a_kind_says_what_those_that_become_it_keep_and_whether_they_draw() {
+    for (becoming, wanted) in [
+        ("()", [4.0, 1.0, 2.0, 9.0]),
+        (r#"(keeps: ["custom.m"], draws: false)"#, [0.0, 0.0, 2.0, 0.0]),
+        (r#"(keeps: ["age"])"#, [4.0, 0.0, 5.0, 9.0]),
+    ] {
+        let kind = format!(
+            r#"on_becoming: {becoming}, distributions: [(parameter: "act.max", law: Uniform(min: 9, max: 9))],
+               triggers: [(when: "time == 1", actions: [Assign({{"custom.n": 1, "custom.m": 2}})])]"#
+        );
+        let there_and_back = r#"timeline: [(at: 4, actions: [Relabel(to: {"b": 1}), Relabel(to: {"a": 1})])]"#;
+        let text = sheet("[4, 4]", &kind, there_and_back).replace(r#"{"n": 0})"#, r#"{"n": 0, "m": 0})"#);
+        let mut simulation = start(&text);
+        assert_eq!(simulation.values("act.max").unwrap(), [9.0; 4]);
+        simulation.advance(4).unwrap();
+        assert_eq!(["age", "n", "m", "act.max"].map(|name| simulation.values(name).unwrap()[0]), wanted, "{becoming}");
+    }
+    let slip = Scene::from_text(sheet("[4, 4]", r#"on_becoming: (keeps: ["volume"])"#, ""));
+    assert!(Simulation::new(&slip).err().unwrap().to_string().contains("but not `volume`"));
+}

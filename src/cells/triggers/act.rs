@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use bevy_ecs::prelude::*;
 use morula_base::random::{Purpose, weighted};
 use morula_potts::lattice::label::kind_number;
-use morula_scene::model::formula::Variable;
+use morula_scene::model::formula::{Formula, Variable};
 use morula_scene::model::signal::Signal;
 use morula_scene::model::trigger::{Assignment, CellAction};
 use morula_scene::model::{KindIndex, Model};
@@ -13,7 +13,7 @@ use morula_scene::model::{KindIndex, Model};
 use super::Spent;
 use crate::cells::division::Ordered;
 use crate::cells::signals::Surroundings;
-use crate::cells::{self, Roster, assign, population};
+use crate::cells::{self, Roster, assign, columns, population};
 use crate::error::Result;
 use crate::schedule::setup;
 
@@ -32,7 +32,10 @@ pub fn carry_out(world: &mut World, firings: &[Firing]) -> Result<()> {
     for &Firing { id, trigger: index, kind } in firings {
         let trigger = &model.kinds[usize::from(kind)].triggers[index];
         let Some(cell) = actors.living(id) else { continue };
-        let partner = trigger.with.and_then(|kind| draw_partner(actors.world, cell, kind, index));
+        let partner = trigger.with.and_then(|kind| match &trigger.with_id {
+            Some(id) => named_partner(actors.world, cell, kind, id),
+            None => draw_partner(actors.world, cell, kind, index),
+        });
         if trigger.with.is_some() && partner.is_none() {
             continue;
         }
@@ -55,6 +58,15 @@ fn totals(world: &World, model: &Model, firings: &[Firing]) -> Vec<(Variable, f6
     let held = assignments.flat_map(|assignment| assignment.value.variables()).filter(is_held);
     let around = Surroundings::of(world);
     held.map(|variable| (variable.clone(), around.read(&variable))).collect()
+}
+
+/// The id that the formula gives, if another living cell has it and is of this kind.
+fn named_partner(world: &World, cell: Entity, kind: KindIndex, id: &Formula) -> Option<u32> {
+    let around = Surroundings::of(world);
+    let wanted = columns::evaluate(id, &[around.senses(cell)])[0];
+    let id = Some(wanted as u32).filter(|&id| f64::from(id) == wanted)?;
+    let partner = *around.roster.living.get(&id)?;
+    (partner != cell && around.cell(partner).identity.kind == kind).then_some(id)
 }
 
 /// The id of a touching cell of this kind, drawn by shared perimeter.

@@ -12,6 +12,7 @@ pub fn triggers(draft: &mut Draft) {
         r#"actions: [Assign({"custom.x": "uniform(0, 1) + mean(x)", "volume.strength": "5 + x"})]"#,
         r#"actions: [Become("guest"), Assign({"custom.x": "clone"})]"#,
         r#"with: "mature", actions: [Other([Die(cause: "eaten")]), Assign({"custom.x": "x + 1"})]"#,
+        r#"with: "stem", with_id: "id + 1", actions: [Other([Assign({"custom.x": "x + 1"})])]"#,
         r#"with: "stem", actions: [Other([Become("mature")]), Die()]"#,
     ]);
     let divide = r#"(when: "age > 4 and generation < 2", actions: [Divide])"#;
@@ -20,6 +21,7 @@ pub fn triggers(draft: &mut Draft) {
 
 pub fn at_division(draft: &mut Draft) {
     draft.parts.stem.fields.push(r#"at_division: {"custom.x": "half + x * uniform(0, 1)"}"#.into());
+    draft.parts.stem.fields.push(r#"on_becoming: (keeps: ["custom.x"], draws: false)"#.into());
 }
 
 pub fn measures(draft: &mut Draft) {

@@ -181,6 +181,7 @@ impl Checker<'_> {
         kind.equations = self.equations_of_kind(path, written);
         kind.triggers = self.triggers(path, &written.triggers);
         kind.at_division = self.at_division(path, &written.at_division);
+        kind.on_becoming = self.on_becoming(path, &written.on_becoming);
         kind
     }
 

@@ -1,4 +1,4 @@
-//! A kind's `triggers` and `at_division`.
+//! A kind's `triggers`, `at_division` and `on_becoming`.
 
 use morula_base::limits;
 
@@ -6,8 +6,8 @@ use super::{Checker, Reading};
 use crate::model::behaviour::Dimension;
 use crate::model::formula::{Formula, Scope};
 use crate::model::names::{Names, unknown};
-use crate::model::parameter::{Parameter, Range};
-use crate::model::trigger::{Assignment, CellAction, Target, Trigger};
+use crate::model::parameter::{Group, Parameter, Range};
+use crate::model::trigger::{Assignment, Becoming, CellAction, Target, Trigger};
 use crate::syntax::{self, Quantity};
 
 /// Whether an action may be an `Other`.
@@ -32,6 +32,14 @@ fn find_target(name: &str, names: &Names) -> Result<Target, String> {
     Parameter::parse_changeable(name, names).map(Target::Parameter)
 }
 
+fn find_kept(name: &str, names: &Names) -> Result<Parameter, String> {
+    if !name.starts_with("custom.") && !names.custom.contains(name) {
+        return Err(format!("a cell can keep its `age` and its values `custom.NAME`, but not `{name}`"));
+    }
+    let custom = find_target(name, names)?.parameter().filter(|parameter| parameter.group == Group::Custom);
+    custom.ok_or_else(|| format!("`{name}` is the scene's variable, and no cell's value"))
+}
+
 impl Checker<'_> {
     pub(super) fn triggers(&mut self, kind: &str, written: &[syntax::Trigger]) -> Vec<Trigger> {
         let path = format!("{kind}.triggers");
@@ -43,6 +51,16 @@ impl Checker<'_> {
         self.assignments(&format!("{kind}.at_division"), written, true)
     }
 
+    pub(super) fn on_becoming(&mut self, kind: &str, written: &syntax::Becoming) -> Becoming {
+        let draws = written.draws.unwrap_or(true);
+        let Some(keeps) = &written.keeps else { return Becoming { draws, ..Becoming::default() } };
+        let mut kept = Vec::new();
+        for (index, name) in keeps.iter().enumerate().filter(|(_, name)| *name != "age") {
+            kept.extend(self.look_up(&format!("{kind}.on_becoming.keeps.{index}"), |names| find_kept(name, names)));
+        }
+        Becoming { keeps_age: keeps.iter().any(|name| name == "age"), kept_custom: Some(kept), draws }
+    }
+
     fn trigger(&mut self, path: &str, written: &syntax::Trigger) -> Trigger {
         if written.when.is_none() && written.rate.is_none() {
             self.flag(path, "a trigger needs `when`, `rate` or both");
@@ -50,12 +68,16 @@ impl Checker<'_> {
         if written.actions.is_empty() {
             self.flag(&format!("{path}.actions"), "a trigger needs at least one action");
         }
+        if written.with_id.is_some() && written.with.is_none() {
+            self.flag(&format!("{path}.with_id"), "`with_id` needs `with`, the kind that this cell must have");
+        }
         let reading = Reading::effective(Scope::Cell, &[]);
         let partner = if written.with.is_some() { Partner::Present } else { Partner::Absent };
         Trigger {
             when: written.when.as_ref().and_then(|text| self.formula_at(&format!("{path}.when"), text, reading)),
             rate: written.rate.as_ref().and_then(|rate| self.trigger_rate(&format!("{path}.rate"), rate)),
             with: written.with.as_ref().and_then(|kind| self.ok(&format!("{path}.with"), self.names.kind(kind))),
+            with_id: written.with_id.as_ref().and_then(|id| self.formula_at(&format!("{path}.with_id"), id, reading)),
             actions: self.cell_actions(&format!("{path}.actions"), &written.actions, partner),
         }
     }

@@ -151,6 +151,7 @@ pub struct Kind {
     pub equations: Equations,
     pub triggers: Vec<Trigger>,
     pub at_division: Vec<Assignment>,
+    pub on_becoming: trigger::Becoming,
     pub organelles: Vec<OrganelleSpec>,
     pub(crate) written: Written,
 }

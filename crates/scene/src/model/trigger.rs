@@ -1,4 +1,4 @@
-//! What a cell does when a condition turns true, at a rate, or as it divides.
+//! What a cell does when a condition turns true, at a rate, or as it divides or changes kind.
 
 use std::sync::Arc;
 
@@ -15,7 +15,31 @@ pub struct Trigger {
     pub rate: Option<Formula>,
     /// The kind of the touching cell that it needs.
     pub with: Option<KindIndex>,
+    /// The id of that cell, which then need not touch.
+    pub with_id: Option<Formula>,
     pub actions: Vec<CellAction>,
+}
+
+/// How a cell that changes into a kind begins there.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Becoming {
+    pub keeps_age: bool,
+    /// `None` for all that both kinds have.
+    pub kept_custom: Option<Vec<Parameter>>,
+    /// Whether it draws from the kind's distributions.
+    pub draws: bool,
+}
+
+impl Default for Becoming {
+    fn default() -> Becoming {
+        Becoming { keeps_age: true, kept_custom: None, draws: true }
+    }
+}
+
+impl Becoming {
+    pub fn keeps(&self, custom: Parameter) -> bool {
+        self.kept_custom.as_ref().is_none_or(|kept| kept.contains(&custom))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -100,7 +124,7 @@ impl Trigger {
     }
 
     pub(crate) fn for_each_formula(&mut self, visit: &mut dyn FnMut(&mut Formula)) {
-        self.when.iter_mut().chain(&mut self.rate).for_each(&mut *visit);
+        self.when.iter_mut().chain(&mut self.rate).chain(&mut self.with_id).for_each(&mut *visit);
         self.actions.iter_mut().for_each(|action| action.for_each_formula(visit));
     }
 }

@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use super::fields::FieldNames;
 use super::{
-    Chemotaxis, Connected, Cut, Distribution, Formulas, Number, Numbers, Organelle, Part, Rule, Sbml, Trigger,
-    is_default,
+    Becoming, Chemotaxis, Connected, Cut, Distribution, Formulas, Number, Numbers, Organelle, Part, Rule, Sbml,
+    Trigger, is_default,
 };
 use crate::model::behaviour::{Keys, Member};
 use crate::model::group::{Behaviours, Group};
@@ -35,14 +35,15 @@ pub struct Kind {
     pub sbml: Option<Sbml>,
     pub triggers: Vec<Trigger>,
     pub at_division: Formulas,
+    pub on_becoming: Becoming,
 }
 
 impl Kind {
     pub(crate) fn fields(behaviours: &Behaviours) -> impl Iterator<Item = &'static str> + Clone {
         let before = ["colour", "frozen", "connected"];
-        let after =
-            ["parts", "organelles", "distributions", "rules", "equations", "noise", "sbml", "triggers", "at_division"];
-        before.into_iter().chain(behaviours.all().map(Group::name)).chain(after)
+        let after = ["parts", "organelles", "distributions", "rules", "equations", "noise", "sbml"];
+        let events = ["triggers", "at_division", "on_becoming"];
+        before.into_iter().chain(behaviours.all().map(Group::name)).chain(after).chain(events)
     }
 
     /// Writes one number, such as `(Group::Volume, "target", 100.0)` or `(Group::Uptake, "oxygen", 0.1)`.
@@ -142,6 +143,7 @@ impl<'de> Visitor<'de> for KindReader<'_> {
                 "sbml" => kind.sbml = map.next_value()?,
                 "triggers" => kind.triggers = map.next_value()?,
                 "at_division" => kind.at_division = map.next_value()?,
+                "on_becoming" => kind.on_becoming = map.next_value()?,
                 _ => kind.read_behaviour(self.0.find(name).expect("the other fields are behaviours"), &mut map)?,
             }
         }
@@ -228,6 +230,7 @@ impl Serialize for Kind {
         write_unless_default(&mut fields, "sbml", &self.sbml)?;
         write_unless_default(&mut fields, "triggers", &self.triggers)?;
         write_unless_default(&mut fields, "at_division", &self.at_division)?;
+        write_unless_default(&mut fields, "on_becoming", &self.on_becoming)?;
         fields.end()
     }
 }

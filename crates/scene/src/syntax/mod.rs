@@ -21,7 +21,7 @@ pub(crate) use self::kind::KindReader;
 use self::kind::KindsReader;
 pub use self::links::Link;
 pub use self::numbers::{Number, PerAxis, Quantity, Seed};
-pub use self::triggers::{CellAction, Formulas, Trigger};
+pub use self::triggers::{Becoming, CellAction, Formulas, Trigger};
 pub use crate::model::ActMean;
 use crate::model::group::Behaviours;
 pub use crate::model::law::{Bell, Interval, Law};

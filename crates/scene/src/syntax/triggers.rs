@@ -1,4 +1,4 @@
-//! A kind's `triggers` and `at_division`.
+//! A kind's `triggers`, `at_division` and `on_becoming`.
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
@@ -8,7 +8,7 @@ use super::{Quantity, is_default};
 /// A formula for each of some names or paths.
 pub type Formulas = IndexMap<String, Quantity>;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Trigger {
     #[serde(default, skip_serializing_if = "is_default")]
@@ -17,7 +17,18 @@ pub struct Trigger {
     pub rate: Option<Quantity>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub with: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub with_id: Option<String>,
     pub actions: Vec<CellAction>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct Becoming {
+    #[serde(skip_serializing_if = "is_default")]
+    pub keeps: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub draws: Option<bool>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -142,6 +142,7 @@ impl Editor<'_> {
             "rules" => kind.rules = part.rules,
             "triggers" => kind.triggers = part.triggers,
             "at_division" => kind.at_division = part.at_division,
+            "on_becoming" => kind.on_becoming = part.on_becoming,
             "adhesion" => kind.written.adhesion = part.written.adhesion,
             _ => {
                 let group = self.checker.names.behaviours.find(field)?;

@@ -28,6 +28,14 @@ forms! {
         triggers: list(Form("Trigger"));
         /// Sets parameters in both halves of a division. The formulas read the mother, and `half`.
         at_division: map(PARAMETERS, Formula(Scope::Cell));
+        /// How a cell that changes into this kind begins.
+        on_becoming: Form("Becoming");
+    }
+    struct Becoming {
+        /// What it keeps, of `"age"` and its custom values. The others start as the kind's.
+        keeps: list(Text), default("all of them");
+        /// Whether it draws from the kind's distributions, as a placed cell does.
+        draws: Flag, default(true);
     }
     enum Connected {
         /// Cells may fall into pieces.
@@ -154,6 +162,8 @@ forms! {
         rate: Formula(Scope::Cell), of(RATE);
         /// It fires only while the cell touches one of this kind, which is then its partner.
         with: Name(KINDS);
+        /// The partner is the cell of that kind with this id, whether they touch or not.
+        with_id: Formula(Scope::Cell);
         /// What the cell does, in order.
         actions: list(Form("CellAction")), required();
     }
