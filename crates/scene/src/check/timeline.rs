@@ -6,7 +6,8 @@ use super::chemistry::AMOUNT;
 use super::{Checker, Reading};
 use crate::model::behaviour::Dimension;
 use crate::model::formula::Scope;
-use crate::model::timeline::Choice;
+use crate::model::names::{Names, unknown};
+use crate::model::timeline::{Choice, NewValue};
 use crate::model::{Action, Appointment, Model, Timeline};
 use crate::setting::{Setting, Wording};
 use crate::syntax;
@@ -85,6 +86,21 @@ impl Checker<'_> {
                 let species = self.ok(&format!("{path}.species"), self.names.one_species(species))?;
                 Action::Dose { into: into.clone(), species, amount }
             }
+            syntax::Action::Assign(values) => {
+                let values =
+                    values.iter().filter_map(|(name, value)| self.new_value(&format!("{path}.0"), name, value));
+                Action::Assign(values.collect())
+            }
         })
+    }
+
+    fn new_value(&mut self, path: &str, name: &str, value: &syntax::Quantity) -> Option<NewValue> {
+        let path = format!("{path}.{name}");
+        let find = |names: &Names| {
+            names.variables.get_index_of(name).ok_or_else(|| unknown("variable", name, &names.variables))
+        };
+        let variable = self.look_up(&path, find)?;
+        let formula = self.formula_at(&path, &value.text(), Reading::effective(Scope::Scene, &[]))?;
+        Some(NewValue { variable, text: formula.text, path })
     }
 }

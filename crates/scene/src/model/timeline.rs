@@ -138,7 +138,14 @@ impl Appointment {
             Action::Relabel { chosen, .. } | Action::Remove { chosen } => chosen.when.as_ref(),
             _ => None,
         });
-        choices.chain(&self.when).chain(self.placements().filter_map(Placement::count_formula))
+        let assigned = self.actions.iter().flat_map(|action| match action {
+            Action::Assign(values) => values.as_slice(),
+            _ => &[],
+        });
+        choices
+            .chain(assigned.map(|value| &value.text))
+            .chain(&self.when)
+            .chain(self.placements().filter_map(Placement::count_formula))
     }
 }
 
@@ -149,6 +156,16 @@ pub enum Action {
     Remove { chosen: Choice },
     Place { cells: Vec<Placement> },
     Dose { into: String, species: usize, amount: f64 },
+    Assign(Vec<NewValue>),
+}
+
+/// What an `Assign` sets one of the scene's variables to. Its formula stays text, as that of a [`Choice`] does.
+#[derive(Clone, Debug, PartialEq)]
+pub struct NewValue {
+    pub variable: usize,
+    pub text: String,
+    /// Its place in the scene.
+    pub path: String,
 }
 
 /// The cells that an action applies to. Its formula stays text until it is due, so a new constant costs nothing here.

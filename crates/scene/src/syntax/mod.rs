@@ -330,6 +330,7 @@ strict! {
         },
         Place { cells: Vec<Placement> },
         Dose { into: String, species: String, amount: Number },
+        Assign(Formulas),
     }
 }
 

@@ -148,6 +148,8 @@ forms! {
         Place: Form("Place");
         /// Adds an amount of a species to a compartment.
         Dose: Form("Dose");
+        /// Evaluates all the formulas, and then sets these variables.
+        Assign: map(Known(&["VARIABLE"]), Formula(Scope::Scene));
     }
     struct Set {
         /// Any path into the scene, such as `kinds.stem.act.max`.
