@@ -11,7 +11,21 @@ from . import _native
 
 _MAPS = frozenset(_native.map_fields())
 #: The fields whose values are bare names, such as `Weights`.
-_NAMES = frozenset({"periodic", "shape", "connected", "sweep", "act_mean", "fate_mode", "cut", "effect"})
+_NAMES = frozenset(
+    {
+        "act_mean",
+        "connected",
+        "cut",
+        "diffusion_mean",
+        "drive_on",
+        "effect",
+        "fate_mode",
+        "periodic",
+        "shape",
+        "sources",
+        "sweep",
+    }
+)
 #: The fields whose values are variants, such as `Box(...)`; a string there is RON as it stands.
 _VARIANTS = frozenset({"cells", "law", "rules", "flows", "actions"})
 #: The maps whose keys are the paths of parameters, dots and all.

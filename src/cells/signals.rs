@@ -307,7 +307,10 @@ impl<'w> Senses<'w> {
             Signal::Links => links::list::of_cell(self.around, slot).count() as f64,
             Signal::Tension => links::list::of_cell(self.around, slot).fold(0.0, |sum, link| sum + link.tension()),
             Signal::Gradient(field, axis) => {
-                fields.map_or(f64::NAN, |fields| gradient::mean_in_cell(fields.values(field), axis, lattice, slot))
+                let space = model.fields[field].space(&model.space);
+                fields.map_or(f64::NAN, |fields| {
+                    gradient::mean_in_cell(fields.values(field), axis, &space, lattice, slot)
+                })
             }
             Signal::Contact(owner) => self.contact(owner),
         }

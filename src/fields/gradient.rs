@@ -5,9 +5,9 @@ use morula_potts::PackedLattice;
 use morula_potts::lattice::label::Slot;
 
 /// The mean over the cell's sites of the central difference along an axis; at a closed edge it is one-sided.
-pub fn mean_in_cell(values: &[f64], axis: usize, lattice: &PackedLattice, slot: Slot) -> f64 {
+pub fn mean_in_cell(values: &[f64], axis: usize, space: &Space, lattice: &PackedLattice, slot: Slot) -> f64 {
     let mut sum = 0.0;
-    lattice.for_each_site(slot, |site, _| sum += slope(values, axis, lattice.grid().point(site), lattice.space()));
+    lattice.for_each_site(slot, |site, _| sum += slope(values, axis, lattice.grid().point(site), space));
     sum / lattice.volume(slot).max(1.0)
 }
 

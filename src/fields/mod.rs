@@ -2,6 +2,7 @@
 
 pub(crate) mod first_values;
 pub(crate) mod gradient;
+mod pulses;
 mod reactions;
 mod sites;
 pub(crate) mod step;

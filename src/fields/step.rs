@@ -6,12 +6,13 @@ use morula_base::threads::Threads;
 use morula_potts::PackedLattice;
 use morula_potts::lattice::label::{Slot, slot_of};
 use morula_scene::model::Model;
-use morula_scene::model::field::{EdgeSpec, FieldSpec, groups};
+use morula_scene::model::field::{DiffusionMean, EdgeSpec, FieldSpec, Sources, groups};
 use morula_scene::model::formula::{Formula, Variable};
 use morula_scene::model::parameter::Range;
-use morula_solve::diffusion::{Coefficients, Edge, Equation, Failure, Fault, FieldSolver, Owners, Shape, Sign};
+use morula_solve::diffusion::{Coefficients, Edge, Equation, Failure, Fault, FieldSolver, Mean, Owners, Shape, Sign};
 
 use super::Fields;
+use super::pulses;
 use super::reactions::{Bound, Compiled};
 use super::sites::{OwnerReadings, Sites};
 use crate::cells::Cell;
@@ -81,7 +82,7 @@ pub fn solve_fields(
             due.group.members.iter().filter(|&&field| model.names.species.contains(&model.names.fields[field]));
         let totals_before: Vec<(usize, f64)> = species.map(|&field| (field, fields.total(field))).collect();
         let solve = Solve { model, step, lattice: &lattice.packed, cells: &cells, threads: workers.threads() };
-        solve.group(&due, &mut fields.arrays, &mut solver).map_err(|fault| now.clock.error(cause(fault, model)))?;
+        solve.with_pulses(&due, &mut fields, &mut solver).map_err(|fault| now.clock.error(cause(fault, model)))?;
         for (field, total_before) in totals_before {
             fields.net_sources[field] += fields.total(field) - total_before;
         }
@@ -137,18 +138,35 @@ struct Solve<'a, 'w, 's> {
 }
 
 impl Solve<'_, '_, '_> {
+    fn with_pulses(&self, due: &Due, fields: &mut Fields, solver: &mut FieldSolver) -> Result<(), Fault> {
+        let pulse = |fields: &mut Fields, moment: Sources| {
+            let mut members = due.group.members.iter().filter(|&&field| self.model.fields[field].sources == moment);
+            members.try_for_each(|&field| pulses::give(fields, field, due.group.every, self.cells, self.lattice))
+        };
+        pulse(fields, Sources::Before)?;
+        self.group(due, &mut fields.arrays, solver)?;
+        pulse(fields, Sources::After)
+    }
+
     fn group(&self, due: &Due, arrays: &mut [Vec<f64>], solver: &mut FieldSolver) -> Result<(), Fault> {
         let Solve { model, step, lattice, cells, threads } = *self;
         let Group { members, reactions, every } = due.group;
         let by_slot = |&field: &usize| coefficients_by_slot(field, &model.fields[field], cells, lattice.slots());
         let coefficients: Vec<_> = members.iter().map(by_slot).collect();
         let owners = &SlotsOfSites(lattice);
-        let equation = |member: usize| Equation {
-            shape: Shape::of(&model.space),
-            owners,
-            coefficients: &coefficients[member],
-            edges: due.edges[member],
-            sign: if model.fields[members[member]].is_signed { Sign::Any } else { Sign::NotNegative },
+        let equation = |member: usize| {
+            let spec = &model.fields[members[member]];
+            Equation {
+                shape: Shape::of(&spec.space(&model.space)),
+                owners,
+                coefficients: &coefficients[member],
+                edges: due.edges[member],
+                sign: if spec.is_signed { Sign::Any } else { Sign::NotNegative },
+                mean: match spec.diffusion_mean {
+                    DiffusionMean::Harmonic => Mean::Harmonic,
+                    DiffusionMean::Arithmetic => Mean::Arithmetic,
+                },
+            }
         };
         let steps = f64::from(*every);
         let Some((compiled, owners)) = reactions.as_ref().zip(due.owners.as_ref()) else {
@@ -192,6 +210,7 @@ pub fn coefficients_by_slot(field: usize, spec: &FieldSpec, cells: &Actors, slot
     let effective = |values: &Values| values.get(field as u32).map(|value| value.effective);
     let mut by_slot = vec![medium; slots];
     for (cell, (secretion, uptake, diffusion, decay)) in cells {
+        let (secretion, uptake) = if spec.sources == Sources::Throughout { (secretion, uptake) } else { (None, None) };
         let decay = decay.and_then(|decay| effective(&decay.0)).unwrap_or(spec.decay);
         let uptake = uptake.and_then(|uptake| effective(&uptake.0)).unwrap_or(0.0);
         by_slot[cell.slot()] = Coefficients {

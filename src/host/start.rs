@@ -163,6 +163,7 @@ pub fn start(world: &mut World, origin: &Origin, options: Options) -> Result<()>
         checkpoint.restore(world)?;
     } else {
         population::place_first(world, &model.cells)?;
+        crate::links::edit::link_those_that_touch(world, model);
         crate::fields::first_values::add_formulas(world)?;
         compartments::open_accounts(world);
         crate::cells::sample::sample_pending(world)?;

@@ -6,12 +6,14 @@ use bevy_ecs::lifecycle::HookContext;
 use bevy_ecs::prelude::*;
 use bevy_ecs::world::DeferredWorld;
 use morula_base::space::AXIS_NAMES;
-use morula_potts::lattice::label::Slot;
+use morula_potts::lattice::label::{self, Slot, kind_number};
 use morula_potts::links::Partner;
+use morula_scene::model::Model;
 use morula_scene::model::links::{COORDINATE, ListedEnd, ListedLink, OwnValues};
 
 use super::list::Held;
 use super::{Link, LinkEnd, Links};
+use crate::Neighbourhood;
 use crate::cells::{Cell, Roster};
 use crate::pixels::Lattice;
 use crate::schedule::setup::Setup;
@@ -118,6 +120,34 @@ pub fn place(world: &mut World, listed: &[ListedLink], slots: &[Slot]) {
             ListedEnd::Anchor(position) => Partner::Anchor(position),
         };
         spawn(world, Ends { slot: slots[cell], partner }, values);
+    }
+}
+
+/// Links the cells that share a face, where their entry is one with `at_start`. A link from a table stays as it is.
+pub fn link_those_that_touch(world: &mut World, model: &Model) {
+    if !model.links_at_start.contains(&true) {
+        return;
+    }
+    let lattice = &world.resource::<Lattice>().packed;
+    let links = world.resource::<Links>();
+    let mut wanted = Vec::new();
+    for slot in lattice.occupied_by_id() {
+        let touching = lattice.touching(slot, &lattice.grid().neighbours(Neighbourhood::Faces).offsets);
+        for other in touching.into_iter().map(|(label, _)| label::slot_of(label)) {
+            if other == 0 || lattice.id(other) < lattice.id(slot) {
+                continue;
+            }
+            let cells = [slot, other].map(|slot| lattice.occupant(slot));
+            let kinds = cells.map(|cell| kind_number(cell.label) - 1);
+            let entry = model.links.place_for(kinds, cells[0].cluster == cells[1].cluster);
+            let is_linked = links.find(slot, LinkEnd::Cell(lattice.id(other))).is_some();
+            if !is_linked && entry.is_some_and(|entry| model.links_at_start[usize::from(entry)]) {
+                wanted.push(Ends { slot, partner: Partner::Cell(other) });
+            }
+        }
+    }
+    for ends in wanted {
+        spawn(world, ends, OwnValues::default());
     }
 }
 

@@ -3,7 +3,8 @@
 use std::cell::OnceCell;
 
 use bevy_ecs::prelude::*;
-use morula_scene::model::names::{Names, unknown};
+use morula_scene::model::Model;
+use morula_scene::model::names::unknown;
 use morula_scene::model::parameter::{Group, Parameter};
 
 use super::attempt::CopyAttempt;
@@ -77,7 +78,7 @@ pub struct TermCell<'a> {
     pub(super) cell: &'a Cell,
     pub(super) lattice: &'a Lattice,
     pub(super) fields: &'a Fields,
-    pub(super) names: &'a Names,
+    pub(super) model: &'a Model,
     /// The term's behaviour.
     pub(super) group: Group,
     /// The first parameter that could not be given.
@@ -94,7 +95,7 @@ impl<'a> TermCell<'a> {
     /// The same for one of a behaviour's members, by its place.
     pub(crate) fn effective<T: Declaration>(&self, parameters: &Parameters<T>, key: u32) -> f64 {
         let value = parameters.at(key as usize).unwrap_or_default().effective;
-        self.noted(Parameters::<T>::GROUP.key(key).check(value, self.names))
+        self.noted(Parameters::<T>::GROUP.key(key).check(value, &self.model.names))
     }
 
     fn noted(&self, checked: Result<f64, String>) -> f64 {
@@ -108,12 +109,14 @@ impl<'a> TermCell<'a> {
         let members = self.group.fixed_members();
         let parameter = match members.iter().position(|member| member.name() == name) {
             Some(key) => self.group.key(key as u32),
-            None if members.is_empty() => Parameter::parse(&format!("{}.{name}", self.group.name()), self.names)?,
+            None if members.is_empty() => {
+                Parameter::parse(&format!("{}.{name}", self.group.name()), &self.model.names)?
+            }
             None => return Err(unknown("parameter", name, members.iter().map(|member| member.name()))),
         };
         let value = behaviours::read_or_default(self.entity, parameter).effective;
         // A default may be infinite, which no written value can.
-        if value == parameter.default() { Ok(value) } else { parameter.check(value, self.names) }
+        if value == parameter.default() { Ok(value) } else { parameter.check(value, &self.model.names) }
     }
 
     /// Who the cell is.

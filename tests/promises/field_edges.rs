@@ -160,3 +160,56 @@ fn mistakes_in_a_field_are_named() {
     let species = dish("[3, 3]", 1, r#""c": (signed: true)"#, r#"chemistry: (species: ["c"])"#);
     assert!(complaint(&species).contains("cannot be `signed`"));
 }
+
+#[test]
+fn a_slow_site_resists_as_its_mean_says_and_0_is_a_wall_under_both() {
+    // Four faces in a row between two held edges, of which the middle two are the slow site's.
+    let first_value = |mean: &str, fast: f64, slow: f64| {
+        let field = format!(r#""c": (diffusion: {fast}, diffusion_mean: {mean}, edges: (x_min: 1, x_max: 0))"#);
+        let more = format!(
+            r#"kinds: {{"slow": (frozen: true, diffusion: {{"c": {slow}}})}}, cells: [Box(kind: "slow", from: [1, 0], size: [1, 1])]"#
+        );
+        self::field(&finished(&dish("[3, 1]", 100, &field, &more)), "c")[0]
+    };
+    for fast in [1.0, 1000.0] {
+        for (mean, between) in [("Harmonic", 2.0 / 11.0), ("Arithmetic", 0.55)] {
+            assert_near(first_value(mean, fast, fast / 10.0), 1.0 - 1.0 / (2.0 + 2.0 / between), 2e-3);
+            assert_near(first_value(mean, fast, 0.0), 1.0, 1e-6);
+        }
+    }
+}
+
+#[test]
+fn a_field_wraps_along_its_own_axes() {
+    for solver in ["diffusion: 0.5", "diffusion: 50", r#"diffusion: 0.5, reaction: "-0.01 * other * c""#] {
+        let values = |of_lattice: &str, own: &str| {
+            let fields = format!(r#""other": (diffusion: 1, initial: 1), "c": ({solver}, initial: "x^2 + y", {own})"#);
+            field(&finished(&dish(&format!("[7, 6], periodic: {of_lattice}"), 3, &fields, "")), "c")
+        };
+        assert_eq!(values("[Y]", "periodic: [X], edge: 2"), values("[X]", "edge: 2"), "{solver}");
+        assert_ne!(values("[Y]", "periodic: [X]"), values("[Y]", ""), "{solver}");
+    }
+    for (size, settings, cause) in [
+        ("[7, 6]", "periodic: [X], edges: (x_min: 1)", "this field has no closed edges along x"),
+        ("[7, 2]", "periodic: [Y]", "at least 3"),
+        ("[7, 6]", "periodic: [Z]", "no axis Z"),
+        ("[7, 5], shape: Hexagonal", "periodic: [Y]", "even number of rows"),
+    ] {
+        assert!(complaint(&dish(size, 1, &format!(r#""c": ({settings})"#), "")).contains(cause), "{cause}");
+    }
+}
+
+#[test]
+fn sources_act_at_once_before_or_after_the_rest() {
+    let value = |sources: &str, secretion: f64| {
+        let more = format!(
+            r#"kinds: {{"a": (frozen: true, secretion: {{"c": {secretion:e}}}, uptake: {{"c": 0.25}})}},
+            cells: [Box(kind: "a", from: [0, 0], size: [2, 2])]"#
+        );
+        dish("[2, 2]", 2, &format!(r#""c": (initial: 8, decay: 0.5, every: 2, sources: {sources})"#), &more)
+    };
+    let [taken, decayed] = [(-0.5_f64).exp(), (-1_f64).exp()];
+    assert_near(field(&finished(&value("Before", 3.0)), "c")[0], (8.0 * taken + 6.0) * decayed, 1e-12);
+    assert_near(field(&finished(&value("After", 3.0)), "c")[0], 8.0 * decayed * taken + 6.0, 1e-12);
+    assert!(complaint(&value("After", 1e308)).contains("run away"));
+}

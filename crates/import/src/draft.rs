@@ -1,10 +1,19 @@
 //! A scene being put together, with its files and notes.
 
+use morula_scene::Document;
+use morula_scene::model::group::Added;
+use morula_scene::model::mechanics;
 use morula_scene::model::parameter::Group;
 use morula_scene::syntax::{Axis, Edges, Field, Kind, Lattice, Number, Placement, Quantity, Scene, Seed};
 
 use crate::layout::rounded;
 use crate::notes::{Note, Notes};
+
+/// No world is made from a draft, so these need no storage.
+const ADDED: [&Added; 2] =
+    [&Added { behaviour: mechanics::LENGTH, storage: &() }, &Added { behaviour: mechanics::WIDTH, storage: &() }];
+pub const LENGTH: Group = Group::Added(ADDED[0]);
+pub const WIDTH: Group = Group::Added(ADDED[1]);
 
 #[derive(Default)]
 pub struct Draft {
@@ -50,6 +59,15 @@ impl Draft {
         name
     }
 
+    /// The scene's text with the files beside it, to be checked.
+    pub fn document(&self, text: &str) -> Document {
+        let mut document = Document::with_files("the converted scene", text, self.files.iter().cloned().collect());
+        for added in ADDED {
+            document.declare(added).expect("the built-in behaviours have names of their own");
+        }
+        document
+    }
+
     pub fn place_pif(&mut self, text: String) {
         let path = self.attach("cells", "pif", text);
         self.scene.cells.push(Placement::Pif { path, clusters: false });
@@ -66,7 +84,7 @@ impl Draft {
     }
 }
 
-/// Sets `volume` or `perimeter`.
+/// Sets `volume`, `perimeter`, `length` or `width`.
 pub fn constrain(kind: &mut Kind, group: Group, target: f64, strength: f64) {
     kind.set(group, "target", target);
     kind.set(group, "strength", strength);

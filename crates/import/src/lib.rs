@@ -14,8 +14,6 @@ mod xml;
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use morula_scene::Document;
-
 use self::draft::Draft;
 use self::source::{Source, Store};
 use self::xml::Xml;
@@ -53,7 +51,8 @@ fn import_from(store: Store, path: &Path, stem: &str, scale: Scale) -> Result<Im
     let notes = draft.notes.to_string();
     let name = path.file_name().unwrap_or_default().display();
     let scene = layout::scene_text(&draft.scene, &format!("Imported from {name}, {tool}.\n\n{notes}"));
-    Document::with_files("the converted scene", &scene, draft.files.iter().cloned().collect())
+    draft
+        .document(&scene)
         .check()
         .map_err(|error| format!("{} does not convert to a valid scene:\n{}", source.name, error.0))?;
     Ok(Imported { scene, files: draft.files, notes })

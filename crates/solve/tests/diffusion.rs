@@ -1,7 +1,7 @@
 //! The field solvers against a direct solve and a plain loop, on random problems of any contrast.
 
 use morula_base::threads::{OneThread, Threads};
-use morula_solve::diffusion::{Coefficients, Edge, Equation, Failure, FieldSolver, Owners, Shape, Sign};
+use morula_solve::diffusion::{Coefficients, Edge, Equation, Failure, FieldSolver, Mean, Owners, Shape, Sign};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
@@ -10,6 +10,7 @@ struct Problem {
     owners: Vec<usize>,
     coefficients: Vec<Coefficients>,
     edges: [[Option<f64>; 2]; 3],
+    mean: Mean,
 }
 
 impl Owners for Problem {
@@ -56,7 +57,13 @@ impl Problem {
             coefficients: &self.coefficients,
             edges: self.edges.map(|sides| sides.map(|held| held.map_or(Edge::Closed, Edge::Held))),
             sign: Sign::NotNegative,
+            mean: self.mean,
         }
+    }
+
+    fn conductance(&self, site: usize, next: usize) -> f64 {
+        let [a, b] = [site, next].map(|site| self.at(site).diffusion);
+        if self.mean == Mean::Arithmetic && a * b > 0.0 { (a + b) / 2.0 } else { 2.0 / (1.0 / a + 1.0 / b) }
     }
 
     fn step(&self, values: &mut Vec<f64>) -> Result<(), Failure> {
@@ -77,9 +84,7 @@ impl Problem {
             let share = if self.shape.hexagonal { 2.0 / 3.0 } else { 1.0 };
             for at in self.around(site) {
                 match self.site_at(at) {
-                    Ok(next) if next > site => {
-                        links[site][next] += share * 2.0 / (1.0 / diffusion + 1.0 / self.at(next).diffusion)
-                    }
+                    Ok(next) if next > site => links[site][next] += share * self.conductance(site, next),
                     Ok(_) => {}
                     Err(edges) => {
                         if let [[axis, side]] = edges[..]
@@ -222,12 +227,17 @@ fn add_feature(problem: &mut Problem, random: &mut ChaCha8Rng) {
 }
 
 /// A problem, and its first values.
+fn mean_for(seed: u64) -> Mean {
+    if seed % 5 == 2 { Mean::Arithmetic } else { Mean::Harmonic }
+}
+
 fn random_problem(seed: u64, scale: usize) -> (Problem, Vec<f64>) {
     let random = &mut ChaCha8Rng::seed_from_u64(seed);
     let shape = random_shape(random, scale, seed.is_multiple_of(3));
     let coefficients =
         if seed.is_multiple_of(4) { ordinary_coefficients(random) } else { extreme_coefficients(random) };
-    let mut problem = Problem { shape, owners: vec![0; shape.sites()], coefficients, edges: [[None; 2]; 3] };
+    let mut problem =
+        Problem { shape, owners: vec![0; shape.sites()], coefficients, edges: [[None; 2]; 3], mean: mean_for(seed) };
     for _ in 0..random.random_range(1..7) {
         add_feature(&mut problem, random);
     }
@@ -294,6 +304,7 @@ fn a_supply_that_overflows_is_a_failure() {
             owners: vec![0; 16],
             coefficients: vec![Coefficients { diffusion, loss: 0.0, secretion: 1e308 }],
             edges: [[Some(1e308); 2], [None; 2], [None; 2]],
+            mean: Mean::Harmonic,
         };
         assert_eq!(problem.step(&mut vec![0.0; 16]), Err(Failure::RanAway));
     }
@@ -317,7 +328,7 @@ impl Problem {
     fn rate(&self, values: &[f64], site: usize) -> f64 {
         let Coefficients { diffusion, loss, secretion } = self.at(site);
         let inflow = |at: [i64; 3]| match self.site_at(at) {
-            Ok(next) => 2.0 / (1.0 / diffusion + 1.0 / self.at(next).diffusion) * (values[next] - values[site]),
+            Ok(next) => self.conductance(site, next) * (values[next] - values[site]),
             Err(edges) => self.edges[edges[0][0]][edges[0][1]].map_or(0.0, |held| diffusion * (held - values[site])),
         };
         self.around(site).into_iter().map(inflow).sum::<f64>() + secretion - loss * values[site]
@@ -334,7 +345,8 @@ fn slow_problem(seed: u64, shape: impl FnOnce(&mut ChaCha8Rng) -> Shape) -> (Pro
         _ => medium,
     };
     let coefficients = (0..5).map(owner).collect();
-    let mut problem = Problem { shape, owners: vec![0; shape.sites()], coefficients, edges: [[None; 2]; 3] };
+    let mut problem =
+        Problem { shape, owners: vec![0; shape.sites()], coefficients, edges: [[None; 2]; 3], mean: mean_for(seed) };
     (0..4).for_each(|_| add_feature(&mut problem, random));
     for axis in (0..shape.axes).filter(|&axis| !shape.periodic[axis]) {
         problem.edges[axis] = [0, 1].map(|_| random.random_bool(0.5).then(|| random.random()));

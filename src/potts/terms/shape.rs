@@ -4,7 +4,8 @@
 use morula_base::space::{Point, Space};
 use morula_potts::PackedLattice;
 use morula_potts::lattice::label::Slot;
-use morula_scene::model::behaviour::{Behaviour, Dimension, Member};
+use morula_scene::model::behaviour::Behaviour;
+use morula_scene::model::mechanics;
 
 use crate::{CellTerm, CopyAttempt, Declaration, Parameters, TermCell};
 
@@ -16,28 +17,12 @@ pub struct Length;
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::TypePath))]
 pub struct Width;
 
-const STRENGTH: Member = Member::new("strength", "How hard the target is held.").at_least(0.0);
-
 impl Declaration for Length {
-    const BEHAVIOUR: Behaviour = Behaviour::new(
-        "length",
-        "The energy `strength * (length - target)^2`.",
-        &[
-            Member::new("target", "The length that the cell keeps to.").at_least(0.0).dimension(Dimension::LENGTH),
-            STRENGTH,
-        ],
-    );
+    const BEHAVIOUR: Behaviour = mechanics::LENGTH;
 }
 
 impl Declaration for Width {
-    const BEHAVIOUR: Behaviour = Behaviour::new(
-        "width",
-        "The energy `strength * (width - target)^2`.",
-        &[
-            Member::new("target", "The width that the cell keeps to.").at_least(0.0).dimension(Dimension::LENGTH),
-            STRENGTH,
-        ],
-    );
+    const BEHAVIOUR: Behaviour = mechanics::WIDTH;
 }
 
 pub struct ShapeTerm {

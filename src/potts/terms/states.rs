@@ -121,14 +121,13 @@ fn make_states<T: CellTerm, F: QueryFilter + 'static>(place: usize) -> ScheduleC
         let slots = if cells.is_empty() { 0 } else { lattice.packed.slots() };
         let formerly = std::mem::replace(made_for, vec![MadeFor::default(); slots]);
         states.resize_with(slots, || None);
-        let names = &setup.model.names;
         for (entity, cell) in &cells {
             let seen = TermCell {
                 entity,
                 cell,
                 lattice: &lattice,
                 fields: &fields,
-                names,
+                model: &setup.model,
                 group: *group,
                 mistake: OnceCell::new(),
             };

@@ -190,3 +190,23 @@ fn wrong_entries_are_refused_with_their_place() {
     let brittle = start(&row(r#"(between: ["a", "b"], strength: 1, length: 7, breaks_at: 5)"#));
     assert!(brittle.warnings().concat().contains("below `length`"));
 }
+
+#[test]
+fn at_start_links_the_cells_that_share_a_face_and_no_others_later() {
+    for (lattice, count, wanted) in [
+        ("[12, 12]", "[3, 3]", 12),
+        ("[12, 12], periodic: [X]", "[3, 3]", 15),
+        ("[12, 8], shape: Hexagonal", "[3, 1]", 2),
+        ("[8, 8, 8]", "[2, 2, 2]", 12),
+    ] {
+        let mut simulation = start(&format!(
+            r#"(lattice: (size: {lattice}), temperature: 10, steps: 10, seed: 1, kinds: {{"a": (volume: (target: 30, strength: 5))}},
+            links: [(between: ["a", "a"], strength: 1, length: 4, most: 0, at_start: true)],
+            cells: [Grid(kinds: {{"a": 1}}, side: 4, count: {count})])"#
+        ));
+        let first = pairs(&simulation);
+        assert_eq!(first.len(), wanted, "{lattice}");
+        simulation.run().unwrap();
+        assert_eq!(pairs(&simulation), first);
+    }
+}

@@ -138,7 +138,8 @@ pub fn reacting_fields(draft: &mut Draft) {
     let edge =
         if draft.periodic[1] { "" } else { draft.one_of(&["", "flux: (y_min: -0.01)", r#"edge: "1 + cells / 1e3""#]) };
     let reaction = if draft.is_large { "every: 2" } else { reaction };
-    let field = format!(r#""g": (diffusion: 0.1, initial: "1 + 0.01 * uniform(0, x)", {reaction}, {edge})"#);
+    let own = draft.one_of(&["", "periodic: [],", "sources: Before,", "sources: After, diffusion_mean: Arithmetic,"]);
+    let field = format!(r#""g": (diffusion: 0.1, initial: "1 + 0.01 * uniform(0, x)", {own} {reaction}, {edge})"#);
     draft.parts.fields.push(field);
 }
 

@@ -176,6 +176,8 @@ fn persistence(draft: &mut Draft) {
 fn drive(draft: &mut Draft) {
     let drive = format!("drive: {}", draft.by_axis(|draft, _| f64::from(draft.whole(0..=10)) - 5.0));
     draft.any_kind().fields.push(drive);
+    let on = draft.one_of(&["drive_on: Copies", "drive_on: Border", "drive_on: Centroid"]);
+    draft.parts.settings.push(on.into());
 }
 
 fn connected(draft: &mut Draft) {

@@ -10,8 +10,9 @@ pub fn links(draft: &mut Draft) {
     let breaks = draft.one_of(&["", "breaks_at: 6,"]);
     let entries = [
         format!(r#"(between: ["stem", "stem"], strength: {strength}, length: 4, {breaks} most: 3, activation: -20)"#),
-        r#"(between: ["mature", "stem"], strength: "beta", length: 5, breaks_at: 8, activation: -5)"#.into(),
-        r#"(between: ["guest", "wall"], strength: 0.1, length: 6, most: 2, activation: -30)"#.into(),
+        r#"(between: ["mature", "stem"], strength: "beta", length: 5, breaks_at: 8, activation: -5, at_start: true)"#
+            .into(),
+        r#"(between: ["guest", "wall"], strength: 0.1, length: 6, most: 2, activation: -30, at_start: true)"#.into(),
         r#"(between: ["stem", "guest"], internal: true, strength: 2, length: 1, activation: -10)"#.into(),
     ];
     draft.parts.settings.push(format!("links: [{}]", entries.join(", ")));

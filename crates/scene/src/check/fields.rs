@@ -62,9 +62,12 @@ impl Checker<'_> {
             self.flag(&format!("{path}.{setting}"), values::TOO_HIGH);
         }
         self.files.forget_uses(&format!("{path}."));
+        let periodic = self.periodic_axes(&format!("{path}.periodic"), field, space);
         FieldSpec {
             diffusion,
+            diffusion_mean: field.diffusion_mean,
             decay,
+            sources: field.sources,
             reaction,
             is_signed: field.signed,
             every: field.every.as_ref().map_or(1, |every| self.step(&format!("{path}.every"), every, 1)),
@@ -72,8 +75,27 @@ impl Checker<'_> {
             gradient,
             initial_formula,
             listed: self.initial_file(path, field, space).unwrap_or_default(),
-            edges: self.edges(path, field, space),
+            periodic,
+            edges: self.edges(path, field, &Space { periodic, ..*space }),
         }
+    }
+
+    fn periodic_axes(&mut self, path: &str, field: &syntax::Field, space: &Space) -> [bool; 3] {
+        let Some(written) = &field.periodic else { return space.periodic };
+        let mut periodic = [false; 3];
+        for axis in written.iter().map(|&axis| axis as usize) {
+            let name = AXIS_NAMES[axis];
+            if axis >= space.axes {
+                self.flag(path, "a lattice in two dimensions has no axis Z");
+            } else if space.size[axis] < 3 {
+                self.flag(path, format!("a field that is periodic in {name} needs a size of at least 3 along it"));
+            } else if space.hexagonal && axis == 1 && space.size[axis] % 2 == 1 {
+                self.flag(path, "a field that is periodic in y needs an even number of rows on the hexagonal lattice");
+            } else {
+                periodic[axis] = true;
+            }
+        }
+        periodic
     }
 
     /// The range holds for a value that is known before the run.
@@ -145,7 +167,8 @@ impl Checker<'_> {
                 let flux = by_side(&field.flux)[axis][side];
                 let path = format!("{path}.{}.{name}", if flux.is_some() { "flux" } else { "edges" });
                 if !is_closed && (value.is_some() || flux.is_some()) {
-                    self.flag(&path, format!("the lattice has no closed edges along {}", AXIS_NAMES[axis]));
+                    let owner = if field.periodic.is_some() { "this field" } else { "the lattice" };
+                    self.flag(&path, format!("{owner} has no closed edges along {}", AXIS_NAMES[axis]));
                 }
                 let edge = match (value, flux) {
                     (None, None) => usual.clone().filter(|_| is_closed),

@@ -2,13 +2,18 @@
 
 use std::sync::Arc;
 
+use morula_base::space::Space;
+use serde::{Deserialize, Serialize};
+
 use super::formula::{Formula, Variable};
 use super::signal::Signal;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct FieldSpec {
     pub diffusion: f64,
+    pub diffusion_mean: DiffusionMean,
     pub decay: f64,
+    pub sources: Sources,
     /// A site's formula that is added to the rate of change.
     pub reaction: Option<Formula>,
     pub is_signed: bool,
@@ -20,8 +25,27 @@ pub struct FieldSpec {
     pub initial_formula: Option<Formula>,
     /// Sites that start otherwise, by their index in the array.
     pub listed: Arc<[(usize, f64)]>,
+    /// The axes along which it wraps round, which need not be the lattice's.
+    pub periodic: [bool; 3],
     /// Each axis's low and high edge.
     pub edges: [[EdgeSpec; 2]; 3],
+}
+
+/// Of two neighbouring sites' coefficients.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum DiffusionMean {
+    #[default]
+    Harmonic,
+    Arithmetic,
+}
+
+/// When the cells secrete and take up: along with the rest of the equation, or all at once.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum Sources {
+    #[default]
+    Throughout,
+    Before,
+    After,
 }
 
 /// Its formulas are of the whole scene.
@@ -35,6 +59,11 @@ pub enum EdgeSpec {
 impl FieldSpec {
     /// The most that the sizes of a field's values may add up to. It leaves room for the sums that the solvers take.
     pub const HIGHEST_TOTAL: f64 = 1e307;
+
+    /// The lattice's, with this field's periodic axes.
+    pub fn space(&self, lattice: &Space) -> Space {
+        Space { periodic: self.periodic, ..*lattice }
+    }
 
     pub(super) fn for_each_formula(&mut self, visit: &mut impl FnMut(&mut Formula)) {
         for formula in self.reaction.iter_mut().chain(&mut self.initial_formula) {

@@ -1,9 +1,25 @@
-//! How a kind's cells hold together: in one piece, and as the parts of a cluster.
+//! The shape of a kind's cells, how they are pushed, and how they hold together: in one piece, and as a cluster's parts.
 
 use serde::{Deserialize, Serialize};
 
+use super::behaviour::{Behaviour, Dimension, Member};
 use super::parameter::{Group, Parameter, TEMPERATURE};
 use super::{Kind, KindIndex, Model};
+
+const STRENGTH: Member = Member::new("strength", "How hard the target is held.").at_least(0.0);
+
+/// The library adds these two to every scene. They are declared here so that an import can write them.
+pub const LENGTH: Behaviour = Behaviour::new(
+    "length",
+    "The energy `strength * (length - target)^2`.",
+    &[Member::new("target", "The length that the cell keeps to.").at_least(0.0).dimension(Dimension::LENGTH), STRENGTH],
+);
+
+pub const WIDTH: Behaviour = Behaviour::new(
+    "width",
+    "The energy `strength * (width - target)^2`.",
+    &[Member::new("target", "The width that the cell keeps to.").at_least(0.0).dimension(Dimension::LENGTH), STRENGTH],
+);
 
 /// RON reads `true` and `false` as the names of variants here.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -14,6 +30,15 @@ pub enum Connected {
     #[serde(rename = "true", alias = "Corners")]
     Corners,
     Faces,
+}
+
+/// What a cell's `drive` pushes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum DriveOn {
+    #[default]
+    Copies,
+    Border,
+    Centroid,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

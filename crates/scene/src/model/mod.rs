@@ -54,6 +54,7 @@ pub struct Model {
     pub seed: u64,
     pub serial: bool,
     pub act_mean: ActMean,
+    pub drive_on: mechanics::DriveOn,
     /// A formula of two cells, whose mean over both orders is added to their adhesion.
     pub pair_adhesion: Option<Formula>,
     pub fate_mode: FateMode,
@@ -65,6 +66,8 @@ pub struct Model {
     pub(crate) uses: Uses,
     pub kinds: Vec<Kind>,
     pub links: links::Entries,
+    /// For each of those entries, whether it links the first cells that touch.
+    pub links_at_start: Vec<bool>,
     pub cells: Arc<[Placement]>,
     /// How many cells those place.
     pub first_cells: u64,

@@ -18,4 +18,6 @@ pub struct Link {
     pub most: Option<Number>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub activation: Number,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub at_start: bool,
 }

@@ -23,9 +23,10 @@ pub use self::links::Link;
 pub use self::numbers::{Number, PerAxis, Quantity, Seed};
 pub use self::triggers::{Becoming, CellAction, Formulas, Trigger};
 pub use crate::model::ActMean;
+pub use crate::model::field::{DiffusionMean, Sources};
 use crate::model::group::Behaviours;
 pub use crate::model::law::{Bell, Interval, Law};
-pub use crate::model::mechanics::Connected;
+pub use crate::model::mechanics::{Connected, DriveOn};
 pub use crate::model::rule::Effect;
 
 pub type Numbers = IndexMap<String, Number>;
@@ -108,6 +109,7 @@ scene! {
     #[serde(skip_serializing_if = "is_default")] equations: Formulas,
     #[serde(skip_serializing_if = "is_default")] noise: Formulas,
     #[serde(skip_serializing_if = "is_default")] act_mean: ActMean,
+    #[serde(skip_serializing_if = "is_default")] drive_on: DriveOn,
     #[serde(skip_serializing_if = "is_default")] fate_mode: FateMode,
     #[serde(skip_serializing_if = "is_default")] fate_tolerance: Option<Number>,
     #[serde(skip_serializing_if = "is_default")] pair_adhesion: Option<Quantity>,
@@ -341,13 +343,16 @@ optional! {
 
     pub struct Field {
         pub diffusion: Number,
+        pub diffusion_mean: DiffusionMean,
         pub decay: Number,
+        pub sources: Sources,
         pub reaction: Option<Quantity>,
         pub signed: bool,
         pub every: Option<Number>,
         pub initial: Quantity,
         pub gradient: Option<Vec<Number>>,
         pub initial_file: Option<String>,
+        pub periodic: Option<Vec<Axis>>,
         pub edge: Option<Quantity>,
         pub edges: Edges,
         pub flux: Edges,

@@ -7,7 +7,6 @@ use std::ops::Range;
 use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
 
-use super::stencil::harmonic_mean;
 use super::varied::fitted;
 use super::{Edge, Equation, Owners};
 
@@ -193,17 +192,18 @@ impl<'a, O: Owners> Layers<'a, O> {
         let kept = &mut kept[sites.start..][..count];
         let spans = &mut shared[sites.start..][..count];
         let neighbours = self.neighbours(diffusion);
+        let mean = self.equation.mean;
         for (shares, beside) in other_shares.iter_mut().zip(neighbours) {
             let shares = &mut shares[sites.start..][..count];
             let beside = &beside[..count];
             for x in 0..count {
-                shares[x] = spans[x] * harmonic_mean(own[x], beside[x]);
+                shares[x] = spans[x] * mean.of(own[x], beside[x]);
                 kept[x] -= shares[x];
             }
         }
         let beside = &neighbours[other_shares.len()][..count];
         for x in 0..count {
-            spans[x] *= harmonic_mean(own[x], beside[x]);
+            spans[x] *= mean.of(own[x], beside[x]);
             kept[x] -= spans[x];
         }
     }

@@ -27,13 +27,14 @@ use morula_base::threads::Threads;
 use self::reacting::Reacting;
 pub use self::reacting::{Columns, Fault, Reactions};
 pub use self::shape::{Shape, Sign, sum, sum_of_sizes};
+pub use self::stencil::Mean;
 use self::varied::Varied;
 
 /// Past these the solvers would lose their digits, or overflow.
 const FASTEST_DIFFUSION: f64 = 1e20;
 const FASTEST_LOSS: f64 = 1e100;
 /// A field whose total passes this has run away.
-const RUNAWAY: f64 = 1e140;
+pub const RUNAWAY: f64 = 1e140;
 
 /// The coefficients on one owner's sites.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -82,6 +83,7 @@ pub struct Equation<'a, O> {
     /// By axis, the lower side first.
     pub edges: [[Edge; 2]; 3],
     pub sign: Sign,
+    pub mean: Mean,
 }
 
 impl<O> Equation<'_, O> {

@@ -18,7 +18,7 @@ pub struct Stencil {
 
 impl Stencil {
     /// Sets the conductances from each site's diffusion coefficient.
-    pub fn lay_faces(&mut self, shape: Shape, diffusion: &[f64], threads: &dyn Threads) {
+    pub fn lay_faces(&mut self, shape: Shape, diffusion: &[f64], mean: Mean, threads: &dyn Threads) {
         self.shape = shape;
         let share = if shape.hexagonal { hexagonal::CONDUCTANCE } else { 1.0 };
         for (axis, faces) in self.faces.iter_mut().enumerate().take(shape.axes) {
@@ -27,14 +27,14 @@ impl Stencil {
                 let last = here.len() - 1;
                 let next = match axis {
                     0 => {
-                        out[last] = if shape.periodic[0] { share * harmonic_mean(here[last], here[0]) } else { 0.0 };
+                        out[last] = if shape.periodic[0] { share * mean.of(here[last], here[0]) } else { 0.0 };
                         &here[1..]
                     }
                     _ if shape.beside(row, axis)[1] == row => return out.fill(0.0),
                     _ => shape.row(diffusion, shape.beside(row, axis)[1]),
                 };
                 for ((out, &here), &next) in out.iter_mut().zip(here).zip(next) {
-                    *out = share * harmonic_mean(here, next);
+                    *out = share * mean.of(here, next);
                 }
             });
         }
@@ -45,7 +45,7 @@ impl Stencil {
                     for ((out, &here), &next) in
                         out[along].iter_mut().zip(&diffusion[face..]).zip(&diffusion[neighbour..])
                     {
-                        *out = share * harmonic_mean(here, next);
+                        *out = share * mean.of(here, next);
                     }
                 }
             });
@@ -109,9 +109,28 @@ impl Stencil {
     }
 }
 
+/// How the diffusion coefficient between two sites follows from theirs. It is 0 if either is.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Mean {
+    #[default]
+    Harmonic,
+    Arithmetic,
+}
+
+impl Mean {
+    #[inline(always)]
+    pub(super) fn of(self, a: f64, b: f64) -> f64 {
+        match self {
+            Mean::Harmonic => harmonic_mean(a, b),
+            Mean::Arithmetic if (a == 0.0) | (b == 0.0) => 0.0,
+            Mean::Arithmetic => 0.5 * (a + b),
+        }
+    }
+}
+
 /// In a form that cannot underflow to 0.
 #[inline(always)]
-pub fn harmonic_mean(a: f64, b: f64) -> f64 {
+fn harmonic_mean(a: f64, b: f64) -> f64 {
     let (low, high) = if a < b { (a, b) } else { (b, a) };
     // Computed in any case, so that it vectorises.
     let mean = 2.0 * low * (high / (low + high));

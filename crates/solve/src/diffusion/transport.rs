@@ -28,7 +28,7 @@ impl Transport {
         equation.paint(&mut self.supply, |owner| owner.secretion, threads);
         equation.paint(spare, |owner| owner.diffusion, threads);
         let diffusion = &*spare;
-        self.stencil.lay_faces(shape, diffusion, threads);
+        self.stencil.lay_faces(shape, diffusion, equation.mean, threads);
         self.stencil.leak.clear();
         self.stencil.leak.resize(shape.sites(), 0.0);
         for (axis, sides) in equation.edges.into_iter().enumerate() {

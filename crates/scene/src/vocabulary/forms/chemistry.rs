@@ -8,8 +8,12 @@ forms! {
     struct Field {
         /// The diffusion coefficient in the medium, and in kinds that have none of their own.
         diffusion: Number, default(0), of(Dimension::DIFFUSIVITY);
+        /// How the coefficient between two sites follows from theirs.
+        diffusion_mean: Form("DiffusionMean"), default("Harmonic");
         /// The rate of decay in the medium, and in kinds that have none of their own.
         decay: Number, default(0), of(RATE);
+        /// When in a step the cells secrete it and take it up.
+        sources: Form("Sources"), default("Throughout");
         /// A formula that is added to the rate of change at each site.
         reaction: Formula(Scope::Site), of(RATE);
         /// Whether its values may be negative.
@@ -22,12 +26,28 @@ forms! {
         gradient: list(Number);
         /// A table or an image of first values, which win over `initial` and `gradient`.
         initial_file: Text;
+        /// The axes along which it wraps round, if they are not the lattice's.
+        periodic: list(Form("Axis"));
         /// Holds all closed edges at this value.
         edge: Formula(Scope::Scene);
         /// Holds single edges at a value, and wins over `edge`.
         edges: Form("Edges");
         /// The amount that enters each site of an edge in a step.
         flux: Form("Edges"), of(RATE);
+    }
+    enum DiffusionMean {
+        /// The slower site sets the pace, as for layers in a row.
+        Harmonic: Nothing;
+        /// The ordinary mean, but 0 if either is.
+        Arithmetic: Nothing;
+    }
+    enum Sources {
+        /// Together with diffusion, decay and the reaction.
+        Throughout: Nothing;
+        /// All at once, before those.
+        Before: Nothing;
+        /// All at once, after those.
+        After: Nothing;
     }
     struct Edges {
         /// At the left edge.

@@ -32,6 +32,8 @@ forms! {
         noise: map(Known(&["VARIABLE"]), Formula(Scope::Scene));
         /// How the Act model averages the activity around a site.
         act_mean: Form("ActMean"), default("Geometric");
+        /// What a kind's `drive` pushes.
+        drive_on: Form("DriveOn"), default("Copies");
         /// What the numbers in `fates` are.
         fate_mode: Form("FateMode"), default("Probabilities");
         /// By how much the probabilities of fates may add up to more than 1.
@@ -103,6 +105,14 @@ forms! {
         /// The ordinary mean.
         Arithmetic: Nothing;
     }
+    enum DriveOn {
+        /// Each copy by which the cell gains a site.
+        Copies: Nothing;
+        /// The cell's border, where it advances and where it retreats.
+        Border: Nothing;
+        /// Its centroid, as a force does.
+        Centroid: Nothing;
+    }
     enum FateMode {
         /// Each pair has its number as its probability, and two of the mother's own kind get the rest.
         Probabilities: Nothing;
@@ -124,6 +134,8 @@ forms! {
         most: Number, default(1);
         /// The energy of forming one. A negative one makes that likelier.
         activation: Number, default(0);
+        /// Whether all such cells that touch are linked when the run starts.
+        at_start: Flag, default(false);
     }
     struct Appointment {
         /// When it first acts.

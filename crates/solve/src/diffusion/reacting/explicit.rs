@@ -108,7 +108,7 @@ impl Stage<'_> {
                 reactions.evaluate(block.sites.clone(), time, self.latest);
                 for (index, field) in system.fields.iter().enumerate() {
                     let out = &mut parts[index][block.in_task.clone()];
-                    field.rates(system.shape, &self.latest[index], &block, out);
+                    field.rates(&self.latest[index], &block, out);
                     // Slices of one length, so that the loops have no bounds checks and vectorise.
                     let count = out.len();
                     let start = &self.start[index][block.sites.start..][..count];

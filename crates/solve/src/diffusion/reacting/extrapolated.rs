@@ -75,11 +75,11 @@ struct Euler<'a> {
 
 impl Euler<'_> {
     fn cross(&self, end: &mut [Vec<f64>], linear: &mut Transport, implicit: &mut Implicit) -> Result<(), Fault> {
-        let System { shape, fields, threads, .. } = self.system;
+        let System { fields, threads, .. } = self.system;
         let (spreading, local): (Vec<usize>, Vec<usize>) = (0..fields.len()).partition(|&field| self.spreading[field]);
         for (turn, &index) in spreading.iter().enumerate() {
             let field = &fields[index];
-            field.lay_conductances(*shape, &mut linear.stencil, *threads);
+            field.lay_conductances(&mut linear.stencil, *threads);
             self.linearise(index, &spreading[..turn], &local, end, linear)?;
             let system = LinearSystem {
                 stencil: &linear.stencil,
@@ -200,7 +200,7 @@ impl Euler<'_> {
                     *side -= loss * value;
                 }
             } else {
-                field.rates(self.system.shape, &self.start[row], block, side);
+                field.rates(&self.start[row], block, side);
             }
             for (side, reaction) in side.iter_mut().zip(reaction) {
                 *side = length * (*side + reaction);

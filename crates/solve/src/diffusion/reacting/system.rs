@@ -7,7 +7,7 @@ use morula_base::threads::Threads;
 use super::{Fault, Reactions};
 use crate::diffusion::partition::Partition;
 use crate::diffusion::shape::{Shape, Sign, sum_of_sizes};
-use crate::diffusion::stencil::Stencil;
+use crate::diffusion::stencil::{Mean, Stencil};
 use crate::diffusion::transport::{Diffusivity, Transport};
 use crate::diffusion::uniform::Blend;
 use crate::diffusion::{Coefficients, Equation, Failure, Owners};
@@ -25,6 +25,8 @@ pub struct System<'a> {
 
 /// All of a field's equation but its reaction.
 pub struct Field<'a> {
+    /// Its periodic axes are its own.
+    shape: Shape,
     terms: Terms<'a>,
     pub sign: Sign,
     pub outflow: f64,
@@ -63,6 +65,7 @@ impl<'a> Field<'a> {
             }
         };
         Field {
+            shape: equation.shape,
             terms,
             sign: equation.sign,
             outflow: equation.outflow(),
@@ -73,7 +76,8 @@ impl<'a> Field<'a> {
     }
 
     /// The rate of change by all these terms.
-    pub fn rates(&self, shape: Shape, values: &[f64], block: &Block, out: &mut [f64]) {
+    pub fn rates(&self, values: &[f64], block: &Block, out: &mut [f64]) {
+        let shape = self.shape;
         let rows = (block.sites.start / shape.width()..).zip(out.chunks_exact_mut(shape.width()));
         match self.terms {
             Terms::Uniform(Coefficients { diffusion, loss, .. }) => {
@@ -104,12 +108,13 @@ impl<'a> Field<'a> {
     }
 
     /// Gives a stencil this field's conductances. Its `own` is left for the caller to set.
-    pub fn lay_conductances(&self, shape: Shape, stencil: &mut Stencil, threads: &dyn Threads) {
+    pub fn lay_conductances(&self, stencil: &mut Stencil, threads: &dyn Threads) {
+        let shape = self.shape;
         match self.terms {
             Terms::Uniform(coefficients) => {
                 let mut array = std::mem::take(&mut stencil.leak);
                 shape.fill_rows(&mut array, threads, |_, out| out.fill(coefficients.diffusion));
-                stencil.lay_faces(shape, &array, threads);
+                stencil.lay_faces(shape, &array, Mean::default(), threads);
                 array.fill(0.0);
                 stencil.leak = array;
             }
