@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
+use morula_picture::window::Window;
 use morula_scene::Document;
 use morula_scene::model::{Colouring, Column, Model};
 
@@ -11,8 +12,8 @@ use super::edits::input;
 use crate::cells::columns;
 use crate::cells::signals::Surroundings;
 use crate::error::Result;
-use crate::record::canvas::{Canvas, LINE};
-use crate::record::scenery::Section;
+use crate::record::canvas::Canvas;
+use crate::record::scenery::{self, Section};
 pub use crate::record::scenery::{Key, Scenery};
 pub use crate::record::tables::to_csv;
 use crate::schedule::setup;
@@ -42,21 +43,13 @@ pub fn value(world: &World, cell: u32, name: &str) -> Result<f64> {
 
 /// The picture of [`Tissue::picture`], and its legend.
 pub fn picture(world: &World, colouring: &Colouring, has_caption: bool) -> (Picture, Vec<Key>) {
-    let mut scenery = Scenery::usual(Surroundings::of(world), colouring);
-    if has_caption {
-        return (Picture::of(&Canvas::of(&scenery)), scenery.legend);
-    }
-    // What is then left of the caption is one line, with the step.
-    let legend = std::mem::take(&mut scenery.legend);
-    scenery.units = None;
-    let mut picture = Picture::of(&Canvas::of(&scenery));
-    picture.height -= LINE;
-    picture.pixels.truncate(picture.width * picture.height);
-    (picture, legend)
+    let scenery = scenery::usual(Surroundings::of(world), colouring);
+    let canvas = if has_caption { Canvas::of(&scenery) } else { Canvas::without_caption(&scenery) };
+    (Picture::of(&canvas), scenery.legend)
 }
 
 /// Every site of the plane at `z`, as one panel.
 pub fn plane(world: &World, colouring: &Colouring, background: Option<usize>, z: i32) -> Scenery {
-    let section = Section { depth: z, ..Section::middle([0, 1], world.lattice().size(), usize::MAX) };
-    Scenery::of(Surroundings::of(world), colouring, background, &[section])
+    let section = Section::of(Window::whole(&setup::model(world).space), [0, 1], [0, 0, z], usize::MAX);
+    scenery::of_sections(Surroundings::of(world), colouring, background, &[section])
 }

@@ -31,7 +31,7 @@ use crate::record::canvas::Canvas;
 use crate::record::checkpoint::{self, Checkpoint, audit};
 use crate::record::disk::{self, Durability};
 use crate::record::picture::Picture;
-use crate::record::scenery::Scenery;
+use crate::record::scenery;
 use crate::record::tables::{SAMPLED, Table};
 use crate::record::{memory, recorder};
 use crate::schedule::Clock;
@@ -187,7 +187,7 @@ pub trait Tissue: BorrowMut<World> + sealed::Sealed {
         check_cells(self.borrow())?;
         let around = Surroundings::of(self.borrow());
         let colouring = input(colour_by.map(|name| Colouring::parse(name, &around.model.names)).transpose())?;
-        let scenery = Scenery::usual(around, colouring.as_ref().unwrap_or(&around.model.outputs.colour_by));
+        let scenery = scenery::usual(around, colouring.as_ref().unwrap_or(&around.model.outputs.colour_by));
         Ok(Picture::of(&Canvas::of(&scenery)))
     }
 

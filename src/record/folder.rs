@@ -2,16 +2,19 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{self, BufWriter, Seek, Write};
+use std::io::{self, BufWriter, Read, Seek, Write};
 use std::path::Path;
+
+use morula_picture::canvas::Canvas;
+use morula_picture::movie;
 
 use super::checkpoint::Checkpoint;
 use super::disk::{self, BUFFER_BYTES, Durability};
 use super::inventory::{Digest, Inventory, Newest};
 use super::layout::{CHECKPOINT, KEPT_CHECKPOINTS, MOVIE, Numbered};
 use super::lock::LockedFolder;
+use super::report;
 use super::superseded::Superseded;
-use super::{movie, report};
 use crate::error::{Error, Result, Writing};
 
 pub struct Folder {
@@ -22,6 +25,8 @@ pub struct Folder {
     pub newest: BTreeMap<String, Newest>,
     /// What a killed run wrote after its last checkpoint, until this run has written the same again.
     pub to_reproduce: Option<Superseded>,
+    /// In pixels, once this run has added a frame.
+    movie_size: Option<[usize; 2]>,
     failure: Option<Error>,
 }
 
@@ -36,7 +41,15 @@ pub struct Destinations {
 impl Folder {
     pub fn new(lock: LockedFolder, first_step: u32) -> Folder {
         let growing = BTreeMap::new();
-        Folder { lock, first_step, growing, newest: BTreeMap::new(), to_reproduce: None, failure: None }
+        Folder {
+            lock,
+            first_step,
+            growing,
+            newest: BTreeMap::new(),
+            to_reproduce: None,
+            movie_size: None,
+            failure: None,
+        }
     }
 
     pub fn path(&self) -> &Path {
@@ -99,6 +112,25 @@ impl Folder {
         }
         let file = self.growing.get_mut(name).expect("it was just opened");
         file.append(bytes).writing(&self.lock.path().join(name))
+    }
+
+    /// A movie keeps the size of its first frame, which may be that of other settings or of another release.
+    pub fn extend_movie(&mut self, canvas: &Canvas) -> Result<()> {
+        let path = self.path().join(MOVIE);
+        let own = [canvas.width, canvas.height];
+        let is_first = !self.is_open(MOVIE);
+        let size = match self.movie_size {
+            Some(size) => size,
+            None if is_first => own,
+            None => {
+                let mut head = [0; movie::HEAD];
+                File::open(&path).and_then(|mut file| file.read_exact(&mut head)).writing(&path)?;
+                movie::size(head)
+            }
+        };
+        self.movie_size = Some(size);
+        let fitted = (size != own).then(|| canvas.fitted(size));
+        self.append(MOVIE, &movie::frame(fitted.as_ref().unwrap_or(canvas), is_first).writing(&path)?)
     }
 
     /// Writes a checkpoint, once the files that it vouches for are on the disk.

@@ -5,21 +5,16 @@
 //! the files are the checkpoint's, and cutting them back leaves what an unbroken run would have.
 
 mod arrays;
-pub mod canvas;
 pub mod changes;
 pub mod checkpoint;
 pub mod disk;
 mod folder;
-pub mod honeycomb;
 mod inventory;
 pub mod layout;
 mod lineage;
 mod links;
 pub mod lock;
-mod lzw;
 pub mod memory;
-mod movie;
-mod palette;
 pub mod picture;
 pub mod plot;
 pub mod recorder;
@@ -27,8 +22,10 @@ pub mod report;
 pub mod resume;
 mod sample;
 pub mod scenery;
-mod squares;
 mod superseded;
 pub mod tables;
 pub mod time_axis;
+mod tracks;
 mod writer;
+
+pub use morula_picture::canvas;

@@ -18,7 +18,7 @@ use super::lock::LockedFolder;
 use super::memory::{self, MemoryWatch, Share};
 use super::report::{self, Status};
 use super::writer::Writer;
-use super::{arrays, lineage, plot, tables};
+use super::{arrays, lineage, plot, tables, tracks};
 use crate::Tissue;
 use crate::cells::Roster;
 use crate::cells::events::EventLog;
@@ -30,7 +30,8 @@ use crate::schedule::{self, Clock, Stage, Step};
 
 pub fn plugin(app: &mut App) {
     app.init_resource::<MemoryWatch>();
-    app.add_systems(Step, Stage::Record.runs(write_outputs).run_if(is_anything_due));
+    let extend_tracks = Stage::Record.runs(tracks::extend_tracks).run_if(tracks::are_due);
+    app.add_systems(Step, (extend_tracks, Stage::Record.runs(write_outputs).run_if(is_anything_due)).chain());
 }
 
 /// It is in the world while a run is being recorded.

@@ -3,17 +3,17 @@
 use bevy_ecs::prelude::*;
 use morula_scene::model::Product;
 
+use super::arrays;
 use super::canvas::Canvas;
 use super::folder::Folder;
-use super::layout::{self, EVENTS, FRAMES, IMAGES, LATTICES, LINES, MOVIE, Numbered};
+use super::layout::{self, EVENTS, FRAMES, IMAGES, LATTICES, LINES, Numbered};
 use super::links::Lines;
 use super::recorder::Recorder;
-use super::scenery::Scenery;
+use super::scenery::{self, Scenery};
 use super::tables::{self, Datum, EVENT_WIDTH, SAMPLED, Sampled};
-use super::{arrays, movie};
 use crate::cells::events::CellEvent;
 use crate::cells::signals::Surroundings;
-use crate::error::{Result, Writing};
+use crate::error::Result;
 use crate::fields::Fields;
 
 const VALUES_A_JOB: usize = 1 << 15;
@@ -60,7 +60,7 @@ impl Recorder {
             }
         }
         if wanted(Product::Frames) {
-            let scenery = Scenery::usual(around, &model.outputs.colour_by);
+            let scenery = scenery::usual(around, &model.outputs.colour_by);
             self.write(true, move |folder| write_frame(folder, &scenery))?;
         }
         Ok(())
@@ -104,6 +104,5 @@ impl Recorder {
 fn write_frame(folder: &mut Folder, scenery: &Scenery) -> Result<()> {
     let canvas = Canvas::of(scenery);
     folder.extend(FRAMES, Numbered::new(FRAMES, scenery.step, "png"), |out| out.write_all(&canvas.to_png()))?;
-    let frame = movie::frame(&canvas, !folder.is_open(MOVIE)).writing(&folder.path().join(MOVIE))?;
-    folder.append(MOVIE, &frame)
+    folder.extend_movie(&canvas)
 }

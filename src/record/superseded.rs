@@ -3,10 +3,11 @@
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
+use morula_picture::movie;
+
 use super::disk::{self, Durability};
 use super::inventory::{Digest, Fingerprint};
 use super::layout::{self, MOVIE};
-use super::movie;
 use crate::error::{Result, Writing};
 
 const PARENT: &str = "superseded";

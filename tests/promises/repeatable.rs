@@ -72,7 +72,7 @@ fn an_unseeded_run_records_its_seed() {
 fn after_ctrl_c_or_a_kill_a_resume_leaves_what_an_unbroken_run_does() {
     let scene = morula::example("amoeboid")
         .unwrap()
-        .replace("seed: 1,", "seed: 1, outputs: (cells: 7, frames: 9000, checkpoint: 500),");
+        .replace("cells: 30, frames: 30,", "cells: 7, frames: 9000, checkpoint: 500,");
     let desk = Desk::with(&[("s.ron", &scene)]);
     for (signal, status) in [("INT", Some(130)), ("KILL", None)] {
         let mut run = desk.command(&format!("run s.ron --steps 2000000000 --quiet --out {signal}")).spawn().unwrap();

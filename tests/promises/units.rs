@@ -155,12 +155,13 @@ fn a_log_normal_takes_the_logarithm_of_a_quantity_and_units_may_be_constants() {
 
 #[test]
 fn a_picture_has_a_scale_bar_of_a_round_length() {
-    let [real, plain] = [true, false].map(|is_real| start(&scene(2, is_real)).picture(None).unwrap());
-    assert_eq!([real.width, real.height], [plain.width, plain.height + 16]);
-    // 30 sites of 12 pixels make a picture 376 wide, in which the bar is 20 um, or 4 sites.
-    let row = real.pixels.chunks(real.width).nth(8 + 14 * 12 + 8 + 3).unwrap();
-    let from_right = row.iter().rev().skip(8);
-    assert_eq!(from_right.take_while(|pixel| **pixel != real.pixels[0]).count(), 4 * 12);
+    // 30 sites of 12 pixels make a picture 420 wide, in which the bar is 20 um, which is 4 sites, or else 5 sites.
+    for (is_real, sites) in [(true, 4), (false, 5)] {
+        let picture = start(&scene(2, is_real)).picture(None).unwrap();
+        let row = picture.pixels.chunks(picture.width).nth(12 + 14 * 12 + 12 + 6).unwrap();
+        let from_right = row.iter().rev().skip(12);
+        assert_eq!(from_right.take_while(|pixel| **pixel != picture.pixels[0]).count(), sites * 12);
+    }
 }
 
 #[test]

@@ -8,6 +8,7 @@ mod clusters;
 mod conditions;
 mod history;
 mod state;
+mod tracks;
 
 use std::collections::BTreeMap;
 use std::io::{BufWriter, Read, Write};

@@ -6,7 +6,7 @@ use morula_scene::model::Model;
 use serde::Serialize;
 
 use super::audit::{are_concentrations, is_possible_cell, is_possible_value};
-use super::{Sink, clusters, conditions, decode, history};
+use super::{Sink, clusters, conditions, decode, history, tracks};
 use crate::cells::parameter_set::{ParameterSet, SavedParameters};
 use crate::cells::variables::Variables;
 use crate::cells::{self, Identity, Roster};
@@ -32,11 +32,13 @@ pub const SECTIONS: &[Section] = &[
 ];
 
 /// What follows from the states that went before. It is not hashed, so that a state has the hash that it always had.
-const HISTORY: Section =
-    Section { name: "history", is_needed: |_| false, save: history::save, readers: &[history::read] };
+const HISTORY: &[Section] = &[
+    Section { name: "history", is_needed: |_| false, save: history::save, readers: &[history::read] },
+    Section { name: "tracks", is_needed: |_| false, save: tracks::save, readers: &[tracks::read] },
+];
 
 pub fn all_sections() -> impl Iterator<Item = &'static Section> {
-    SECTIONS.iter().chain([&HISTORY])
+    SECTIONS.iter().chain(HISTORY)
 }
 
 pub struct Section {

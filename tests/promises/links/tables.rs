@@ -75,6 +75,6 @@ fn frames_and_vtk_show_links() {
     let linked = simulation.picture(None).unwrap().pixels;
     simulation.unlink(2, LinkEnd::Cell(3)).unwrap();
     let changed = linked.iter().zip(simulation.picture(None).unwrap().pixels).filter(|(a, b)| *a != b).count();
-    // The link is 20 sites long, and a site 12 pixels wide.
-    assert!(changed.abs_diff(240) <= 2, "{changed}");
+    // The link is 20 sites long, a site is 12 pixels wide, and the line touches two rows.
+    assert!(changed.abs_diff(2 * 240) <= 6, "{changed}");
 }

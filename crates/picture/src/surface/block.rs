@@ -9,6 +9,7 @@ use morula_potts::lattice::label::{Slot, slot_of};
 
 use super::Cut;
 use super::net::REACH;
+use crate::window::{Sample, Window};
 
 /// Marks a site that is cut away or beyond an edge. It keeps its owner, so that a cut changes no cell's shape.
 pub const AWAY: u32 = 1 << 31;
@@ -25,13 +26,23 @@ pub struct Block {
     pub owners: Vec<u32>,
     /// The first site, not wrapped.
     first: Point,
-    size: Point,
+    pub size: Point,
 }
 
 impl Block {
     pub fn of_lattice(lattice: &PackedLattice, cut: Option<Cut>) -> Block {
         let size = lattice.size();
-        Block::copy(lattice, [0; 3], size, size.map(|sites| 0..sites), cut)
+        Block::copy(lattice, [0; 3], size, |axis, at| Layer::new(lattice.space(), axis, at, &(0..size[axis]), cut))
+    }
+
+    /// A box of a sample of a cubic lattice. Its sites and the cut are counted as the sample's are.
+    pub fn of_sample(lattice: &PackedLattice, sample: Sample, part: Window, cut: Option<Cut>) -> Block {
+        let size = sample.size();
+        Block::copy(lattice, part.from, part.size, |axis, at| Layer {
+            source: sample.layer(lattice.space(), axis, at),
+            is_beyond: !(0..size[axis]).contains(&at),
+            is_cut: cut.is_some_and(|cut| cut.spans(axis, at)),
+        })
     }
 
     /// With the cell's sites in it that are not cut away. Its margin may hold periodic images of them too.
@@ -43,13 +54,14 @@ impl Block {
             let laps = if space.periodic[axis] { (centre[axis] / space.extent()[axis]).floor() as i32 } else { 0 };
             bounds.corner[axis] + (bounds.laps[axis] - laps) * space.size[axis]
         });
-        let kept = array::from_fn(|axis| match space.periodic[axis] {
+        let kept: [Range<i32>; 3] = array::from_fn(|axis| match space.periodic[axis] {
             false => 0..space.size[axis],
             // It meets itself, and has to end somewhere.
             true if bounds.extent[axis] == space.size[axis] => corner[axis]..corner[axis] + space.size[axis],
             true => i32::MIN..i32::MAX,
         });
-        let block = Block::copy(lattice, corner, bounds.extent, kept, cut);
+        let block =
+            Block::copy(lattice, corner, bounds.extent, |axis, at| Layer::new(space, axis, at, &kept[axis], cut));
         let mut sites = Vec::new();
         lattice.for_each_site(slot, |_, within| sites.push(block.site_at(plus(corner, within))));
         sites.retain(|&site| !is_open(block.owners[site]));
@@ -57,7 +69,7 @@ impl Block {
     }
 
     /// A box with a margin. Beyond a closed edge the last layer goes on, so that cells meet the edge squarely.
-    fn copy(lattice: &PackedLattice, corner: Point, extent: Point, kept: [Range<i32>; 3], cut: Option<Cut>) -> Block {
+    fn copy(lattice: &PackedLattice, corner: Point, extent: Point, layer: impl Fn(usize, i32) -> Layer) -> Block {
         let space = *lattice.space();
         let margin: Point = array::from_fn(|axis| if axis < space.axes { REACH } else { 0 });
         let first = space.beside(corner, margin.map(|sites| -sites));
@@ -65,9 +77,7 @@ impl Block {
         let slant = if space.hexagonal { size[1] / 2 + 1 } else { 0 };
         size[0] += slant;
 
-        let layers = |axis: usize, range: Range<i32>| -> Vec<Layer> {
-            range.map(|at| Layer::new(&space, axis, at, &kept[axis], cut)).collect()
-        };
+        let layers = |axis: usize, range: Range<i32>| Vec::from_iter(range.map(|at| layer(axis, at)));
         let columns = layers(0, first[0] - slant..first[0] + size[0]);
         let rows = layers(1, first[1]..first[1] + size[1]);
         let mut owners = Vec::with_capacity(size.iter().map(|&sites| sites as usize).product());

@@ -6,6 +6,7 @@
 //! used, in a fixed order, so the bytes are the same on every machine.
 
 mod block;
+mod excerpt;
 mod mesh;
 mod net;
 #[cfg(test)]
@@ -17,6 +18,7 @@ use morula_potts::PackedLattice;
 use morula_potts::lattice::label::Slot;
 
 use self::block::{Block, is_open};
+pub(crate) use self::excerpt::Excerpt;
 use self::mesh::{Mesher, Quad};
 use self::net::Net;
 use self::tiling::Tiling;

@@ -15,8 +15,9 @@ use crate::model::placement::Placement;
 use crate::model::{Cut, Kind, KindIndex};
 use crate::syntax::{self, Number};
 
+/// The first seven are Okabe and Ito's, which stay apart in every common form of colour blindness.
 const PALETTE: [u32; 10] =
-    [0x3f88c5, 0xf2a541, 0xd1495b, 0x5fad56, 0x9b6bcc, 0x2ec4b6, 0xe883b5, 0xa9825a, 0xb5c334, 0x8d99ae];
+    [0x0072b2, 0xe69f00, 0xcc79a7, 0x009e73, 0x56b4e9, 0xd55e00, 0xf0e442, 0xdddddd, 0x882255, 0x8c6d31];
 
 /// For each kind, the parameters that files give to its cells.
 pub(super) type InFiles = BTreeMap<usize, BTreeSet<Parameter>>;

@@ -1,12 +1,13 @@
 //! What a run needs.
 
 use crate::model::field::groups;
+use crate::model::pictures::TRACK_POINTS;
 use crate::model::{Appointment, Model, Product};
 
 /// The program itself, and its small tables.
 const BASE: u64 = 8_000_000;
-/// The most sites that a picture shows.
-const PICTURE_SITES: u64 = 1200 * 1200;
+/// The most sites that a picture shows, in 2D and in 3D.
+const PICTURE_SITES: [u64; 2] = [1200 * 1200, 168 * 168 * 168];
 
 /// The memory of a model's run in bytes, without pixel entities, as a function of its number of cells.
 #[derive(Clone, Copy, Debug)]
@@ -37,6 +38,7 @@ impl Estimate {
         let parameters = model.kinds.iter().map(|kind| kind.values.len() as u64).max().unwrap_or(0);
 
         let links = links_a_cell(model);
+        let track = 16 * u64::from(model.outputs.pictures.tracks.min(TRACK_POINTS));
         let parts = (0..model.kinds.len()).map(|kind| model.with_parts(kind as u8).len() as u64).max().unwrap_or(1);
         let first = model.first_cells.max(sites.min(model.first_cells * parts));
         let later = model.timeline.most_placed_within(model.steps) * parts;
@@ -49,16 +51,21 @@ impl Estimate {
             Product::Lattice => sites * 4,
             Product::Fields => sites * 8,
             Product::Vtk => sites * (8 + 16 * fields),
-            Product::Frames => sites.min(PICTURE_SITES) * 14 + 6_000_000,
+            Product::Frames => picture_bytes(model, sites),
             _ => 0,
         };
         Estimate {
             cells: first.max(sites.min(first + later)),
-            cell: 500 + 500 * links + 300 * organelles + 100 * (1 + organelles) * (species + processes),
+            cell: 500 + 2 * track + 500 * links + 300 * organelles + 100 * (1 + organelles) * (species + processes),
             arrays: sites * (12 + 8 * field_arrays) + 16 * listed,
             largest_output: model.outputs.intervals.iter().map(|on| output(on.0)).max().unwrap_or(0),
             saved_arrays: sites * 16 * fields,
-            saved_cell: 150 + 50 * links + 30 * parameters + 150 * organelles + 30 * (1 + organelles) * species,
+            saved_cell: 150
+                + 2 * track
+                + 50 * links
+                + 30 * parameters
+                + 150 * organelles
+                + 30 * (1 + organelles) * species,
         }
     }
 
@@ -81,6 +88,11 @@ impl Estimate {
     pub fn total(&self) -> u64 {
         self.state(self.cells) + self.outputs(self.cells)
     }
+}
+
+fn picture_bytes(model: &Model, sites: u64) -> u64 {
+    let asked_for = model.outputs.pictures.frame_size.map_or(0, |side| (side * side) as u64);
+    sites.min(PICTURE_SITES[model.space.axes - 2].max(asked_for)) * 14 + (8 * asked_for).max(6_000_000)
 }
 
 /// The work arrays of the largest set of fields that react with each other: for each, four states and its equation

@@ -13,6 +13,7 @@ pub mod links;
 pub mod mechanics;
 pub mod names;
 pub mod parameter;
+pub mod pictures;
 pub mod placement;
 mod released;
 pub mod rule;
@@ -38,6 +39,7 @@ use self::law::Distribution;
 use self::mechanics::{Connected, Part};
 use self::names::Names;
 use self::parameter::{Group, Parameter};
+use self::pictures::Pictures;
 use self::placement::Placement;
 use self::rule::{Response, Rule};
 use self::signal::Signal;
@@ -236,6 +238,7 @@ pub struct Outputs {
     pub colour_by: Colouring,
     /// The field behind the frames.
     pub background: Option<usize>,
+    pub pictures: Pictures,
     pub lineage: bool,
 }
 

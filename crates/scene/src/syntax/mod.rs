@@ -27,6 +27,7 @@ pub use crate::model::field::{DiffusionMean, Sources};
 use crate::model::group::Behaviours;
 pub use crate::model::law::{Bell, Interval, Law};
 pub use crate::model::mechanics::{Connected, DriveOn};
+pub use crate::model::pictures::View;
 pub use crate::model::rule::Effect;
 
 pub type Numbers = IndexMap<String, Number>;
@@ -392,6 +393,14 @@ optional! {
         pub background: Option<String>,
         pub lineage: bool,
         pub measures: Option<Number>,
+        pub colour_range: Option<Vec<Number>>,
+        pub background_range: Option<Vec<Number>>,
+        pub tracks: Number,
+        pub follow: Option<Number>,
+        pub focus: Option<Vec<Number>>,
+        pub window: Option<PerAxis>,
+        pub view: Option<View>,
+        pub frame_size: Option<Number>,
     }
 }
 

@@ -230,5 +230,29 @@ forms! {
         lineage: Flag, default(false);
         /// The interval of `measures.csv`.
         measures: Number, default("that of populations or cells"), of(TIME);
+        /// The values at the two ends of the cells' colour bar, the same for the whole movie.
+        colour_range: list(Number), default("those of each frame");
+        /// The same for the field behind the cells.
+        background_range: list(Number), default("those of each frame");
+        /// How far back pictures show where each cell has been.
+        tracks: Number, default("none"), of(TIME);
+        /// The id of a cell that pictures keep in their middle.
+        follow: Number;
+        /// The site in the middle of the `window`, at the tip of the wedge, and where the sections cross.
+        focus: list(Number), default("the lattice's middle"), of(LENGTH);
+        /// The size of the part of the lattice that pictures show.
+        window: PerAxis, default("all; with `follow`, 100 sites, or 60 in 3D"), of(LENGTH);
+        /// How pictures show a 3D lattice.
+        view: Form("View"), default("what suits the scene");
+        /// The most pixels that the tissue takes along the longer side of a picture.
+        frame_size: Number, default("about 800");
+    }
+    enum View {
+        /// Shaded cells.
+        Whole: Nothing;
+        /// Shaded cells, without the wedge between the `focus` and the eye.
+        Cutaway: Nothing;
+        /// Three planes through the `focus`.
+        Sections: Nothing;
     }
 }

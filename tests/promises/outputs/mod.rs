@@ -1,5 +1,7 @@
 //! The output files say what the manual says, and a run spoils nothing that is not its own.
 
+mod pictures;
+
 use crate::support::*;
 
 #[test]

@@ -1,11 +1,16 @@
 //! The `outputs` section.
 
+mod pictures;
+
 use std::collections::HashSet;
 
 use super::Checker;
 use crate::model::names::Names;
 use crate::model::{Colouring, Column, Outputs, Product};
 use crate::syntax;
+
+/// A frame takes as long as many steps of a small scene, and cells hardly move in fewer.
+const LEAST_USUAL_FRAME_INTERVAL: u32 = 10;
 
 /// That of the populations, or else of the cells. Without either, only the first and the last step are left.
 fn usual_interval_of_measures(outputs: &Outputs) -> u32 {
@@ -27,7 +32,7 @@ impl Checker<'_> {
         let first_field = (!self.names.fields.is_empty()).then_some(0);
         let Some(written) = written else {
             let every = steps.div_ceil(100).max(1);
-            let mut intervals = vec![(Product::Cells, every), (Product::Frames, every)];
+            let mut intervals = vec![(Product::Cells, every), (Product::Frames, every.max(LEAST_USUAL_FRAME_INTERVAL))];
             intervals.extend(has_measures.then_some((Product::Measures, every)));
             return Outputs { intervals, background: first_field, ..Outputs::default() };
         };
@@ -75,6 +80,7 @@ impl Checker<'_> {
             Some("") => None,
             Some(name) => self.ok("outputs.background", self.names.field(name)),
         };
+        outputs.pictures = self.pictures(written, &outputs);
         outputs
     }
 }

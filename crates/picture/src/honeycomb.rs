@@ -49,7 +49,6 @@ impl Honeycomb {
     }
 
     /// The column and row under a pixel, if it lies on them.
-    #[cfg_attr(not(feature = "viewer"), allow(dead_code))]
     pub fn site_under(&self, [x, y]: [usize; 2], scale: usize) -> Option<[usize; 2]> {
         let [width, height] = self.pixels(scale);
         let is_inside = self.size[0] > 0 && x < width && y < height;
