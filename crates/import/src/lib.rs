@@ -72,7 +72,8 @@ impl Scale {
 /// Returns what kind of file it was.
 fn convert(source: &Source, scale: Scale, draft: &mut Draft) -> Result<&'static str, String> {
     let extension = source.path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-    if source.text.contains("field_size") && !["xml", "sbml", "cc3d"].contains(&extension.as_str()) {
+    let is_script = ["field_size", "new CPM."].iter().any(|word| source.text.contains(word));
+    if is_script && !["xml", "sbml", "cc3d"].contains(&extension.as_str()) {
         scale.check_unused()?;
         artistoo::convert(source, draft)?;
         return Ok("an Artistoo model");
