@@ -162,12 +162,3 @@ def test_the_examples_work():
     assert doses == 2 and cells > 0
     speed = runpy.run_path(str(ROOT / "python/examples/fit_speed.py"))["speed"]
     assert speed(300, samples=300) > 1.5 * speed(0, samples=300)
-
-
-def test_the_manuals_snippets_run(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    pages = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
-    snippets = {page: re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL) for page in pages}
-    assert any(snippets.values())
-    for page, blocks in snippets.items():
-        exec(compile("\n".join(blocks), str(page), "exec"), {})

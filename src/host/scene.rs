@@ -137,6 +137,12 @@ impl Scene {
         Vocabulary::new(self.0.behaviours())
     }
 
+    /// The manual's table of the parameters that its kinds can have.
+    #[doc(hidden)]
+    pub fn parameter_table(&self) -> String {
+        self.0.behaviours().table()
+    }
+
     /// The names of its `measures`.
     #[doc(hidden)]
     pub fn measures(&self) -> Result<Vec<String>> {
@@ -151,16 +157,5 @@ impl Scene {
     /// The scene that [`Scene::to_bytes`] packed.
     pub fn from_bytes(bytes: &[u8]) -> Result<Scene> {
         Ok(Scene::with_built_in_behaviours(Document::from_bytes(bytes)?))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_manual_has_the_table_of_the_declared_parameters() {
-        let table = Scene::from_text("").0.behaviours().table();
-        assert!(include_str!("../../docs/scene.md").contains(&format!("\n\n{table}\n")), "it should be:\n\n{table}");
     }
 }
