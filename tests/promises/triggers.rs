@@ -232,6 +232,6 @@ fn a_kind_says_what_those_that_become_it_keep_and_whether_they_draw() {
         simulation.advance(4).unwrap();
         assert_eq!(["age", "n", "m", "act.max"].map(|name| simulation.values(name).unwrap()[0]), wanted, "{becoming}");
     }
-    let slip = Scene::from_text(sheet("[4, 4]", r#"on_becoming: (keeps: ["volume"])"#, ""));
+    let slip = Scene::from_text(&sheet("[4, 4]", r#"on_becoming: (keeps: ["volume"])"#, ""));
     assert!(Simulation::new(&slip).err().unwrap().to_string().contains("but not `volume`"));
 }
