@@ -111,5 +111,6 @@ pub mod prelude {
 
 /// Runs the manual's Rust snippets as tests.
 #[cfg(doctest)]
+#[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/embedding.md")]
 struct Manual;
