@@ -36,13 +36,13 @@ def test_the_wheel_runs_where_there_is_no_rust(tmp_path):
     assert morula.load(tmp_path / "run").info["status"] == "finished"
 
 
-def test_the_notebook_runs_and_prints_what_it_has_stored(tmp_path, monkeypatch):
-    def printed(notebook):
-        outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
-        return "".join(output.text for output in outputs if output.output_type == "stream")
-
+def test_the_notebook_runs_and_finds_the_rate_that_made_its_counts(tmp_path, monkeypatch):
     monkeypatch.setenv("JUPYTER_RUNTIME_DIR", str(tmp_path))
     notebook = nbformat.read(ROOT / "python/examples/image_to_fit.ipynb", as_version=4)
-    stored = printed(notebook)
+    assert all(cell.execution_count for cell in notebook.cells if cell.cell_type == "code")
+    report = "print(TRUE_RATE, *found.values.values(), *found.errors.values())"
+    notebook.cells.append(nbformat.v4.new_code_cell(report))
     NotebookClient(notebook, resources={"metadata": {"path": str(tmp_path)}}).execute()
-    assert stored and printed(notebook) == stored
+    true, value, error = map(float, notebook.cells[-1].outputs[0].text.split())
+    assert abs(value - true) < 3 * error < 0.1 * true
+    assert (tmp_path / "colony.pdf").exists()
