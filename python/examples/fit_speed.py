@@ -26,4 +26,5 @@ def speed(strength: float, samples: int = 4000) -> float:
 if __name__ == "__main__":
     settings = {"kinds.cell.act.strength": (0, 400)}
     found = morula.fit(crawler(), settings, {"speed": MEASURED}, observe=observe, out="runs/fit-speed")
-    print(f"{found} gives {speed(*found.values.values()):.4f} sites per step; measured {MEASURED[0]}")
+    (strength,) = found.values.values()
+    print(f"{found} gives {speed(strength):.4f} sites per step; measured {MEASURED[0]}")

@@ -86,8 +86,8 @@ def _rows(table: object) -> list[Setting]:
     if isinstance(table, str | os.PathLike):
         return _native.Scan.read_table(table)
     records = table.to_dict("records") if isinstance(table, pd.DataFrame) else [{}] if table is None else table
-    rows = list(records) if isinstance(records, Iterable) else [None]
-    if not all(isinstance(row, Mapping) for row in rows):
+    rows = list(records) if isinstance(records, Iterable) else []
+    if not isinstance(records, Iterable) or not all(isinstance(row, Mapping) for row in rows):
         _arguments.refuse("table", "a file, a data frame or a list of dicts", table)
     return [[(str(path), at_path(str(path), value)) for path, value in row.items()] for row in rows]
 

@@ -44,7 +44,7 @@ class Series:
         if chosen.ndim == 0:
             return np.array(self._open(int(chosen))[tuple(rest)])
         part = np.broadcast_to(self.dtype.type(0), self.shape[1:])[tuple(rest)].shape
-        samples = [np.array(self._open(index)[tuple(rest)]) for index in chosen.flat]
+        samples = [np.array(self._open(int(index))[tuple(rest)]) for index in chosen.flat]
         return np.array(samples, self.dtype).reshape(*chosen.shape, *part)
 
     def __len__(self) -> int:

@@ -30,13 +30,7 @@ def read(file: Path, first_column: str) -> pd.DataFrame:
 
     names = [] if file.stem == "measures" else _NAMES
     try:
-        frame = pd.read_csv(
-            file,
-            dtype=dict.fromkeys(names, "str"),
-            keep_default_na=False,
-            na_values=["", "NaN"],
-            float_precision="round_trip",
-        )
+        frame = pd.read_csv(file, dtype=dict.fromkeys(names, "str"), keep_default_na=False, na_values=["", "NaN"])
     except (OSError, ValueError) as error:
         raise InputError(f"cannot read {file}: {error}") from error
     if frame.columns[0] != first_column or not (frame.empty or pd.api.types.is_integer_dtype(frame[first_column])):

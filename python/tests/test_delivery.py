@@ -44,5 +44,5 @@ def test_the_notebook_runs_and_finds_the_rate_that_made_its_counts(tmp_path, mon
     notebook.cells.append(nbformat.v4.new_code_cell(report))
     NotebookClient(notebook, resources={"metadata": {"path": str(tmp_path)}}).execute()
     true, value, error = map(float, notebook.cells[-1].outputs[0].text.split())
-    assert abs(value - true) < 3 * error < 0.1 * true
+    assert abs(value - true) < 3 * error and error < 0.05 * true
     assert (tmp_path / "colony.pdf").exists()

@@ -50,7 +50,7 @@ def test_known_parameters_are_recovered_and_an_interrupted_fit_goes_on(tmp_path)
     assert 0.5 < found.errors["kinds.a.death.rate"] / (DEATH / np.sqrt(CELLS * (1 - np.exp(-60 * DEATH)))) < 2
     assert str(found.values["constants.gain"]) in found.scene.text and len(found.plot().axes) == 2
 
-    with Client(processes=False, host="127.0.0.1", dashboard_address=None) as client:
+    with Client(processes=False, protocol="tcp://", host="127.0.0.1", dashboard_address=None) as client:
         remote = morula.fit(culture(), SETTINGS, TARGETS, replicates=1, out=tmp_path / "cluster", client=client)
     assert remote.values == found.values
 

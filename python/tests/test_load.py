@@ -13,7 +13,7 @@ NAME = "=NA<b>"
 
 def colony(size, shape="Square", **more):
     scene = morula.Scene(size=size, periodic="xy", shape=shape, temperature=10, steps=65, seed=2, **more)
-    scene.set("units", {"site": "2 um", "step": "30 s"}).set("measures", {"area": "sum(volume)", "count": "cells"})
+    scene.set("units", {"site": "2 um", "step": "30 s"}).set("measures", {"area": "total(volume)", "count": "cells"})
     scene.add_kind(
         NAME,
         adhesion={"*": 4},
@@ -21,10 +21,10 @@ def colony(size, shape="Square", **more):
         growth={"rate": 0.8},
         division={"min_volume": 36},
         death={"rate": 0.004},
-        drive={"direction": [1, 0, 0][: len(size)], "strength": 40},
-        secretion={"a/b": 0.1},
+        drive=[20, 0, 0][: len(size)],
+        secretion={"a:b": 0.1},
     )
-    scene.set("fields", {"a/b": {"diffusion": 0.1}}).add_cells(morula.ron("Scatter", kind=NAME, count=6))
+    scene.set("fields", {"a:b": {"diffusion": 0.1}}).add_cells(morula.ron("Scatter", kind=NAME, count=6))
     columns = ["volume.target", "age", "speed", "length", "generation", "clone", "track"]
     return scene.set("outputs", {"cells": 5, "lattice": 10, "fields": 20, "frames": 30, "columns": columns})
 
@@ -39,9 +39,9 @@ def test_tables_and_arrays_are_those_of_the_simulation(recorded):
     run = morula.load(folder)
     last = run.table("cells").query("step == 65").reset_index(drop=True)
     pd.testing.assert_frame_equal(last, tissue.table("cells"), check_dtype=False, check_exact=True)
-    assert run.lattice.steps == [0, 10, 20, 30, 40, 50, 60, 65] and run.fields == ["a/b"]
+    assert run.lattice.steps == [0, 10, 20, 30, 40, 50, 60, 65] and run.fields == ["a:b"]
     assert np.array_equal(run.lattice[-1], tissue.lattice())
-    assert np.array_equal(run.field("a/b").at(65), tissue.field("a/b"))
+    assert np.array_equal(run.field("a:b").at(65), tissue.field("a:b"))
     whole = np.asarray(run.lattice)
     for key in [np.s_[2:5, 3], np.s_[..., 4:9], np.s_[[0, 3]], np.s_[3:3, 1], np.s_[1, 2, 3]]:
         assert np.array_equal(run.lattice[key], whole[key])

@@ -1,6 +1,5 @@
-import pytest
-
 import morula
+import pytest
 
 
 def test_a_sweep_and_its_runs_are_reported(tmp_path):

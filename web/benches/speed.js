@@ -1,8 +1,11 @@
 // Prints the speed of web/dist in Chromium as a share of the native one. Its argument is an optimised `morula`.
 import { execFileSync, execSync } from "node:child_process";
+import console from "node:console";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import process from "node:process";
+import { URL } from "node:url";
 import { chromium } from "@playwright/test";
 
 const SCENES = ["chamber", "hypoxia", "macrophage", "vessels", "tumour", "spheroid", "wound", "drug"];

@@ -11,7 +11,7 @@ import numpy as np
 from .._native import RunError
 from .._range import Range
 from .._space import Array
-from .surface import Estimate, Surface, terms
+from .surface import Estimate, Surface, is_felt, terms
 from .targets import Points
 
 if TYPE_CHECKING:
@@ -37,6 +37,7 @@ class Search:
         #: A row for each run that gave all its numbers.
         self._places = np.empty((0, len(ranges)))
         self._observed = np.empty((0, len(self._targets)))
+        self._felt = np.zeros(len(ranges), bool)
         self.unusable = 0
         self.is_at_edge_of_box = False
 
@@ -53,7 +54,9 @@ class Search:
             )
         misfits = np.abs((observed - self._targets) / (observed.std(axis=0) + 1e-100)).sum(axis=1)
         starts = places[np.argsort(misfits)[:5]].clip(self._low, self._high)
-        estimate = Surface(places, observed).nearest(self._targets, self._errors, starts, self._low, self._high)
+        self._felt |= is_felt(places, observed)
+        box = (self._low, self._high)
+        estimate = Surface(places, observed).nearest(self._targets, self._errors, starts, box, self._felt)
         self._move_box(estimate)
         return estimate
 

@@ -24,7 +24,7 @@ def axes_or_new(axes: Axes | None) -> Axes:
 class Distribution:
     """A value for each cell or clone, by its id."""
 
-    values: pd.Series[float]
+    values: pd.Series[float] | pd.Series[int]
     #: What they are, with the unit.
     title: str
 

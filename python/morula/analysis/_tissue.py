@@ -122,4 +122,4 @@ def _middle(run: Run, cells: pd.DataFrame, step: int, centre: Sequence[float] | 
         return space.middle_of(present[space.axes].to_numpy() / site, present["volume"].to_numpy())
     if np.shape(centre) != (len(space.size),):
         _arguments.refuse("centre", f"a point of {len(space.size)} numbers", centre)
-    return np.array([_arguments.finite("centre", along) for along in centre]) / site
+    return np.array([_arguments.finite("centre", along) / site for along in centre])

@@ -20,8 +20,8 @@ const SIGNS: { name?: RegExp; text?: RegExp }[] = [
   { text: /^MORULA/ },
   { name: /\.cc3d$/i },
   { name: /(^|\/)PhysiCell_settings\.xml$/i },
-  { text: /<(CompuCell3D|PhysiCell_settings)\b/i },
-  { text: /\bfield_size\b/ },
+  { text: /<(CompuCell3D|MorpheusModel|PhysiCell_settings)\b/i },
+  { text: /\bfield_size\b|new CPM\./ },
   { text: /<(\w+:)?sbml\b/ },
   { name: /\.piff?$/i },
 ];
