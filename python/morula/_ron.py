@@ -10,24 +10,8 @@ import numpy as np
 from . import _native
 
 _MAPS = frozenset(_native.map_fields())
-#: The fields whose values are bare names, such as `Weights`.
-_NAMES = frozenset(
-    {
-        "act_mean",
-        "connected",
-        "cut",
-        "diffusion_mean",
-        "drive_on",
-        "effect",
-        "fate_mode",
-        "periodic",
-        "shape",
-        "sources",
-        "sweep",
-    }
-)
-#: The fields whose values are variants, such as `Box(...)`; a string there is RON as it stands.
-_VARIANTS = frozenset({"cells", "law", "rules", "flows", "actions"})
+#: The fields whose values are variants, such as `Weights` or `Box(...)`; a string there is RON as it stands.
+_CHOICES = frozenset(_native.choice_fields())
 #: The maps whose keys are the paths of parameters, dots and all.
 _BY_PATH = frozenset({"equations", "noise", "at_division"})
 #: The variants that have no brackets.
@@ -61,7 +45,7 @@ def ron(variant: str, value: object = None, /, **fields: object) -> Ron:
 
 def _within(field: str, key: str) -> str:
     """The field that decides for a struct's member. `outputs.cells` is an interval, and no placement."""
-    return "" if field == "outputs" else key
+    return "" if (field, key) == ("outputs", "cells") else key
 
 
 def to_ron(value: object, field: str) -> str:
@@ -77,7 +61,7 @@ def to_ron(value: object, field: str) -> str:
     if value is None or isinstance(value, int | float):
         return repr(value).replace("nan", "NaN")
     if isinstance(value, str):
-        return value if field in _NAMES | _VARIANTS else json.dumps(value, ensure_ascii=False)
+        return value if field in _CHOICES else json.dumps(value, ensure_ascii=False)
     if isinstance(value, Mapping):
         if field in _MAPS:
             return "{" + ", ".join(f"{to_ron(key, '')}: {to_ron(item, '')}" for key, item in value.items()) + "}"

@@ -95,6 +95,11 @@ fn map_fields() -> Vec<&'static str> {
 }
 
 #[pyfunction]
+fn choice_fields() -> Vec<&'static str> {
+    morula::Scene::from_text("").vocabulary().choice_fields()
+}
+
+#[pyfunction]
 fn report(py: Python<'_>, folder: PathBuf) -> PyResult<PathBuf> {
     py.detach(|| morula::report(folder)).raise()
 }
@@ -116,6 +121,7 @@ fn native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(scan::run_branch, module)?)?;
     module.add_function(wrap_pyfunction!(examples, module)?)?;
     module.add_function(wrap_pyfunction!(map_fields, module)?)?;
+    module.add_function(wrap_pyfunction!(choice_fields, module)?)?;
     module.add_function(wrap_pyfunction!(report, module)?)?;
     module.add_function(wrap_pyfunction!(main, module)?)
 }

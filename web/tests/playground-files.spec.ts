@@ -5,9 +5,9 @@ import { runToEnd, SCENE, setNumber, share, stateHash, test } from "./playground
 
 const hashIn = (folder: string) => JSON.parse(readFileSync(`${folder}/run.json`, "utf8")).state_hash;
 
-test("checkpoints go from the page to the command line, and back", async ({ page }, { outputPath }) => {
+test("checkpoints go from the page to the command line, and back", async ({ page }, info) => {
   await runToEnd(page);
-  const folder = outputPath("resumed");
+  const folder = info.outputPath("resumed");
   morula("resume", (await download(page, "Checkpoint")).path, "--steps", "62", "--out", folder);
   await button(page, "One step").click();
   await button(page, "One step").click();
@@ -25,15 +25,15 @@ test("checkpoints go from the page to the command line, and back", async ({ page
   await expect(clock(page)).toHaveText("Step 62");
 });
 
-test("the tables, the picture and the scene are downloaded", async ({ page }, { outputPath }) => {
+test("the tables, the picture and the scene are downloaded", async ({ page }, info) => {
   const text = SCENE.replace("measures:", "outputs: (cells: 60, populations: 1, measures: 1), measures:");
   await runToEnd(page, text);
-  writeFileSync(outputPath("mine.ron"), text);
-  morula("run", outputPath("mine.ron"), "--out", outputPath("run"));
+  writeFileSync(info.outputPath("mine.ron"), text);
+  morula("run", info.outputPath("mine.ron"), "--out", info.outputPath("run"));
   for (const table of ["populations", "measures"]) {
-    expect(String((await download(page, table)).bytes)).toBe(readFileSync(outputPath(`run/${table}.csv`), "utf8"));
+    expect(String((await download(page, table)).bytes)).toBe(readFileSync(info.outputPath(`run/${table}.csv`), "utf8"));
   }
-  const [header, , last] = readFileSync(outputPath("run/cells.csv"), "utf8").split("\n");
+  const [header, , last] = readFileSync(info.outputPath("run/cells.csv"), "utf8").split("\n");
   expect(String((await download(page, "Cells")).bytes)).toBe(`${header}\n${last}\n`);
   expect(String((await download(page, "Picture")).bytes.subarray(1, 4))).toBe("PNG");
 

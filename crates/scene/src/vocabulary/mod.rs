@@ -39,6 +39,23 @@ impl Vocabulary {
             units: Unit::all_names().filter(|name| name.is_ascii()).collect(),
         }
     }
+
+    /// The fields that take a variant, such as `Weights` or `Box(...)`, or a list of variants.
+    pub fn choice_fields(&self) -> Vec<&'static str> {
+        self.fields().filter(|field| self.takes_variants(&field.shape)).map(|field| field.name).collect()
+    }
+
+    fn fields(&self) -> impl Iterator<Item = &Entry> {
+        self.forms.values().filter(|form| !form.is_choice).flat_map(|form| &form.entries)
+    }
+
+    fn takes_variants(&self, shape: &Shape) -> bool {
+        match shape {
+            Shape::Form(name) => self.forms[name].is_choice,
+            Shape::List(item) => self.takes_variants(item),
+            _ => false,
+        }
+    }
 }
 
 /// Fields in round brackets, or a choice of variants.

@@ -135,3 +135,13 @@ fn signals_and_functions_have_help_and_their_scopes() {
     assert_eq!(scopes("other.NAME"), &[Scope::Pair]);
     assert_eq!(scopes("FIELD"), &[Scope::Site]);
 }
+
+/// Python knows a field by its name alone, when it decides whether a string gets quotes.
+#[test]
+fn a_field_that_takes_variants_shares_its_name_with_no_other_but_an_output() {
+    let vocabulary = Vocabulary::new(&Behaviours::default());
+    let choices = vocabulary.choice_fields();
+    let others = vocabulary.fields().filter(|field| !vocabulary.takes_variants(&field.shape));
+    let shared: Vec<&str> = others.map(|field| field.name).filter(|name| choices.contains(name)).collect();
+    assert_eq!(shared, ["cells"]);
+}
