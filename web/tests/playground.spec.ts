@@ -33,7 +33,7 @@ test("the keyboard steps, restarts and selects, and a seed fixes the run", async
 
   const again = async () => {
     await expect(clock(page)).toHaveText("Step 0");
-    await page.getByLabel("Speed").selectOption("fastest");
+    await page.locator("#speed").selectOption("fastest");
     await page.locator("#flat canvas").press("Space");
     await expect(clock(page)).toHaveText("Step 60");
     return stateHash(page);
@@ -47,7 +47,7 @@ test("the keyboard steps, restarts and selects, and a seed fixes the run", async
 
 test("a shared link replays the sliders' changes to the same state", async ({ page, context }) => {
   await openScene(page, ENDLESS.replace(" seed: 1,", ""));
-  await page.getByLabel("Speed").selectOption("100");
+  await page.locator("#speed").selectOption("100");
   await expectMoving(page);
   await setNumber(page, "constants.size", 200);
   await expectMoving(page);
@@ -82,7 +82,7 @@ test("a slider acts on the living cell, and a value that cannot be is refused", 
 
 test("a mistake is marked while the old run goes on, and edits survive a reload", async ({ page }) => {
   await page.goto("/#scene=amoeboid");
-  await page.getByLabel("Speed").selectOption("30");
+  await page.locator("#speed").selectOption("30");
   await rewrite(page, ENDLESS.replace("strength", "strenth"));
   await page.keyboard.press("Control+Enter");
   await expect(page.locator("#problem")).toContainText("Line 4");
