@@ -8,7 +8,7 @@ const hashIn = (folder: string) => JSON.parse(readFileSync(`${folder}/run.json`,
 test("checkpoints go from the page to the command line, and back", async ({ page }, info) => {
   await runToEnd(page);
   const folder = info.outputPath("resumed");
-  morula("resume", (await download(page, "Checkpoint")).path, "--steps", "62", "--out", folder);
+  morula("resume", (await download(page, "Checkpoint")).path, "--steps", "62", "--set", "outputs.checkpoint=62", "--out", folder);
   await button(page, "One step").click();
   await button(page, "One step").click();
   await expect(clock(page)).toHaveText("Step 62");
