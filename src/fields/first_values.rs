@@ -38,7 +38,8 @@ pub fn add_formulas(world: &mut World) -> Result<()> {
     for field in order_of_first_values(&model.fields).unwrap_or_default() {
         let spec = &model.fields[field];
         let Some(formula) = &spec.initial_formula else { continue };
-        let mut values = with_formula(Surroundings::of(world), world.resource(), field, formula);
+        let mut values = world.resource::<Fields>().arrays[field].clone();
+        add_formula(Surroundings::of(world), world.resource(), formula, &mut values);
         set_listed(spec, &mut values);
         check(&mut values, spec, &model.space).map_err(|fault| {
             let name = &model.names.fields[field];
@@ -49,23 +50,22 @@ pub fn add_formulas(world: &mut World) -> Result<()> {
     Ok(())
 }
 
-fn with_formula(around: Surroundings, fields: &Fields, field: usize, formula: &Formula) -> Vec<f64> {
+/// Adds a site's formula to each site's value.
+pub fn add_formula(around: Surroundings, fields: &Fields, formula: &Formula, values: &mut [f64]) {
     let program = Program::new([formula], &[]);
     let owners = OwnerReadings::of(around, &program);
     let sites = Sites { owners: &owners, lattice: &around.lattice.packed, fields: &fields.arrays };
     let width = around.model.space.size[0] as usize;
     let mut frame = program.frame(width);
-    let mut values = fields.arrays[field].clone();
     for (row, values) in values.chunks_mut(width).enumerate() {
         frame.hold(width, &|variable, column| sites.read(variable, row * width, column));
         for (value, added) in values.iter_mut().zip(frame.output(0)) {
             *value += added;
         }
     }
-    values
 }
 
-fn check(values: &mut [f64], spec: &FieldSpec, space: &Space) -> Result<(), String> {
+pub fn check(values: &mut [f64], spec: &FieldSpec, space: &Space) -> Result<(), String> {
     let highest = values.iter().copied().filter(|value| value.is_finite()).fold(0.0, f64::max);
     for (value, at) in values.iter_mut().zip(points([0; 3], space.size)) {
         let advice = match *value {

@@ -5,6 +5,7 @@ pub(crate) mod gradient;
 mod pulses;
 mod reactions;
 mod sites;
+mod split;
 pub(crate) mod step;
 
 use bevy_ecs::prelude::*;

@@ -13,7 +13,7 @@ use super::sites::Sites;
 pub struct Compiled {
     pub rates: Program,
     rates_and_slopes: Program,
-    reads_time: bool,
+    pub reads_time: bool,
     can_jump: bool,
 }
 

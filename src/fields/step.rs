@@ -15,6 +15,7 @@ use super::Fields;
 use super::pulses;
 use super::reactions::{Bound, Compiled};
 use super::sites::{OwnerReadings, Sites};
+use super::split::Split;
 use crate::cells::Cell;
 use crate::cells::behaviours::{Decay, Diffusion, Secretion, Uptake};
 use crate::cells::gather::Memo;
@@ -179,7 +180,12 @@ impl Solve<'_, '_, '_> {
         let mut values: Vec<_> = members.iter().map(|&field| std::mem::take(&mut arrays[field])).collect();
         let reactions =
             Bound { compiled, sites: Sites { owners, lattice, fields: arrays }, began: f64::from(step) - steps };
-        let outcome = solver.step_together(&equations, &reactions, steps, &mut values, threads);
+        let outcome = match members.iter().filter_map(|&field| model.fields[field].substeps).max() {
+            Some(substeps) => {
+                Split { reactions: &reactions, substeps, threads }.step(&equations, steps, &mut values, solver)
+            }
+            None => solver.step_together(&equations, &reactions, steps, &mut values, threads),
+        };
         for (&field, values) in members.iter().zip(values) {
             arrays[field] = values;
         }

@@ -1,19 +1,18 @@
 //! The Timeline stage.
 
+mod assign;
 pub mod settings;
 pub mod watches;
 
 use bevy_app::App;
 use bevy_ecs::prelude::*;
 use morula_base::random::{Purpose, weighted};
-use morula_scene::model::parameter::Range;
-use morula_scene::model::timeline::{Agenda, Choice, NewValue, of_scene};
+use morula_scene::model::timeline::{Agenda, Choice};
 use morula_scene::model::{Action, KindIndex, Selection};
 
 use crate::cells::events::EventKind;
 use crate::cells::population;
 use crate::cells::signals::Surroundings;
-use crate::cells::variables::Variables;
 use crate::cells::{self, columns};
 use crate::compartments::edit;
 use crate::error::{Error, Result};
@@ -59,22 +58,8 @@ fn perform(world: &mut World, action: &Action, turn: u64) -> Result<()> {
         Action::Remove { chosen } => remove(world, &selection(chosen)?)?,
         Action::Place { cells } => _ = population::place(world, cells)?,
         Action::Dose { into, species, amount } => edit::dose(world, into, *species, *amount),
-        Action::Assign(values) => assign(world, values)?,
+        Action::Assign(values) => assign::assign(world, values)?,
     }
-    Ok(())
-}
-
-/// All the formulas read the variables as they were before.
-fn assign(world: &mut World, values: &[NewValue]) -> Result<()> {
-    let around = Surroundings::of(world);
-    let names = &around.model.names;
-    let mut variables = around.variables.to_vec();
-    for NewValue { variable, text, path } in values {
-        let value = around.evaluate(&of_scene(text, path, names).map_err(Error::Input)?);
-        let checked = Range::ANY.check(&names.variables[*variable], value);
-        variables[*variable] = checked.map_err(|cause| failure(world, format!("{path} leaves the range: {cause}")))?;
-    }
-    world.resource_mut::<Variables>().0 = variables;
     Ok(())
 }
 

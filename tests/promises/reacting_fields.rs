@@ -2,7 +2,7 @@
 
 use morula::prelude::*;
 
-use crate::field_edges::{dish, field};
+use crate::field_edges::{complaint, dish, field};
 use crate::support::{assert_near, finished, start};
 
 /// Two fields on a closed line of sites, by the classical Runge-Kutta method in small steps.
@@ -243,4 +243,34 @@ fn what_the_time_does_within_a_solve_is_not_missed() {
         let text = dish("[2, 2]", 40, &format!(r#""c": (every: {every}, reaction: "{reaction}")"#), "");
         assert_near(field(&finished(&text), "c")[0], wanted, 0.01 * wanted);
     }
+}
+
+#[test]
+fn substeps_of_a_set_length_approach_the_whole_equations() {
+    let react = |u: f64, v: f64| [u * (1.0 - u) - v, 0.3 * u - v];
+    let first = [Vec::from_iter((0..12).map(|x| f64::from(x) / 12.0)), vec![0.0; 12]];
+    let wanted = reference(first, [0.2, 0.0], react, 4.0, 400);
+    for (substeps, tolerance) in [(5, 1e-2), (50, 1e-3)] {
+        let fields = format!(
+            r#""u": (diffusion: 0.2, initial: "x / 12", reaction: "u * (1 - u) - v", substeps: {substeps}),
+               "v": (reaction: "0.3 * u - v"), "clock": (reaction: "time^2", substeps: 1, every: 2)"#
+        );
+        let simulation = finished(&dish("[12, 400]", 4, &fields, ""));
+        for (got, wanted) in field(&simulation, "u").into_iter().zip(wanted[0].iter().cycle()) {
+            assert_near(got, *wanted, tolerance);
+        }
+        assert_near(field(&simulation, "clock")[0], 64.0 / 3.0, 1e-9);
+    }
+}
+
+#[test]
+fn the_timeline_assigns_to_variables_and_fields_from_their_former_values() {
+    let scene = |value: &str| {
+        let assign = format!(r#"Assign({{"a": "b", "b": "a + b", "u": "{value}"}})"#);
+        let more = format!(r#"variables: {{"a": 1, "b": 2}}, timeline: [(at: 1, every: 1, actions: [{assign}])]"#);
+        dish("[3, 1]", 4, r#""u": ()"#, &more)
+    };
+    assert_eq!(field(&finished(&scene("u + a * x")), "u"), [0.0, 11.0, 22.0]);
+    let said = complaint(&scene("1 - x"));
+    assert!(said.contains("timeline.0.actions.0") && said.contains("-1 at [2, 0]"), "{said}");
 }

@@ -134,6 +134,7 @@ pub fn reacting_fields(draft: &mut Draft) {
         r#"reaction: "-0.02 * f * g", every: 4"#,
         r#"reaction: "0.01 * (touches.medium + is.stem * beta - g * cos(time / 9)^2)", every: 3"#,
         r#"reaction: "0.002 * free_surface * (1 - g)""#,
+        r#"reaction: "0.01 * (is.stem - g * (f > 0.5))", substeps: 2"#,
     ]);
     let edge =
         if draft.periodic[1] { "" } else { draft.one_of(&["", "flux: (y_min: -0.01)", r#"edge: "1 + cells / 1e3""#]) };

@@ -15,6 +15,8 @@ use crate::model::formula::{Formula, Scope};
 use crate::model::parameter::Range;
 use crate::syntax::{self, Number, Quantity};
 
+const MOST_SUBSTEPS: i64 = 100_000;
+
 fn range_of(field: &syntax::Field) -> Range {
     if field.signed { Range::ANY } else { Range::NOT_NEGATIVE }
 }
@@ -71,6 +73,10 @@ impl Checker<'_> {
             reaction,
             is_signed: field.signed,
             every: field.every.as_ref().map_or(1, |every| self.step(&format!("{path}.every"), every, 1)),
+            substeps: field
+                .substeps
+                .as_ref()
+                .map(|count| self.whole(&format!("{path}.substeps"), count, Dimension::NONE, 1, MOST_SUBSTEPS) as u32),
             initial,
             gradient,
             initial_formula,

@@ -28,7 +28,8 @@ impl Checker<'_> {
                     format!("a constant or a variable is also called `{name}`, and in formulas it hides the field"),
                 );
             }
-            if field.diffusion * f64::from(field.every) >= TOO_FAST_FOR_A_THRESHOLD
+            if field.substeps.is_none()
+                && field.diffusion * f64::from(field.every) >= TOO_FAST_FOR_A_THRESHOLD
                 && reaction.jumps_with(&[Variable::Field(index)])
             {
                 let message = format!(

@@ -7,7 +7,7 @@ use super::{Checker, Reading};
 use crate::model::behaviour::Dimension;
 use crate::model::formula::Scope;
 use crate::model::names::{Names, unknown};
-use crate::model::timeline::{Choice, NewValue};
+use crate::model::timeline::{Assigned, Choice, NewValue};
 use crate::model::{Action, Appointment, Model, Timeline};
 use crate::setting::{Setting, Wording};
 use crate::syntax;
@@ -97,10 +97,12 @@ impl Checker<'_> {
     fn new_value(&mut self, path: &str, name: &str, value: &syntax::Quantity) -> Option<NewValue> {
         let path = format!("{path}.{name}");
         let find = |names: &Names| {
-            names.variables.get_index_of(name).ok_or_else(|| unknown("variable", name, &names.variables))
+            let variable = names.variables.get_index_of(name).map(Assigned::Variable);
+            let found = variable.or_else(|| names.fields.get_index_of(name).map(Assigned::Field));
+            found.ok_or_else(|| unknown("variable or field", name, names.variables.iter().chain(&names.fields)))
         };
-        let variable = self.look_up(&path, find)?;
-        let formula = self.formula_at(&path, &value.text(), Reading::effective(Scope::Scene, &[]))?;
-        Some(NewValue { variable, text: formula.text, path })
+        let target = self.look_up(&path, find)?;
+        let formula = self.formula_at(&path, &value.text(), Reading::effective(target.scope(), &[]))?;
+        Some(NewValue { target, text: formula.text, path })
     }
 }

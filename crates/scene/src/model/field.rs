@@ -19,6 +19,8 @@ pub struct FieldSpec {
     pub is_signed: bool,
     /// It is solved at the steps that are multiples of this.
     pub every: u32,
+    /// In how many equal parts a solve is taken, if the reaction is split off.
+    pub substeps: Option<u32>,
     /// The first values are the sum of these three.
     pub initial: f64,
     pub gradient: [f64; 3],

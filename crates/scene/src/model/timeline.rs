@@ -39,7 +39,9 @@ impl Timeline {
 
     /// Whether its formulas are sure to be valid with these names.
     pub(crate) fn reads_only(&self, names: &Names) -> bool {
-        self.formulas.iter().all(|text| Formula::compile(text, names).is_ok())
+        let is_valid =
+            |text| [Scope::Cell, Scope::Site].iter().any(|&scope| Formula::compile_in(scope, text, names).is_ok());
+        self.formulas.iter().map(String::as_str).all(is_valid)
     }
 
     /// The condition of each entry that has one, after its place, with the constants as they are now.
@@ -69,7 +71,11 @@ impl Timeline {
 
 /// A formula of the whole scene that has been kept as text.
 pub fn of_scene(text: &str, path: &str, names: &Names) -> Result<Formula, String> {
-    let context = Context { parameters: Parameters::EffectiveBut(&[]), ..Context::new(Scope::Scene, names, path) };
+    compiled(Scope::Scene, text, path, names)
+}
+
+fn compiled(scope: Scope, text: &str, path: &str, names: &Names) -> Result<Formula, String> {
+    let context = Context { parameters: Parameters::EffectiveBut(&[]), ..Context::new(scope, names, path) };
     Formula::compile_at(text, &context).map_err(|mistake| mistake.message)
 }
 
@@ -159,13 +165,36 @@ pub enum Action {
     Assign(Vec<NewValue>),
 }
 
-/// What an `Assign` sets one of the scene's variables to. Its formula stays text, as that of a [`Choice`] does.
+/// What an `Assign` sets a variable or a field to. Its formula stays text, as that of a [`Choice`] does.
 #[derive(Clone, Debug, PartialEq)]
 pub struct NewValue {
-    pub variable: usize,
+    pub target: Assigned,
     pub text: String,
     /// Its place in the scene.
     pub path: String,
+}
+
+/// By its place among its like.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Assigned {
+    Variable(usize),
+    Field(usize),
+}
+
+impl Assigned {
+    pub(crate) fn scope(self) -> Scope {
+        match self {
+            Assigned::Variable(_) => Scope::Scene,
+            Assigned::Field(_) => Scope::Site,
+        }
+    }
+}
+
+impl NewValue {
+    /// With the constants as they are now.
+    pub fn formula(&self, names: &Names) -> Result<Formula, String> {
+        compiled(self.target.scope(), &self.text, &self.path, names)
+    }
 }
 
 /// The cells that an action applies to. Its formula stays text until it is due, so a new constant costs nothing here.

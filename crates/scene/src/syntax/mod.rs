@@ -350,6 +350,7 @@ optional! {
         pub reaction: Option<Quantity>,
         pub signed: bool,
         pub every: Option<Number>,
+        pub substeps: Option<Number>,
         pub initial: Quantity,
         pub gradient: Option<Vec<Number>>,
         pub initial_file: Option<String>,

@@ -20,6 +20,8 @@ forms! {
         signed: Flag, default(false);
         /// It is solved at this interval, for all those steps at once.
         every: Number, default(1), of(TIME);
+        /// Splits the reaction off, and takes each solve in this many equal parts, whatever the error.
+        substeps: Number, default("as many as the error needs");
         /// Its first value at each site.
         initial: Formula(Scope::Site), default(0);
         /// The slope along each axis that is added to the first values.

@@ -27,7 +27,7 @@ forms! {
         /// Values of the whole scene that change during a run, each with its first value.
         variables: map(New("VARIABLE"), Number);
         /// The rate of change of each variable.
-        equations: map(Known(&["VARIABLE"]), Formula(Scope::Scene));
+        equations: map(Known(&["VARIABLE", "FIELD"]), Formula(Scope::Site));
         /// The standard deviation of a draw that is added to a variable in each step.
         noise: map(Known(&["VARIABLE"]), Formula(Scope::Scene));
         /// How the Act model averages the activity around a site.
@@ -160,7 +160,7 @@ forms! {
         Place: Form("Place");
         /// Adds an amount of a species to a compartment.
         Dose: Form("Dose");
-        /// Evaluates all the formulas, and then sets these variables.
+        /// Evaluates all the formulas, and then sets these variables, or these fields at each site.
         Assign: map(Known(&["VARIABLE"]), Formula(Scope::Scene));
     }
     struct Set {
