@@ -27,7 +27,7 @@ pub enum Connected {
     #[default]
     #[serde(rename = "false")]
     No,
-    #[serde(rename = "true", alias = "Corners")]
+    #[serde(rename(deserialize = "true"), alias = "Corners")]
     Corners,
     Faces,
 }
