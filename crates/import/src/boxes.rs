@@ -1,6 +1,6 @@
 //! PIF files: as part of a CompuCell3D model, or alone.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use indexmap::IndexMap;
 use morula_base::limits;
@@ -8,6 +8,8 @@ use morula_base::space::Space;
 use morula_scene::files::pif;
 use morula_scene::model::names::Names;
 use morula_scene::model::parameter::Group;
+use morula_scene::model::placement::Listing;
+use morula_scene::syntax::Placement;
 
 use crate::draft::{Draft, allowed, constrain};
 use crate::notes::Note;
@@ -49,6 +51,9 @@ pub fn looks_like_pif(text: &str) -> bool {
     text.lines().take(3).any(|line| !line.contains(',') && BoxLine::of(line, false).is_some())
 }
 
+/// The pairs of kinds, in both orders, that two parts of one cluster have.
+pub type Clustered = HashSet<[String; 2]>;
+
 /// Adds the file as a placement, line for line, with its types renamed and its axes in the order `axes`.
 pub fn attach(
     source: &Source,
@@ -56,31 +61,45 @@ pub fn attach(
     rename: impl Fn(&str) -> String,
     size: [f64; 3],
     draft: &mut Draft,
-) -> Result<(), String> {
+) -> Result<Clustered, String> {
     let clusters = has_clusters(&source.text);
-    if clusters {
-        draft.note(
-            Note::Differs,
-            source.place(0),
-            "clusters are not kept: each of their compartments is a cell of its own, with the usual contact energy",
-        );
+    let mut cluster_of_cell = HashMap::new();
+    let mut text = String::new();
+    for line in source.text.lines() {
+        let Some(BoxLine { ids, kind, bounds }) = BoxLine::of(line, clusters) else {
+            text += &format!("{line}\n");
+            continue;
+        };
+        if let [cluster, cell] = ids[..] {
+            // A cell's first line counts, and a cluster of 0 or less is a new one.
+            let is_alone = cluster.parse().is_ok_and(|cluster: f64| cluster <= 0.0);
+            let own = if is_alone { format!("-{}", cluster_of_cell.len() + 1) } else { cluster.into() };
+            text += cluster_of_cell.entry(cell).or_insert(own);
+            text += " ";
+        }
+        let bounds = axes.map(|axis| bounds[2 * axis..][..2].join(" ")).join(" ");
+        text += &format!("{} {} {bounds}\n", ids[ids.len() - 1], rename(&kind));
     }
-    let rewrite = |line: &str| match BoxLine::of(line, clusters) {
-        Some(BoxLine { ids, kind, bounds }) => format!(
-            "{} {} {}\n",
-            ids.join(" "),
-            rename(&kind),
-            axes.map(|axis| bounds[2 * axis..][..2].join(" ")).join(" ")
-        ),
-        None => format!("{line}\n"),
-    };
-    let text: String = source.text.lines().map(rewrite).collect();
     // Read here too, so that a mistake is shown under the original's name.
     let space = Space::square(3, size.map(|n| n as i32));
     let names = Names { kinds: draft.scene.kinds.keys().cloned().collect(), ..Names::default() };
-    pif::read(&source.name, &text, false, &space, &names)?;
-    draft.place_pif(text);
-    Ok(())
+    let listing = pif::read(&source.name, &text, clusters, &space, &names)?;
+    let clustered = kinds_that_cluster(&listing, &names);
+    let path = draft.attach("cells", "pif", text);
+    draft.scene.cells.push(Placement::Pif { path, clusters: !clustered.is_empty() });
+    Ok(clustered)
+}
+
+fn kinds_that_cluster(listing: &Listing, names: &Names) -> Clustered {
+    let mut pairs = HashSet::new();
+    for parts in listing.clusters() {
+        let mut earlier = HashSet::new();
+        for kind in parts.into_iter().map(|part| usize::from(listing.cells[part].kind)) {
+            pairs.extend(earlier.iter().flat_map(|&other| [[kind, other], [other, kind]]));
+            earlier.insert(kind);
+        }
+    }
+    pairs.into_iter().map(|pair| pair.map(|kind| names.kinds[kind].clone())).collect()
 }
 
 /// A scene that holds the file's cells and keeps them at about their size.
@@ -111,11 +130,6 @@ pub fn convert_alone(source: &Source, draft: &mut Draft) -> Result<(), String> {
     let chosen = "a PIF file has only boxes, so: the smallest closed lattice that holds them, the temperature, the steps, \
                   the adhesion, and each kind's mean size as its volume target";
     draft.note(Note::Chosen, String::new(), chosen);
-    attach(
-        source,
-        [0, 1, 2],
-        |kind| if kind.eq_ignore_ascii_case("medium") { kind.into() } else { allowed(kind) },
-        size,
-        draft,
-    )
+    let rename = |kind: &str| if kind.eq_ignore_ascii_case("medium") { kind.into() } else { allowed(kind) };
+    attach(source, [0, 1, 2], rename, size, draft).map(drop)
 }

@@ -1,81 +1,145 @@
 //! CompuCell3D's chemotaxis.
 
-use morula_scene::syntax::Chemotaxis;
+use indexmap::IndexMap;
+use morula_scene::syntax::{Chemotaxis, Numbers, Quantity, Rule};
 
 use super::Converter;
-use crate::notes::Note;
+use super::expression::quoted;
+use super::types::MEDIUM;
+use crate::layout::number;
 use crate::xml::Element;
+
+/// Whether the cell that loses a site responds too.
+#[derive(Clone, Copy)]
+enum Algorithm {
+    /// Never.
+    Regular,
+    /// Unless the gaining cell does.
+    Merks,
+    /// Always.
+    Reciprocated,
+}
+
+/// One type's response to one field.
+struct Response {
+    strength: f64,
+    saturation: f64,
+    /// The strength is divided by the sum of this and the concentration at the cell.
+    log_scale: Option<f64>,
+    /// The owners at whose borders it acts.
+    faced: Vec<String>,
+}
 
 impl Converter<'_> {
     pub(super) fn chemotaxis(&mut self) -> Result<(), String> {
-        for plugin in self.plugins(&["chemotaxis"]) {
-            let algorithm =
-                plugin.child("Algorithm").map_or("merks".into(), |algorithm| algorithm.text().to_lowercase());
-            if !["merks", "regular", "reciprocated"].contains(&algorithm.as_str()) {
-                self.draft.note(
-                    Note::Differs,
-                    plugin.place(),
-                    format!("the algorithm `{algorithm}` is unknown: only the gaining cell responds"),
-                );
+        let Some(&plugin) = self.modules(&["chemotaxis"]).first() else { return Ok(()) };
+        let algorithm = self.algorithm(plugin);
+        for element in plugin.all("ChemicalField") {
+            element.attribute("Source");
+            let Some(field) = self.known_field(element) else { continue };
+            let by_type = element.all("ChemotaxisByType");
+            if by_type.is_empty() {
+                self.leave_to_python(element, "chemotaxis");
             }
-            for field in plugin.all("ChemicalField") {
-                field.attribute("Source");
-                let Some(name) = self.known_field(field) else { continue };
-                let responses = field.all("ChemotaxisByType");
-                if responses.is_empty() {
-                    field.leave_out(
-                        self.draft,
-                        "Python sets its values for each cell: write `chemotaxis` in each kind yourself",
-                    );
-                }
-                let responders = responses
-                    .iter()
-                    .map(|element| self.owner(*element, element.named("Type")?))
-                    .collect::<Result<Vec<_>, _>>()?;
-                for element in responses {
-                    let overruling = match algorithm.as_str() {
-                        "merks" => Some(&responders[..]),
-                        "reciprocated" => Some(&[][..]),
-                        _ => None,
-                    };
-                    let response = self.response(element, overruling)?;
-                    match self.kind(element, "Type")? {
-                        Some(kind) => _ = kind.chemotaxis.insert(name.clone(), response),
-                        None => element.leave_out(self.draft, "the medium does not chemotax"),
-                    }
+            let mut responses = IndexMap::new();
+            for element in by_type {
+                let name = self.owner_in(element, "Type")?;
+                if name == MEDIUM {
+                    self.ignore(element, "the medium does not respond");
+                } else if self.draft.scene.kinds[&name].chemotaxis.contains_key(&field) {
+                    element.leave_out(self.draft, "a kind has only one response to a field");
+                } else {
+                    responses.insert(name.clone(), self.response(element, &name)?);
                 }
             }
+            let responses = responses.into_iter().filter_map(|(name, response)| Some((name, response?)));
+            self.respond(&field, &responses.filter(|(_, response)| response.strength != 0.0).collect(), algorithm);
         }
         Ok(())
     }
 
-    /// The losing cell responds too, unless the gaining one is of an `overruling` kind; never if that is `None`.
-    fn response(&self, element: Element, overruling: Option<&[String]>) -> Result<Chemotaxis, String> {
+    fn algorithm(&mut self, plugin: Element) -> Algorithm {
+        let Some(written) = plugin.child("Algorithm") else { return Algorithm::Merks };
+        match written.text().to_lowercase().as_str() {
+            "regular" => return Algorithm::Regular,
+            "reciprocated" => return Algorithm::Reciprocated,
+            "merks" => {}
+            _ => self.ignore(written, "an unknown algorithm means `merks`"),
+        }
+        Algorithm::Merks
+    }
+
+    /// `None` if its formula has no counterpart.
+    fn response(&mut self, element: Element, kind: &str) -> Result<Option<Response>, String> {
         let lambda = element.number_of("Lambda")?.unwrap_or(0.0);
-        let [strength, saturation] = match element.number_of("SaturationCoef")?.filter(|&half| half > 0.0) {
-            Some(half) => [lambda / half, 1.0 / half],
-            None => [lambda, element.number_of("SaturationLinearCoef")?.unwrap_or(0.0)],
+        let half = element.number_of("SaturationCoef")?;
+        let linear = element.number_of("SaturationLinearCoef")?;
+        let log_scale = element.number_of("LogScaledCoef")?;
+        let is_power = element.number_of("PowerCoef")?.is_some_and(|power| power != 1.0);
+        let (formula, coefficient) = match element.attribute("FormulaName") {
+            Some(name) => (name, half.or(linear)),
+            None if log_scale.is_some() => ("COMLogScaledChemotaxisFormula", log_scale),
+            None if is_power => ("PowerChemotaxisFormula", None),
+            None if linear.is_some() => ("SaturationLinearChemotaxisFormula", linear),
+            None if half.is_some() => ("SaturationChemotaxisFormula", half),
+            None => ("SimpleChemotaxisFormula", None),
         };
-        let mut response =
-            Chemotaxis { strength: strength.into(), saturation: saturation.into(), ..Chemotaxis::default() };
-        let towards = element
-            .attribute("ChemotactTowards")
-            .or(element.attribute("ChemotactAtInterfaceWith"))
-            .filter(|types| !types.is_empty());
-        let towards = towards
-            .map(|types| types.split(',').map(|name| self.owner(element, name)).collect::<Result<Vec<_>, _>>())
-            .transpose()?;
-        let owners = ["medium".into()].into_iter().chain(self.draft.scene.kinds.keys().cloned());
-        let faced: Vec<String> =
-            owners.filter(|owner| towards.as_ref().is_none_or(|towards| towards.contains(owner))).collect();
-        if towards.is_some() {
-            response.gaining = faced.iter().map(|owner| (owner.clone(), 1.0.into())).collect();
-            response.gaining.insert("*".into(), 0.0.into());
+        let plain = Response { strength: lambda, saturation: 0.0, log_scale: None, faced: self.faced(element, kind)? };
+        Ok(match (formula, coefficient) {
+            ("SimpleChemotaxisFormula", _) => Some(plain),
+            ("SaturationLinearChemotaxisFormula", Some(saturation @ 0.0..)) => Some(Response { saturation, ..plain }),
+            ("SaturationChemotaxisFormula", Some(half)) if half > 0.0 => {
+                Some(Response { strength: lambda / half, saturation: 1.0 / half, ..plain })
+            }
+            ("COMLogScaledChemotaxisFormula", Some(scale)) if scale > 0.0 => {
+                self.differs(
+                    element,
+                    "the strength follows the field's mean over the cell, not its value at the centroid",
+                );
+                Some(Response { log_scale: Some(scale), ..plain })
+            }
+            _ => {
+                element.leave_out(self.draft, "its formula has no counterpart");
+                None
+            }
+        })
+    }
+
+    fn faced(&mut self, element: Element, kind: &str) -> Result<Vec<String>, String> {
+        let towards = element.attribute("ChemotactTowards").or(element.attribute("ChemotactAtInterfaceWith"));
+        let towards = self.owners_listed(element, towards.unwrap_or_default())?;
+        let mut faced = self.owners();
+        faced.retain(|owner| towards.is_empty() || towards.contains(owner));
+        if element.attribute("DisallowChemotaxisBetweenCompartments").is_some() && !self.clustered.is_empty() {
+            faced.retain(|owner| !self.clustered.contains(&[kind.into(), owner.clone()]));
+            self.differs(element, "it is off against the kinds of its own cluster's parts, in other clusters too");
         }
-        if let Some(overruling) = overruling {
-            let passive = faced.into_iter().filter(|owner| !overruling.contains(owner));
-            response.losing = passive.map(|owner| (owner, 1.0.into())).collect();
+        Ok(faced)
+    }
+
+    fn respond(&mut self, field: &str, responses: &IndexMap<String, Response>, algorithm: Algorithm) {
+        let owners = self.owners().len();
+        for (name, response) in responses {
+            let is_overruled_by = |gainer: &String| match algorithm {
+                Algorithm::Regular => true,
+                Algorithm::Merks => responses.get(gainer).is_some_and(|theirs| theirs.faced.contains(name)),
+                Algorithm::Reciprocated => false,
+            };
+            let in_full = |owner: &String| (owner.clone(), 1.0.into());
+            let losing = response.faced.iter().filter(|gainer| !is_overruled_by(gainer)).map(in_full).collect();
+            let mut gaining = Numbers::new();
+            if response.faced.len() < owners {
+                gaining = response.faced.iter().map(in_full).chain([("*".into(), 0.0.into())]).collect();
+            }
+            let kind = &mut self.draft.scene.kinds[name];
+            let [strength, saturation] = [response.strength.into(), response.saturation.into()];
+            kind.chemotaxis.insert(field.into(), Chemotaxis { strength, saturation, gaining, losing });
+            if let Some(scale) = response.log_scale {
+                let parameter = format!("chemotaxis.{field}.strength");
+                let value =
+                    format!("{} / ({} + {})", quoted(&parameter), number(scale), quoted(&format!("field.{field}")));
+                kind.rules.push(Rule::Formula { parameter, value: Quantity::Formula(value) });
+            }
         }
-        Ok(response)
     }
 }

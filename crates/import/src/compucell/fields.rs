@@ -1,120 +1,201 @@
-//! CompuCell3D's diffusion solvers and secretion.
+//! CompuCell3D's fields: from what a solver does in each call to the rates of an equation.
 
 use indexmap::IndexMap;
-use morula_base::space::AXIS_NAMES;
 use morula_scene::model::parameter::Group;
-use morula_scene::syntax;
+use morula_scene::syntax::{self, DiffusionMean, Quantity, Sources};
 
 use super::Converter;
-use crate::draft::{HeldSides, allowed, hold_edges};
-use crate::notes::Note;
+use super::expression::{self, bracketed, quoted};
+use super::solvers::{Method, SOLVERS, Scheme};
+use super::types::MEDIUM;
+use crate::draft::allowed;
+use crate::layout::number;
 use crate::source::Source;
 use crate::xml::Element;
 
-const STEPPED: &[&str] = &[
-    "diffusionsolverfe",
-    "diffusionsolverfe_opencl",
-    "flexiblediffusionsolverfe",
-    "flexiblediffusionsolverade",
-    "fastdiffusionsolver2dfe",
-    "kerneldiffusionsolver",
-    "reactiondiffusionsolverfe",
-];
-const STEADY: &[&str] = &["steadystatediffusionsolver", "steadystatediffusionsolver2d"];
 /// A steady solver's rates are raised by this factor, so that the field settles within a step.
 const SETTLING: f64 = 1e6;
-/// The rate at which a held concentration is restored, over that at which it diffuses away.
-const HOLDING: f64 = 1e4;
 
 /// What is known of a field while it is read.
-struct Field {
-    name: String,
-    /// The steps of the solver in one of the model.
-    pace: f64,
-    /// Without its decay, to which the medium's uptake adds.
-    written: syntax::Field,
-    diffusion: f64,
-    decay: Coefficients,
+pub struct Field {
+    pub name: String,
+    pub method: Method,
+    pub scheme: Scheme,
+    /// The solver's calls in one of our steps.
+    pub pace: f64,
+    pub written: syntax::Field,
+    /// The terms of its reaction.
+    pub terms: Vec<String>,
+    /// By owner: what a site gains in a step.
+    pub secreted: IndexMap<String, f64>,
+    /// By owner: the value that its sites are set to.
+    pub held: IndexMap<String, f64>,
 }
 
-/// A rate of diffusion or decay.
-struct Coefficients {
-    medium: f64,
-    by_kind: IndexMap<String, f64>,
+impl Field {
+    /// An explicit step keeps `1 - k` of a site's content, and the equation `exp(-k)`. Rates that are higher by this
+    /// factor mend that, and leave the steady state as it is.
+    pub fn haste(&self, decay: f64) -> f64 {
+        let lost = self.scheme.substeps.map_or(0.0, |substeps| decay / substeps.max(1.0));
+        if lost > 0.01 { -libm::log1p(-lost.min(0.999_999)) / lost } else { 1.0 }
+    }
+
+    /// What an owner's sites exchange with a neighbour in one of our steps, for each unit of difference.
+    pub fn conductance(&self, owner: &str) -> f64 {
+        let least_decay = self.scheme.decay.values().copied().fold(f64::INFINITY, f64::min);
+        self.pace * self.haste(least_decay) * self.scheme.diffusion[owner]
+    }
 }
 
 impl Converter<'_> {
     pub(super) fn diffusion(&mut self, source: &Source) -> Result<(), String> {
         let mut fields = IndexMap::new();
-        for solver in self.plugins(&[STEPPED, STEADY].concat()) {
-            let pace = self.pace(solver)?;
-            for element in solver.all("DiffusionField") {
-                let Some(field) = self.field(element, pace, source)? else { continue };
-                self.draft.scene.fields.insert(field.name.clone(), field.written.clone());
+        for &(name, method) in SOLVERS {
+            let Some(&solver) = self.modules(&[name]).first() else { continue };
+            for (element, field) in self.fields_of(solver, method, source)? {
+                self.draft.scene.fields.insert(field.name.clone(), syntax::Field::default());
                 if let Some(field) = fields.insert(field.name.clone(), field) {
                     return Err(element.refusal(&format!("the field `{}` is declared twice", field.name)));
                 }
             }
         }
-        for element in self.plugins(&["secretion"]).into_iter().flat_map(|plugin| plugin.all("Field")) {
-            if let Some(name) = self.known_field(element) {
-                let pace = 1.0 + element.number_of("ExtraTimesPerMC")?.unwrap_or(0.0);
-                self.secretion(&mut fields[&name], element, pace)?;
-            }
-        }
-        for Field { name, written, decay, .. } in fields.into_values() {
-            self.set_differing(Group::Decay, &name, &decay);
-            self.draft.scene.fields[&name] = syntax::Field { decay: decay.medium.into(), ..written };
+        self.secretion_plugin(&mut fields)?;
+        for mut field in fields.into_values() {
+            self.set_sources(&mut field);
+            self.set_coefficients(&mut field);
+            field.written.reaction = expression::sum(&field.terms).map(Quantity::Formula);
+            self.draft.scene.fields[&field.name] = field.written;
         }
         Ok(())
     }
 
-    /// Gives each kind its coefficient for a field, unless that is the medium's.
-    fn set_differing(&mut self, group: Group, field: &str, coefficients: &Coefficients) {
-        for (kind, &rate) in &coefficients.by_kind {
-            if rate != coefficients.medium {
-                self.draft.scene.kinds[kind].set(group, field, rate);
+    fn fields_of<'e>(
+        &mut self,
+        solver: Element<'e>,
+        method: Method,
+        source: &Source,
+    ) -> Result<Vec<(Element<'e>, Field)>, String> {
+        let pace = self.pace(solver, method)?;
+        self.ignore_all(solver, &["DeltaT", "DeltaX", "ExtraTimesPerMCS"], "this solver does not use it");
+        ["Serialize", "GPUDeviceIndex"].iter().flat_map(|tag| solver.all(tag)).for_each(Element::dismiss);
+        if let Some(compensator) = solver.child("FluctuationCompensator") {
+            compensator.leave_out(self.draft, "a field stays where it is when cells move");
+        }
+        let mut fields = Vec::new();
+        for element in solver.all("DiffusionField") {
+            fields.push((element, self.field(element, method, pace, source)?));
+        }
+        // Fields that react share their substeps.
+        let substeps = fields.iter().filter_map(|(_, field)| field.scheme.substeps).fold(0.0, f64::max);
+        let names: Vec<String> = fields.iter().map(|(_, field)| field.name.clone()).collect();
+        for (element, field) in &mut fields {
+            if method == Method::Reacting {
+                field.scheme.substeps = Some(substeps);
+            }
+            self.edges(*element, field)?;
+            let terms = self.options(element.required("DiffusionData")?, "AdditionalTerm", method);
+            if method == Method::Reacting && substeps == 0.0 {
+                for idle in terms.into_iter().chain(element.all("SecretionData")) {
+                    self.ignore(idle, "this solver takes no step unless a field diffuses or decays");
+                }
+                continue;
+            }
+            if let Some(&term) = terms.first().filter(|term| !term.text().is_empty() && term.number() != Ok(0.0)) {
+                self.reaction(term, &names, field)?;
+            }
+            self.secretion_data(*element, field)?;
+        }
+        Ok(fields)
+    }
+
+    /// A solver's calls in one of our steps.
+    fn pace(&mut self, solver: Element, method: Method) -> Result<f64, String> {
+        let name = solver.named("Type")?;
+        let mut calls = 1.0 / solver.number_of("Frequency")?.unwrap_or(1.0).max(1.0);
+        let extra = self.modules(&["pdesolvercaller"]).into_iter().flat_map(Element::elements);
+        for call in extra.filter(|call| call.attribute("PDESolverName") == Some(name)) {
+            if self.attempts == 0.0 {
+                self.ignore(call, "it acts between copy attempts, and there are none");
+            } else {
+                calls += call.read().number_of("ExtraTimesPerMC")?.unwrap_or(0.0);
             }
         }
-    }
-
-    fn pace(&mut self, solver: Element) -> Result<f64, String> {
-        let name = solver.named("Type")?;
-        if STEADY.contains(&name.to_lowercase().as_str()) {
-            let why = format!("the steady state is reached within a step, by rates that are {SETTLING} times as high");
-            self.draft.note(Note::Differs, solver.place(), why);
+        if method == Method::Steady {
+            let how = format!("the steady state is reached within a step, by rates that are {SETTLING} times as high");
+            self.differs(solver, how);
             return Ok(SETTLING);
         }
-        let why = "secretion, diffusion and decay act together and all through a step, not in turn";
-        self.draft.note(Note::Differs, solver.place(), why);
-        let calls = self.plugins(&["pdesolvercaller"]).into_iter().flat_map(Element::elements);
-        let mut calls = calls.filter(|call| call.attribute("PDESolverName") == Some(name));
-        calls.try_fold(1.0, |pace, call| Ok(pace + call.read().number_of("ExtraTimesPerMC")?.unwrap_or(0.0)))
+        self.differs(solver, "its equation is solved in other substeps, so sharp peaks differ a little");
+        Ok(calls / self.steps_in_one())
     }
 
-    fn field(&mut self, element: Element, pace: f64, source: &Source) -> Result<Option<Field>, String> {
+    fn field(&mut self, element: Element, method: Method, pace: f64, source: &Source) -> Result<Field, String> {
         let data = element.required("DiffusionData")?;
-        if data.child("AdditionalTerm").is_some_and(|term| !term.text().is_empty() && term.number() != Ok(0.0)) {
-            element.leave_out(self.draft, "its reaction term has no counterpart");
-            return Ok(None);
+        let inner_name = data.child("FieldName").map(Element::text);
+        let name = element.attribute("Name").filter(|name| !name.is_empty()).map(String::from).or(inner_name);
+        if let Some(watcher) = data.child("UseBoxWatcher") {
+            self.differs(watcher, "the field is solved everywhere, not only around the cells");
         }
-        let name = data.child("FieldName").map(Element::text).or(element.attribute("Name").map(String::from));
-        let name = allowed(&name.ok_or_else(|| element.refusal("this field has no name"))?);
-        let pace = pace * (1.0 + data.number_in(&["ExtraTimesPerMCS"])?.unwrap_or(0.0));
-        let span = pace * data.number_in(&["DeltaT"])?.unwrap_or(1.0);
-        let spacing = data.number_in(&["DeltaX"])?.unwrap_or(1.0);
-        let diffusion = self.coefficients(data, "Diffusion", "DoNotDiffuseTo", span / (spacing * spacing))?;
-        self.set_differing(Group::Diffusion, &name, &diffusion);
-        let decay = self.coefficients(data, "Decay", "DoNotDecayIn", span)?;
-        let mut written = syntax::Field { diffusion: diffusion.medium.into(), ..self.first_values(data, source)? };
-        for conditions in element.all("BoundaryConditions") {
-            hold_edges(&mut written, &self.edges(conditions)?).map_err(|cause| conditions.refusal(cause))?;
+        Ok(Field {
+            name: allowed(&name.ok_or_else(|| element.refusal("this field has no name"))?),
+            method,
+            scheme: self.scheme(element, method)?,
+            pace,
+            written: self.first_values(data, method, source)?,
+            terms: Vec::new(),
+            secreted: IndexMap::new(),
+            held: IndexMap::new(),
+        })
+    }
+
+    /// `names` are those of the solver's fields.
+    fn reaction(&mut self, term: Element, names: &[String], field: &mut Field) -> Result<(), String> {
+        let variable = |name: &str| match name {
+            "CellType" => {
+                let kinds = self.types.values().filter(|known| known.id != 0.0);
+                let terms: Vec<_> = kinds.map(|known| format!("{} * {}", known.id, is(&known.owner))).collect();
+                Some(format!("({})", expression::sum(&terms).unwrap_or("0".into())))
+            }
+            _ if names.contains(&allowed(name)) => Some(quoted(&allowed(name))),
+            _ => self.index_along(name),
+        };
+        let rate = expression::translate(&term.text(), &variable).map_err(|cause| term.refusal(&cause))?;
+        let is_a_sum = !rate.contains(['<', '>', '=']) && !rate.contains(" and ") && !rate.contains(" or ");
+        field.terms.push(match field.pace {
+            1.0 if is_a_sum => rate,
+            1.0 => bracketed(&rate),
+            pace => format!("{} * {}", number(pace), bracketed(&rate)),
+        });
+        field.written.signed = true;
+        self.differs(
+            term,
+            "it is integrated accurately, and there by long Euler steps, which can change a wave's speed",
+        );
+        Ok(())
+    }
+
+    fn set_coefficients(&mut self, field: &mut Field) {
+        // The coefficient is that of each face, and a hexagon has six where a square has four.
+        let faces = if self.hexagonal { 1.5 } else { 1.0 };
+        let diffusion = |owner: &str| faces * field.conductance(owner);
+        let decay = |owner: &str| field.pace * field.haste(field.scheme.decay[owner]) * field.scheme.decay[owner];
+        for (name, kind) in &mut self.draft.scene.kinds {
+            if diffusion(name) != diffusion(MEDIUM) {
+                kind.set(Group::Diffusion, &field.name, diffusion(name));
+            }
+            if decay(name) != decay(MEDIUM) {
+                kind.set(Group::Decay, &field.name, decay(name));
+            }
         }
-        let mut field = Field { name, pace, written, diffusion: diffusion.medium, decay };
-        for data in element.all("SecretionData") {
-            self.secretion(&mut field, data, pace)?;
+        let mut open = field.scheme.diffusion.values().filter(|&&rate| rate > 0.0);
+        let first = open.next();
+        let mean =
+            if open.all(|rate| Some(rate) == first) { DiffusionMean::Harmonic } else { DiffusionMean::Arithmetic };
+        let [diffusion, decay] = [diffusion(MEDIUM).into(), decay(MEDIUM).into()];
+        field.written = syntax::Field { diffusion, diffusion_mean: mean, decay, ..std::mem::take(&mut field.written) };
+        if field.secreted.is_empty() && field.held.is_empty() {
+            field.written.sources = Sources::default();
         }
-        Ok(Some(field))
     }
 
     pub(super) fn known_field(&mut self, element: Element) -> Option<String> {
@@ -125,80 +206,9 @@ impl Converter<'_> {
         }
         name
     }
+}
 
-    /// The scene's axis for one of the model's letters.
-    pub(super) fn axis_named(&self, letter: &str) -> Option<usize> {
-        self.axes.iter().position(|&axis| AXIS_NAMES[axis] == letter)
-    }
-
-    fn coefficients(&self, data: Element, word: &str, barred: &str, scale: f64) -> Result<Coefficients, String> {
-        let usual = data.number_in(&[&format!("Global{word}Constant"), &format!("{word}Constant")])?.unwrap_or(0.0);
-        let mut own: IndexMap<_, _> = self.types.values().map(|owner| (owner.clone(), usual * scale)).collect();
-        for element in data.all(&format!("{word}Coefficient")) {
-            own.insert(self.owner(element, element.named("CellType")?)?, element.number()? * scale);
-        }
-        for element in data.all(barred) {
-            own.insert(self.owner(element, &element.text())?, 0.0);
-        }
-        Ok(Coefficients { medium: own.shift_remove("medium").unwrap_or_default(), by_kind: own })
-    }
-
-    fn edges(&mut self, conditions: Element) -> Result<Vec<Option<HeldSides>>, String> {
-        let mut edges =
-            Vec::from_iter(self.periodic[..self.dimensions].iter().map(|periodic| (!periodic).then_some([None; 2])));
-        for plane in conditions.all("Plane") {
-            let letter = plane.named("Axis")?.to_lowercase();
-            let Some(axis) = self.axis_named(&letter).filter(|&axis| axis < self.dimensions) else {
-                plane.dismiss();
-                continue;
-            };
-            if plane.child("Periodic").is_some() != self.periodic[axis] {
-                plane.leave_out(self.draft, "a field is periodic just where the lattice is");
-                continue;
-            }
-            for element in plane.all("ConstantValue") {
-                let side = usize::from(element.named("PlanePosition")?.eq_ignore_ascii_case("max"));
-                match (element.number_of("Value")?.unwrap_or(0.0), &mut edges[axis]) {
-                    (value @ 0.0.., Some(sides)) => sides[side] = Some(value),
-                    _ => element.leave_out(self.draft, "only a closed edge can be held, and not below 0"),
-                }
-            }
-            for element in plane.all("ConstantDerivative") {
-                if element.number_of("Value")?.unwrap_or(0.0) != 0.0 {
-                    element.leave_out(self.draft, "nothing flows through an edge that is not held");
-                }
-                element.dismiss();
-            }
-        }
-        Ok(edges)
-    }
-
-    fn secretion(&mut self, field: &mut Field, data: Element, pace: f64) -> Result<(), String> {
-        for element in data.all("Secretion") {
-            let rate = element.number()?;
-            match self.kind(element, "Type")? {
-                Some(kind) if rate >= 0.0 => kind.set(Group::Secretion, &field.name, rate * pace),
-                _ => element.leave_out(self.draft, "only cells secrete, and never a negative amount"),
-            }
-        }
-        for element in data.all("Uptake") {
-            let rate = element.number_of("RelativeUptakeRate")?.unwrap_or(0.0) * pace;
-            match self.kind(element, "Type")? {
-                Some(kind) => kind.set(Group::Uptake, &field.name, rate),
-                None => field.decay.medium += rate,
-            }
-        }
-        for element in data.all("ConstantConcentration") {
-            let value = element.number()?;
-            let rate = HOLDING * field.diffusion.max(field.pace);
-            let Some(kind) = self.kind(element, "Type")?.filter(|_| value >= 0.0) else {
-                element.leave_out(self.draft, "only cells hold a concentration, and not below 0");
-                continue;
-            };
-            kind.set(Group::Secretion, &field.name, rate * value);
-            kind.set(Group::Uptake, &field.name, rate);
-            self.draft.note(Note::Differs, element.place(), "the concentration is held by fast secretion and uptake");
-        }
-        Ok(())
-    }
+/// In a site's formula: 1 on an owner's sites.
+pub fn is(owner: &str) -> String {
+    quoted(&format!("is.{owner}"))
 }

@@ -6,6 +6,7 @@ use morula_base::{limits, vector};
 use morula_scene::syntax::{Action, Appointment, Numbers, PerAxis, Placement};
 
 use super::Converter;
+use super::types::MEDIUM;
 use crate::boxes;
 use crate::layout::number;
 use crate::notes::Note;
@@ -29,14 +30,18 @@ struct Row {
 
 impl Converter<'_> {
     pub(super) fn initialisers(&mut self, source: &Source) -> Result<(), String> {
-        for steppable in self.plugins(&["blobinitializer", "uniforminitializer", "pifinitializer"]) {
+        for steppable in self.modules(&["blobinitializer", "uniforminitializer", "pifinitializer"]) {
             let name = steppable.named("Type")?.to_lowercase();
             let regions = steppable.all("Region");
             if name == "pifinitializer" {
                 let file = steppable.required("PIFName")?;
                 let pif = source.beside(&file.text()).map_err(|cause| file.refusal(&cause))?;
-                let rename = |name: &str| self.types.get(name).cloned().unwrap_or(name.into());
-                boxes::attach(&pif, self.axes, rename, self.size, self.draft)?;
+                let rename = |name: &str| self.types.get(name).map_or(name.into(), |known| known.owner.clone());
+                self.clustered = boxes::attach(&pif, self.axes, rename, self.size, self.draft)?;
+                continue;
+            }
+            if regions.is_empty() && name == "uniforminitializer" {
+                self.ignore(steppable, "without a <Region> it places no cells");
                 continue;
             }
             for region in if regions.is_empty() { vec![steppable] } else { regions } {
@@ -67,25 +72,19 @@ impl Converter<'_> {
         if width < 1.0 || gap < 0.0 || (width + gap).fract() != 0.0 {
             return Err(region.refusal("<Width> must be a whole number from 1, and <Gap> one from 0"));
         }
-        let mut weights = IndexMap::<String, f64>::new();
-        match region.child("Types") {
-            Some(types) => {
-                for name in types.text().split(',').filter(|name| !name.trim().is_empty()) {
-                    *weights.entry(self.owner(types, name)?).or_default() += 1.0;
-                }
-            }
-            None => {
-                let mixed = region.child("CellSortInit").map_or(Ok(false), Element::is_true)?;
-                weights
-                    .extend(self.draft.scene.kinds.keys().take(1 + usize::from(mixed)).map(|name| (name.clone(), 1.0)));
-            }
+        let listed = region.child("Types").map(|types| self.owners_listed(types, &types.text())).transpose()?;
+        let mut listed = listed.unwrap_or_default();
+        if listed.is_empty() {
+            let is_mixed = region.child("CellSortInit").map_or(Ok(false), Element::is_true)?;
+            let usual = self.types.values().filter(|known| known.id == 1.0 || (is_mixed && known.id == 2.0));
+            listed.extend(usual.map(|known| known.owner.clone()));
         }
-        if weights.shift_remove("medium").is_some() || weights.is_empty() {
-            self.draft.note(
-                Note::LeftOut,
-                region.place(),
-                "boxes of the medium: only the cell types of this region are placed",
-            );
+        let mut weights = IndexMap::<String, f64>::new();
+        listed.into_iter().for_each(|owner| *weights.entry(owner).or_default() += 1.0);
+        if weights.shift_remove(MEDIUM).is_some() {
+            self.draft.note(Note::LeftOut, region.place(), "boxes of the medium: every box of this region is a cell");
+        } else if weights.is_empty() {
+            region.leave_out(self.draft, "without <Types> its cells are of the type with the id 1, and there is none");
         }
         let kinds: Numbers = weights.into_iter().map(|(name, weight)| (name, weight.into())).collect();
         Ok((!kinds.is_empty()).then_some(Boxes { kinds, width, pitch: width + gap }))
@@ -137,9 +136,11 @@ impl Converter<'_> {
     fn engulfment(&mut self, halves: Element, boxes: &Boxes) -> Result<(), String> {
         let letter = halves.named("EngulfmentCoordinate")?.to_lowercase();
         let axis = self.axis_named(&letter).ok_or_else(|| halves.refusal("the coordinate must be x, y or z"))?;
-        let middle = number(halves.number_of("EngulfmentCutoff")?.unwrap_or(0.0) - (boxes.width - 1.0) / 2.0);
+        let cutoff = halves.number_of("EngulfmentCutoff")?.unwrap_or(0.0);
+        let row_pitch = if self.hexagonal && axis == 1 { 0.75_f64.sqrt() } else { 1.0 };
+        let middle = number(row_pitch * (cutoff - boxes.width / 2.0));
         for (attribute, side) in [("BottomType", "<"), ("TopType", ">=")] {
-            let to = [(self.owner(halves, halves.named(attribute)?)?, 1.0.into())].into();
+            let to = [(self.owner_in(halves, attribute)?, 1.0.into())].into();
             let when = Some(format!("centre.{} {side} {middle}", AXIS_NAMES[axis]));
             let actions = vec![Action::Relabel { kind: None, to, when }];
             self.draft.scene.timeline.push(Appointment {
@@ -161,7 +162,8 @@ impl Converter<'_> {
         let radius = region.required("Radius")?.number()?;
         let is_clear =
             |axis: usize| centre[axis] - radius >= -1.0 && centre[axis] + radius + boxes.width <= self.size[axis] + 1.0;
-        if (0..self.dimensions).all(is_clear) && (self.dimensions == 3 || centre[2] == 0.0) {
+        // On the hexagonal lattice it goes by the indices, and `Blob` by the positions.
+        if !self.hexagonal && (0..self.dimensions).all(is_clear) && (self.dimensions == 3 || centre[2] == 0.0) {
             // `Blob` goes by the boxes' centres, and includes its radius.
             self.draft.scene.cells.push(Placement::Blob {
                 kinds: boxes.kinds.clone(),

@@ -1,96 +1,120 @@
-//! CompuCell3D's Potts block: the lattice, the temperature and the steps.
+//! CompuCell3D's Potts block: the temperatures and the steps.
+
+use std::collections::HashSet;
+
+use morula_scene::model::parameter::Group;
+use morula_scene::syntax::{self, Action, Appointment, NeighbourOrder};
 
 use super::Converter;
+use crate::layout::number;
 use crate::notes::Note;
 use crate::xml::Element;
+
+/// They are about logs and random numbers.
+const BYSTANDERS: &[&str] =
+    &["DebugOutputFrequency", "EnergyFunctionCalculator", "RandomNumberGenerator", "TestOutputGenerate", "TestRun"];
 
 impl Converter<'_> {
     pub(super) fn potts(&mut self) -> Result<(), String> {
         let potts = self.root.required("Potts")?;
         self.lattice(potts)?;
-        self.draft.scene.neighbour_order.copy = Some(self.order(potts, &["FlipNeighborMaxDistance"])?.into());
-        self.draft.scene.temperature =
-            (self.temperature(potts)? * potts.number_in(&["KBoltzman"])?.unwrap_or(1.0)).into();
-        let steps = potts.number_in(&["Steps"])?.unwrap_or_else(|| {
-            self.draft.note(Note::Chosen, potts.place(), "1000 steps");
-            1000.0
-        });
-        self.draft.scene.steps = steps.into();
+        let copy = self.order(potts, &["NeighborOrder", "FlipNeighborMaxDistance"])?;
+        let [copy, contact, perimeter] = [copy as f64, 1.0, 1.0].map(|order| Some(order.into()));
+        self.draft.scene.neighbour_order = NeighbourOrder { copy, contact, perimeter };
+        self.temperatures(potts)?;
+        self.attempts(potts)?;
+        self.steps(potts)?;
         if let Some(seed) = potts.child("RandomSeed") {
             self.draft.set_seed(seed.number()?).map_err(|cause| seed.refusal(cause))?;
         }
-        for (tag, usual, why) in [
-            ("Anneal", 0.0, "there are no extra steps at the end"),
-            ("Offset", 0.0, "acceptance has no offset"),
-            ("Flip2DimRatio", 1.0, "a step is always one attempt for each site, so time runs at another pace"),
-        ] {
-            if let Some(element) = potts.child(tag)
-                && ![usual, 0.0].contains(&element.number()?)
-            {
-                element.leave_out(self.draft, why);
-            }
-        }
-        Ok(())
-    }
-
-    fn lattice(&mut self, potts: Element) -> Result<(), String> {
-        if let Some(lattice) = potts
-            .child("LatticeType")
-            .filter(|lattice| !["square", "cartesian"].contains(&lattice.text().to_lowercase().as_str()))
+        if let Some(offset) = potts.child("Offset")
+            && offset.number()? != 0.0
         {
-            return Err(lattice.refusal(&format!(
-                "a {} lattice has no counterpart, and a square one would change the model",
-                lattice.text().to_lowercase()
-            )));
+            offset.leave_out(self.draft, "acceptance has no offset");
         }
-        if let Some(form) = potts.child("DimensionType").filter(|form| form.text().starts_with("2.5")) {
-            return Err(
-                form.refusal("copies that keep to their plane have no counterpart, and others would change the model")
-            );
+        if let Some(walker) = potts.child("MetropolisAlgorithm")
+            && walker.text().eq_ignore_ascii_case("boundarywalker")
+        {
+            self.differs(walker, "the usual algorithm is used, so cells may move at another pace");
         }
-        let size = potts.required("Dimensions")?.vector(1.0)?;
-        if let Some(flat) = (0..3).rfind(|&axis| size[axis] == 1.0) {
-            self.dimensions = 2;
-            self.axes = [[1, 2, 0], [0, 2, 1], [0, 1, 2]][flat];
-            if flat != 2 {
-                self.draft.note(Note::Differs, potts.place(), "the model's plane becomes the x-y plane");
-            }
+        BYSTANDERS.iter().flat_map(|tag| potts.all(tag)).for_each(Element::dismiss);
+        let mut seen = HashSet::new();
+        for repeated in potts.elements().filter(|element| !seen.insert(element.tag())) {
+            self.ignore(repeated, "only the first is read");
         }
-        self.size = self.axes.map(|axis| size[axis]);
-        for axis in 0..3 {
-            let tag = ["Boundary_x", "Boundary_y", "Boundary_z"][self.axes[axis]];
-            let Some(boundary) = potts.child(tag) else { continue };
-            self.periodic[axis] = match boundary.text().to_lowercase().as_str() {
-                "periodic" => self.size[axis] > 1.0,
-                "noflux" | "" => false,
-                _ => return Err(boundary.refusal("expected `Periodic` or `NoFlux`")),
-            };
-        }
-        self.draft.set_lattice(&self.size[..self.dimensions], &self.periodic);
         Ok(())
     }
 
-    fn temperature(&mut self, potts: Element) -> Result<f64, String> {
-        let by_type = ["FluctuationAmplitude", "CellMotility"]
-            .into_iter()
-            .filter_map(|tag| potts.child(tag))
-            .find(|e| e.elements().next().is_some());
-        let Some(by_type) = by_type else {
-            return potts
-                .number_in(&["Temperature", "FluctuationAmplitude"])?
-                .ok_or_else(|| potts.refusal("<Potts> needs <Temperature>"));
-        };
-        let each = by_type
-            .elements()
-            .map(|e| Ok(e.number_of("FluctuationAmplitude")?.or(e.number_of("Motility")?)))
-            .collect::<Result<Vec<_>, String>>()?;
-        by_type.dismiss();
-        let lowest = each.into_iter().flatten().chain(potts.number_in(&["Temperature"])?).fold(f64::INFINITY, f64::min);
-        self.draft.note(
-            Note::Differs,
-            by_type.place(),
-            format!("a scene has one temperature: the lowest, {lowest}, is used for every type"),
-        );
-        Ok(lowest)
+    fn temperatures(&mut self, potts: Element) -> Result<(), String> {
+        let factor = potts.number_in(&["KBoltzman"])?.unwrap_or(1.0);
+        let mut by_type = potts.all_in("FluctuationAmplitude", "FluctuationAmplitudeParameters");
+        let mut attribute = "FluctuationAmplitude";
+        let amplitude = potts.child("FluctuationAmplitude").filter(|_| by_type.is_empty());
+        if amplitude.is_some() {
+            self.ignore_all(potts, &["Temperature"], "<FluctuationAmplitude> wins");
+        }
+        if by_type.is_empty() {
+            by_type = potts.all_in("CellMotility", "MotilityParameters");
+            attribute = "Motility";
+        } else {
+            self.ignore_all(potts, &["CellMotility"], "<FluctuationAmplitude> wins");
+        }
+        match amplitude.or(potts.child("Temperature")) {
+            Some(usual) => self.draft.scene.temperature = (factor * usual.number()?).into(),
+            None => self.draft.note(Note::Chosen, potts.place(), "a temperature of 0, as in CompuCell3D"),
+        }
+        for element in &by_type {
+            let temperature = factor * element.required_number_of(attribute)?;
+            if let Some(kind) = self.kind(*element, "CellType")? {
+                kind.set(Group::Temperature, "", temperature);
+            }
+        }
+        if let Some(function) = potts.child("FluctuationAmplitudeFunctionName")
+            && !by_type.is_empty()
+            && ["Max", "ArithmeticAverage"].contains(&function.text().as_str())
+        {
+            function.leave_out(self.draft, "a copy between two cells uses the lower of their temperatures");
+        }
+        Ok(())
+    }
+
+    fn attempts(&mut self, potts: Element) -> Result<(), String> {
+        let Some(ratio) = potts.child("Flip2DimRatio") else { return Ok(()) };
+        self.attempts = ratio.number()?;
+        if self.attempts < 0.0 {
+            return Err(ratio.refusal("this ratio cannot be negative"));
+        } else if self.attempts == 0.0 {
+            self.differs(ratio, "no copy is attempted, so every kind is frozen");
+            self.draft.scene.kinds.values_mut().for_each(|kind| kind.frozen = true);
+        } else if self.attempts != 1.0 {
+            let steps = number(self.attempts);
+            let how = format!("a step here is one attempt for each site, so one of the model's is {steps} of them");
+            self.differs(ratio, how + "; `steps` and the fields' rates are scaled to that");
+        }
+        Ok(())
+    }
+
+    /// How many of our steps one of the model's is.
+    pub(super) fn steps_in_one(&self) -> f64 {
+        if self.attempts > 0.0 { self.attempts } else { 1.0 }
+    }
+
+    fn steps(&mut self, potts: Element) -> Result<(), String> {
+        let written = potts.number_in(&["Steps"])?.unwrap_or_else(|| {
+            self.draft.note(Note::Chosen, potts.place(), "1000 steps");
+            1000.0
+        });
+        let warm = (written * self.steps_in_one()).round();
+        let cold = (potts.number_in(&["Anneal"])?.unwrap_or(0.0) * self.steps_in_one()).round();
+        self.draft.scene.steps = (warm + cold).into();
+        if let Some(anneal) = potts.child("Anneal").filter(|_| cold > 0.0) {
+            let value = syntax::options().from_str("0").expect("a number is RON");
+            let actions = vec![Action::Set { path: "temperature".into(), value }];
+            let at = Some(warm.into());
+            self.draft.scene.timeline.push(Appointment { at, when: None, every: None, until: None, actions });
+            let how = format!("{cold} steps at temperature 0 follow step {warm}; CompuCell3D 4 ends without them");
+            self.differs(anneal, how);
+        }
+        Ok(())
     }
 }

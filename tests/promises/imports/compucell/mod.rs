@@ -1,5 +1,8 @@
 //! Models of CompuCell3D.
 
+mod energies;
+mod fields;
+
 use morula::prelude::*;
 
 use super::import;
@@ -23,6 +26,29 @@ pub const COMPUCELL: [(&str, &str); 2] = [
     ("Simulation/rock.piff", "0 Rock 0 2 0 0 96 99\n"),
 ];
 
+/// Two cells of 4 x 4 sites side by side: one of type A, from (8, 8), and one of type B.
+const TWO_CELLS: &str = "1 A 8 11 8 11 0 0\n2 B 12 15 8 11 0 0\n";
+
+/// A model of 30 x 20 sites and 10 steps with the types A and B, whose cells are in `cells.pif`. `rest` is on line 4.
+fn model(potts: &str, rest: &str) -> String {
+    format!(
+        r#"<CompuCell3D><!-- -- -->
+<Potts>{potts}<Dimensions x="30" y="20" z="1"/><Steps>10</Steps><Temperature>10</Temperature><RandomSeed>1</RandomSeed></Potts>
+<Plugin Name="CellType"><CellType TypeName="Medium"/><CellType TypeName="A"/><CellType TypeId="2" TypeName="B"/></Plugin>
+{rest}
+<Steppable Type="PIFInitializer"><PIFName>cells.pif</PIFName></Steppable></CompuCell3D>"#
+    )
+}
+
+fn imported(potts: &str, rest: &str) -> (String, Simulation) {
+    import(&[("m.xml", &model(potts, rest)), ("cells.pif", TWO_CELLS), ("pulse.txt", "1 2 0 7.5\n\n30 0 0 1\n")], "")
+}
+
+#[track_caller]
+fn assert_has(text: &str, wanted: &str) {
+    assert!(text.contains(wanted), "no `{wanted}` in:\n{text}");
+}
+
 #[test]
 fn compucell3d() {
     let (notes, mut simulation) = import(&COMPUCELL, "");
@@ -33,7 +59,7 @@ fn compucell3d() {
     assert_near(simulation.fields().get("F").unwrap().iter().sum(), 12.0 * 2.0 * 30.0, 1e-6);
     let hexagonal =
         Desk::with(&[("m.xml", &COMPUCELL[0].1.replace("<Steps>", "<LatticeType>Hexagonal</LatticeType><Steps>"))]);
-    assert!(hexagonal.expect(2, "import m.xml").contains("hexagonal"));
+    assert!(hexagonal.expect(2, "import m.xml").contains("only in the x-y plane"));
 }
 
 #[test]
@@ -43,43 +69,6 @@ fn a_project_lists_its_python() {
         "<Simulation>\n<XMLScript>Simulation/model.xml</XMLScript>\n<PythonScript>run.py</PythonScript></Simulation>",
     );
     assert!(import(&[project, COMPUCELL[0], COMPUCELL[1]], "").0.contains("p.cc3d:3: <PythonScript>run.py"));
-}
-
-fn compucell_field(potts: &str, solver: &str, data: &str, rest: &str) -> (String, Simulation) {
-    let model = format!(
-        r#"<CompuCell3D><!-- -- -->
-<Potts><Dimensions x="9" y="4" z="1"/><Steps>3</Steps><Temperature>1</Temperature><Flip2DimRatio>0</Flip2DimRatio>{potts}</Potts>
-<Plugin Name="CellType"><CellType TypeId="0" TypeName="Medium"/><CellType TypeId="1" TypeName="A"/></Plugin>
-<Plugin Name="PDESolverCaller"><CallPDE PDESolverName="FlexibleDiffusionSolverFE" ExtraTimesPerMC="4"/></Plugin>
-<Steppable Type="UniformInitializer"><Region><BoxMin x="8" y="0" z="0"/><BoxMax x="9" y="4" z="1"/><Types>A</Types></Region></Steppable>
-<Steppable Type="{solver}"><DiffusionField><DiffusionData><FieldName>F</FieldName>{data}</DiffusionData>{rest}</DiffusionField></Steppable>
-</CompuCell3D>"#
-    );
-    let (notes, mut simulation) = import(&[("m.xml", &model), ("pulse.txt", "1 2 0 7.5\n\n9 0 0 1\n")], "");
-    simulation.run().unwrap();
-    (notes, simulation)
-}
-
-#[test]
-fn compucell3d_fields_keep_their_start_their_edges_and_their_pace() {
-    let values = |run: &(String, Simulation)| run.1.fields().get("F").unwrap().to_vec();
-    let data = "<DecayConstant>0.01</DecayConstant><ConcentrationFileName>Simulation/pulse.txt</ConcentrationFileName>";
-    let pulse = compucell_field("", "FlexibleDiffusionSolverFE", data, "");
-    assert!(pulse.0.contains("pulse.txt:3: a value below 0, or not on a site"), "{}", pulse.0);
-    assert_near(values(&pulse)[19], 7.5 * (-0.15_f64).exp(), 1e-9);
-
-    let curved = "<InitialConcentrationExpression>x*y + exp(0)</InitialConcentrationExpression>";
-    assert_eq!(values(&compucell_field("", "DiffusionSolverFE", curved, ""))[3 * 9 + 5], 16.0);
-
-    let held = r#"<SecretionData><ConstantConcentration Type="A">10</ConstantConcentration></SecretionData>
-        <BoundaryConditions><Plane Axis="X"><ConstantValue PlanePosition="Min" Value="1"/></Plane></BoundaryConditions>"#;
-    let steady = compucell_field(
-        "<Boundary_y>Periodic</Boundary_y>",
-        "SteadyStateDiffusionSolver2D",
-        "<DiffusionConstant>1</DiffusionConstant>",
-        held,
-    );
-    (0..9).for_each(|x| assert_near(values(&steady)[x], 2.0 + x as f64, 1e-2));
 }
 
 #[test]
@@ -95,4 +84,41 @@ fn compucell3d_engulfment_splits_the_blob_and_planar_copies_are_refused() {
     );
     let planar = Desk::with(&[("m.xml", &model.replace("<Steps>", "<DimensionType>2.5D</DimensionType><Steps>"))]);
     assert!(planar.expect(2, "import m.xml").contains("keep to their plane"));
+}
+
+#[test]
+fn the_potts_block_has_compucell3ds_precedence() {
+    let by_type =
+        r#"<CellMotility><MotilityParameters CellType="B" Motility="3"/></CellMotility><KBoltzman>2</KBoltzman>"#;
+    for (potts, wanted) in [
+        ("<FluctuationAmplitude>50</FluctuationAmplitude>", "temperature: 50,"),
+        ("<FlipNeighborMaxDistance>1</FlipNeighborMaxDistance><NeighborOrder>2</NeighborOrder>", "(copy: 2,"),
+        ("<LatticeType>Hexagonal</LatticeType><FlipNeighborMaxDistance>2</FlipNeighborMaxDistance>", "(copy: 3,"),
+        ("<Flip2DimRatio>2.5</Flip2DimRatio>", "steps: 25,"),
+        ("<Steps>7</Steps>", "m.xml:2: <Steps> has no effect"),
+        (by_type, "temperature: 20,"),
+        (by_type, r#""B": (temperature: 6)"#),
+    ] {
+        assert_has(imported(potts, "").1.scene().text(), wanted);
+    }
+}
+
+#[test]
+fn annealing_follows_the_steps_at_temperature_0() {
+    let energies = r#"<Plugin Name="Volume"><TargetVolume>16</TargetVolume><LambdaVolume>0.1</LambdaVolume></Plugin>"#;
+    let (_, mut simulation) = imported("<Anneal>30</Anneal>", energies);
+    simulation.advance(10).unwrap();
+    assert_ne!(simulation.values("volume").unwrap(), [16.0; 2]);
+    simulation.advance(30).unwrap();
+    assert_eq!(simulation.values("volume").unwrap(), [16.0; 2]);
+}
+
+#[test]
+fn initialisers_place_what_they_do_in_compucell3d() {
+    let region = r#"<Region><BoxMin x="0" y="0" z="0"/><BoxMax x="4" y="2" z="1"/><Width>2</Width><Types/></Region>"#;
+    let uniform = |inside: &str| format!(r#"<Steppable Type="UniformInitializer">{inside}</Steppable>"#);
+    let (notes, simulation) = imported("", &(uniform(region) + &uniform(&region.replace('4', "8"))));
+    assert_eq!(simulation.select(Some("A"), None).unwrap(), [1, 2, 3]);
+    assert_has(&notes, "m.xml:4: <Steppable> has no effect");
+    assert_eq!(imported("", &uniform("<Width>2</Width>")).1.cell_ids().len(), 2);
 }
