@@ -11,7 +11,7 @@ use crate::record::disk::{self, Durability};
 
 #[derive(Args)]
 pub struct Arguments {
-    /// CompuCell3D XML, a .cc3d project or a PIF file; PhysiCell settings; an Artistoo model; or an SBML file
+    /// CompuCell3D XML, a .cc3d project or a PIF file; MorpheusML; PhysiCell settings; an Artistoo model; or an SBML file
     model: PathBuf,
     /// The scene to write [default: the model's name with .ron, in the working directory]
     #[arg(long, value_name = "SCENE")]

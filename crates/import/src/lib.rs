@@ -5,6 +5,7 @@ mod boxes;
 mod compucell;
 mod draft;
 mod layout;
+mod morpheus;
 mod notes;
 mod physicell;
 mod sbml;
@@ -89,7 +90,7 @@ fn convert(source: &Source, scale: Scale, draft: &mut Draft) -> Result<&'static 
     let hint = match extension.as_str() {
         "csv" => "import a PhysiCell model by its settings XML, which names its CSV files",
         _ => {
-            "expected CompuCell3D XML or a .cc3d project (unzipped), a PIF file, PhysiCell settings, an Artistoo configuration, or SBML"
+            "expected CompuCell3D XML or a .cc3d project (unzipped), a PIF file, MorpheusML, PhysiCell settings, an Artistoo configuration, or SBML"
         }
     };
     Err(source.refusal(0, &format!("this is no model that can be imported: {hint}")))
@@ -111,12 +112,17 @@ fn convert_xml(xml: &Xml, scale: Scale, draft: &mut Draft) -> Result<&'static st
             physicell::convert(xml, scale, draft)?;
             Ok("a PhysiCell model")
         }
+        "morpheusmodel" => {
+            scale.check_unused()?;
+            morpheus::convert(xml, draft)?;
+            Ok("a Morpheus model")
+        }
         "sbml" => {
             sbml::convert(xml.source, scale, draft)?;
             Ok("an SBML model")
         }
-        _ => Err(xml
-            .root()
-            .refusal("expected the root element `CompuCell3D`, `Simulation`, `PhysiCell_settings` or `sbml`")),
+        _ => Err(xml.root().refusal(
+            "expected the root element `CompuCell3D`, `Simulation`, `MorpheusModel`, `PhysiCell_settings` or `sbml`",
+        )),
     }
 }

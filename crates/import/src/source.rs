@@ -1,5 +1,6 @@
 //! The files that are imported.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
@@ -26,12 +27,11 @@ impl Store {
         }
     }
 
-    fn text(&self, path: &Path) -> Result<String, String> {
-        let Store::Memory(held) = self else { return files::read_text(path, limits::DATA_BYTES) };
-        let name = path.display().to_string();
+    fn bytes(&self, path: &Path) -> Result<Cow<'_, [u8]>, String> {
+        let Store::Memory(held) = self else { return files::read(path, limits::DATA_BYTES).map(Cow::Owned) };
         let bytes = held.get(&direct(path)).ok_or_else(|| files::not_given(path))?;
         files::check_size(path, bytes.len() as u64, limits::DATA_BYTES)?;
-        files::decode(&name, bytes)
+        Ok(Cow::Borrowed(bytes))
     }
 }
 
@@ -59,7 +59,7 @@ pub struct Source {
 
 impl Source {
     pub fn read(store: Store, path: &Path) -> Result<Source, String> {
-        let text = store.text(path)?;
+        let text = files::decode(&path.display().to_string(), &store.bytes(path)?)?;
         let line_ends = text.match_indices('\n').map(|found| found.0).collect();
         Ok(Source { path: path.into(), name: path.display().to_string(), text, line_ends, store })
     }
@@ -69,8 +69,17 @@ impl Source {
         files::check_size(&self.path, self.text.len() as u64, limits::SCENE_BYTES)
     }
 
-    /// A file that this one names. Tools resolve such names from the project's folder, which is often the one above.
+    /// A text file that this one names.
     pub fn beside(&self, name: &str) -> Result<Source, String> {
+        Source::read(self.store.clone(), &self.locate(name)?)
+    }
+
+    pub fn bytes_beside(&self, name: &str) -> Result<Cow<'_, [u8]>, String> {
+        self.store.bytes(&self.locate(name)?)
+    }
+
+    /// Tools resolve the names of files from the project's folder, which is often the one above.
+    fn locate(&self, name: &str) -> Result<PathBuf, String> {
         let folder = self.path.parent().unwrap_or(Path::new(""));
         let name = PathBuf::from(name.replace('\\', "/"));
         let places = [
@@ -81,7 +90,7 @@ impl Source {
         ];
         let missing =
             || format!("`{}` is not in this file's folder, the one above or the working directory", name.display());
-        Source::read(self.store.clone(), places.iter().find(|place| self.store.has(place)).ok_or_else(missing)?)
+        places.into_iter().find(|place| self.store.has(place)).ok_or_else(missing)
     }
 
     /// `file:line`.

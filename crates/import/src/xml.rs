@@ -94,6 +94,12 @@ impl<'a> Xml<'a> {
     }
 }
 
+impl PartialEq for Element<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.node == other.node
+    }
+}
+
 impl<'a> Element<'a> {
     fn mark(self, attribute: &str) -> Self {
         self.xml.read.borrow_mut().insert((self.node.id(), attribute.to_lowercase()));
@@ -102,9 +108,8 @@ impl<'a> Element<'a> {
 
     /// Counts the element and all in it as read: it has no bearing on the model, or a note says what became of it.
     pub fn dismiss(self) {
-        for node in self.node.descendants().filter(Node::is_element) {
-            let element = Element { node, ..self }.mark("");
-            for attribute in node.attributes() {
+        for element in self.descendants().map(Element::read) {
+            for attribute in element.node.attributes() {
                 element.mark(attribute.name());
             }
         }
@@ -120,10 +125,9 @@ impl<'a> Element<'a> {
     }
 
     fn describe(self) -> String {
-        let naming = self
-            .node
-            .attributes()
-            .filter(|a| ["name", "type", "celltype", "code"].contains(&a.name().to_lowercase().as_str()));
+        let naming = self.node.attributes().filter(|a| {
+            ["name", "type", "celltype", "code", "symbol", "symbol-ref"].contains(&a.name().to_lowercase().as_str())
+        });
         let attributes: String = naming.map(|a| format!(" {}=\"{}\"", a.name(), a.value())).collect();
         format!("<{}{attributes}>{}", self.tag(), self.text().chars().take(60).collect::<String>())
     }
@@ -141,8 +145,17 @@ impl<'a> Element<'a> {
         self.node.children().filter(Node::is_element).map(move |node| Element { node, ..self })
     }
 
+    /// Itself and all elements in it, without counting them as read.
+    pub fn descendants(self) -> impl Iterator<Item = Element<'a>> {
+        self.node.descendants().filter(Node::is_element).map(move |node| Element { node, ..self })
+    }
+
     pub fn read(self) -> Self {
         self.mark("")
+    }
+
+    pub fn is_read(self) -> bool {
+        self.xml.read.borrow().contains(&(self.node.id(), String::new()))
     }
 
     /// The children with a tag, in any letter case.
@@ -172,8 +185,12 @@ impl<'a> Element<'a> {
     }
 
     pub fn attribute(self, name: &str) -> Option<&'a str> {
-        self.mark(name)
-            .node
+        self.mark(name).peek(name)
+    }
+
+    /// An attribute, without counting it as read.
+    pub fn peek(self, name: &str) -> Option<&'a str> {
+        self.node
             .attributes()
             .find(|attribute| attribute.name().eq_ignore_ascii_case(name))
             .map(|attribute| attribute.value().trim())

@@ -1,7 +1,7 @@
 //! Reading users' files. Each is read once and kept, so that it travels with its scene.
 
 pub(crate) mod cells;
-pub(crate) mod image;
+pub mod image;
 pub(crate) mod links;
 pub mod pif;
 pub mod sbml;
