@@ -1,127 +1,117 @@
 //! PhysiCell's cell cycles and asymmetric divisions.
 
-use std::collections::BTreeMap;
-
 use morula_scene::model::names::unknown;
-use morula_scene::model::parameter::Group;
-use morula_scene::syntax::Cut;
 
-use super::Converter;
+use super::Model;
+use super::behaviours::Behaviour;
 use super::definitions::Definition;
-use super::lineage::Lineage;
-use crate::draft::allowed;
-use crate::notes::Note;
+use crate::xml::Element;
 
 #[derive(Clone, Copy)]
 pub struct Phase {
-    /// Per minute.
+    /// That of leaving it.
     pub rate: f64,
     pub is_timer: bool,
 }
 
-impl Converter<'_> {
-    pub(super) fn cycle(&mut self, index: usize, lineage: &Lineage) -> Result<(), String> {
-        let mut phases = BTreeMap::new();
-        let mut code = None;
-        for cycle in lineage.layers("phenotype/cycle", false) {
-            cycle.attribute("name");
-            if cycle.attribute("code") != code {
-                code = cycle.attribute("code");
-                phases.clear();
-            }
-            let timings =
-                [("phase_transition_rates", "rate"), ("transition_rates", "rate"), ("phase_durations", "duration")];
-            for element in timings.into_iter().flat_map(|(list, tag)| cycle.all_in(list, tag)) {
-                element.attribute("end_index");
-                let start = element.number_of("start_index")?.or(element.number_of("index")?).unwrap_or(0.0);
-                let rate = if element.tag() == "rate" { element.number()? } else { 1.0 / element.number()? };
-                if rate < 0.0 {
-                    return Err(element.refusal("a phase's rate or duration cannot be negative"));
-                }
-                phases.insert(
-                    start as u8,
-                    Phase { rate: rate.min(1e9), is_timer: element.flag("fixed_duration", false)? },
-                );
-            }
-        }
-        let definition = &mut self.definitions[index];
-        definition.phases = phases.into_values().collect();
-        definition.rate_phase = definition.phases.iter().position(|phase| !phase.is_timer || phase.rate == 0.0);
-        if let Some(cycle) = lineage.find("phenotype/cycle").filter(|_| definition.phases.is_empty()) {
-            self.draft.note(
-                Note::LeftOut,
-                cycle.place(),
-                "this cycle's rates are PhysiCell's built-in ones, not in the file: the kind does not divide",
-            );
-        }
-        Ok(())
+impl Phase {
+    pub const fn timer(duration: f64) -> Phase {
+        Phase { rate: 1.0 / duration, is_timer: true }
     }
 
-    /// Once rules and draws have said which phase they act on.
-    pub(super) fn write_cycles(&mut self) {
-        for (index, Definition { phases, rate_phase, place, .. }) in self.definitions.values().enumerate() {
-            if phases.is_empty() {
-                continue;
-            }
-            let others = || phases.iter().enumerate().filter(|phase| Some(phase.0) != *rate_phase).map(|phase| phase.1);
-            let minutes: f64 = others().map(|phase| 1.0 / phase.rate).sum();
-            let kind = &mut self.draft.scene.kinds[index];
-            kind.cut = Cut::Random;
-            if minutes > 0.0 {
-                kind.set(Group::Division, "min_age", (minutes / self.units.step).min(4e9));
-            }
-            if let Some(phase) = *rate_phase {
-                kind.set(Group::Division, "rate", phases[phase].rate * self.units.step);
-            }
-            if others().any(|phase| !phase.is_timer)
-                || rate_phase.is_some_and(|phase| phases[phase].is_timer && phases[phase].rate > 0.0)
-            {
-                self.draft.note(
-                    Note::Differs,
-                    place.clone(),
-                    "the cycle keeps its mean length, as one timer and one random phase",
-                );
-            }
+    const fn random(rate: f64) -> Phase {
+        Phase { rate, is_timer: false }
+    }
+}
+
+/// The phases follow each other in a ring. From the second to the one that ends in division, the cell grows to twice its size.
+pub struct Cycle {
+    codes: &'static [&'static str],
+    phases: &'static [Phase],
+    pub divides_after: usize,
+}
+
+const fn cycle(codes: &'static [&'static str], phases: &'static [Phase], divides_after: usize) -> Cycle {
+    Cycle { codes, phases, divides_after }
+}
+
+/// With their built-in rates, per minute. The first, advanced Ki67, is that of a definition which names none.
+pub static CYCLES: [Cycle; 5] = [
+    cycle(&["0"], &[Phase::random(1.0 / 217.2), Phase::timer(780.0), Phase::timer(150.0)], 1),
+    cycle(&["1", "7"], &[Phase::random(1.0 / 275.4), Phase::timer(930.0)], 1),
+    cycle(&["2"], &[Phase::random(0.00324), Phase::random(0.00208), Phase::random(0.00333)], 2),
+    cycle(&["5", "3", "4"], &[Phase::random(0.00072)], 0),
+    cycle(&["6"], &[Phase::random(0.00335), Phase::random(0.00208), Phase::random(0.00417), Phase::random(0.0167)], 3),
+];
+
+impl Definition {
+    /// The same cycle as the parent's keeps the parent's rates, but which phases are timers is built in again.
+    pub fn choose_cycle(&mut self, cycle: &'static Cycle) {
+        if self.timers.is_empty() || self.cycle.codes != cycle.codes {
+            self.values.retain(|behaviour, _| !matches!(behaviour, Behaviour::Exit(_)));
+            let rates = cycle.phases.iter().enumerate().map(|(index, phase)| (Behaviour::Exit(index), phase.rate));
+            self.values.extend(rates);
+        }
+        self.cycle = cycle;
+        self.timers = cycle.phases.iter().map(|phase| phase.is_timer).collect();
+    }
+}
+
+pub fn read(element: Element, definition: &mut Definition, model: &Model) -> Result<(), String> {
+    // PhysiCell goes by the code alone.
+    element.attribute("name");
+    if let Some(code) = element.attribute("code").filter(|code| !code.is_empty()) {
+        let cycle = CYCLES.iter().find(|cycle| cycle.codes.contains(&code));
+        definition.choose_cycle(cycle.ok_or_else(|| element.refusal("a cycle's `code` is one of 0 to 7"))?);
+    }
+    for (index, phase) in phases(element, definition.timers.len())? {
+        definition.values.insert(Behaviour::Exit(index), phase.rate);
+        definition.timers[index] = phase.is_timer;
+    }
+    fates(element, definition, model)
+}
+
+/// The phases that a cycle or a death gives of its `count`, by index. Of two for one index the later counts.
+pub fn phases(parent: Element, count: usize) -> Result<Vec<(usize, Phase)>, String> {
+    let rates = parent.child("phase_transition_rates").or_else(|| parent.child("transition_rates"));
+    let rates = rates.map_or(Vec::new(), |rates| rates.all("rate"));
+    let phase = |element: Element| {
+        element.attribute("end_index");
+        let index = element.number_of("start_index")?.or(element.number_of("index")?).unwrap_or(0.0);
+        if index.fract() != 0.0 || !(0.0..count as f64).contains(&index) {
+            return Err(element.refusal(&format!("the phases here have the indices 0 to {}", count - 1)));
+        }
+        let value = element.number()?;
+        if value < 0.0 {
+            return Err(element.refusal("a phase's rate or duration cannot be negative"));
+        }
+        let rate = if element.tag().eq_ignore_ascii_case("rate") { value } else { 1.0 / (value + 1e-16) };
+        Ok((index as usize, Phase { rate, is_timer: element.flag("fixed_duration", false)? }))
+    };
+    rates.into_iter().chain(parent.all_in("phase_durations", "duration")).map(phase).collect()
+}
+
+/// A block that is not enabled leaves what the parent had.
+fn fates(cycle: Element, definition: &mut Definition, model: &Model) -> Result<(), String> {
+    let standard = cycle.enabled_child("standard_asymmetric_division", false)?;
+    let extended = cycle.enabled_child("extended_asymmetric_division", false)?;
+    definition.is_asymmetric |= standard.is_some() || extended.is_some();
+    let daughter = |entry: Element, attribute: &str| {
+        let name = entry.named(attribute)?;
+        match model.names.get_index_of(name) {
+            None if entry.number()? != 0.0 => Err(entry.refusal(&unknown("cell definition", name, &model.names))),
+            found => Ok(found),
+        }
+    };
+    for entry in standard.into_iter().flat_map(|block| block.all("asymmetric_division_probability")) {
+        if let Some(other) = daughter(entry, "name")? {
+            definition.values.insert(Behaviour::Asymmetric(other), entry.number()?);
         }
     }
-
-    pub(super) fn fates(&mut self, index: usize, lineage: &Lineage) -> Result<(), String> {
-        let own = self.definitions.get_index(index).map_or(String::new(), |entry| entry.0.clone());
-        for (form, tag, attributes) in [
-            ("standard", "asymmetric_division_probability", None),
-            ("extended", "extended_asymmetric_division_probability", Some(["name1", "name2"])),
-        ] {
-            let Some(block) = lineage.find_declared(&format!("phenotype/cycle/{form}_asymmetric_division")) else {
-                continue;
-            };
-            if block.if_enabled(false)?.is_none() {
-                continue;
-            }
-            for entry in block.all(tag) {
-                let names = match attributes {
-                    Some([first, second]) => [entry.named(first)?, entry.named(second)?],
-                    None => [own.as_str(), entry.named("name")?],
-                };
-                let value = entry.number()?;
-                match names.into_iter().find(|name| !self.definitions.contains_key(*name)) {
-                    None => {
-                        let pair = self.pair(names[0], names[1]);
-                        self.draft.scene.kinds[index].set(Group::Fates, &pair, value);
-                    }
-                    Some(stranger) if value != 0.0 => {
-                        return Err(entry.refusal(&unknown("cell definition", stranger, self.definitions.keys())));
-                    }
-                    Some(_) => {}
-                }
-            }
+    for entry in extended.into_iter().flat_map(|block| block.all("extended_asymmetric_division_probability")) {
+        if let (Some(a), Some(b)) = (daughter(entry, "name1")?, daughter(entry, "name2")?) {
+            definition.values.insert(Behaviour::fate(a, b), entry.number()?);
         }
-        Ok(())
     }
-
-    /// A pair of definitions as a key of `fates`, in one order.
-    pub(super) fn pair(&self, a: &str, b: &str) -> String {
-        let mut pair = [a, b];
-        pair.sort_by_key(|name| self.definitions.get_index_of(*name));
-        pair.map(allowed).join("/")
-    }
+    Ok(())
 }

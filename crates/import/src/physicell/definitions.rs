@@ -1,220 +1,192 @@
-//! PhysiCell's cell definitions.
+//! PhysiCell's cell definitions, and what they take from each other.
 
-use indexmap::IndexMap;
-use morula_scene::model::parameter::Group;
-use morula_scene::syntax::{Chemotaxis, Kind};
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::Converter;
-use super::cycle::Phase;
-use super::lineage::Lineage;
-use crate::draft::{allowed, constrain};
+use morula_base::limits;
+
+use super::behaviours::Behaviour;
+use super::cycle::{CYCLES, Cycle};
+use super::distributions::Draw;
+use super::phenotype::{self, Motility, Regrowth};
+use super::rules::Response;
+use super::signals::Signal;
+use super::{Model, is_on};
+use crate::draft::{Draft, allowed};
 use crate::notes::Note;
 use crate::xml::Element;
 
-const CHOSEN: &str = "the lattice's mechanics: temperature 10, volume strength 4, and one adhesion for all kinds";
-
-#[derive(Clone, Copy)]
-pub struct Exchange {
-    pub secretion: f64,
-    pub target: f64,
-    pub uptake: f64,
-    pub export: f64,
-}
-
-impl Default for Exchange {
-    fn default() -> Exchange {
-        Exchange { secretion: 0.0, target: 1.0, uptake: 0.0, export: 0.0 }
-    }
-}
-
-/// What rules, draws and CSV columns need to know of a definition, in PhysiCell's units.
-#[derive(Default)]
+#[derive(Clone)]
 pub struct Definition {
-    pub id: Option<f64>,
+    pub id: f64,
     pub place: String,
-    pub volume: f64,
-    pub phases: Vec<Phase>,
-    /// The phase whose exit is `division.rate`. The others add their mean lengths to `min_age`.
-    pub rate_phase: Option<usize>,
-    /// The phase, and the cause of death, that a rule, a draw or a column acts on.
-    pub acted_on: Option<usize>,
-    pub cause_acted_on: Option<usize>,
-    /// Apoptosis and necrosis.
-    pub death: [f64; 2],
-    pub exchanges: IndexMap<String, Exchange>,
-    pub custom: Vec<String>,
+    /// Those that are not here are [usual](Behaviour::usual).
+    pub values: BTreeMap<Behaviour, f64>,
+    pub variations: BTreeMap<Behaviour, Variation>,
+    pub cycle: &'static Cycle,
+    /// For each phase, whether its duration is fixed.
+    pub timers: Vec<bool>,
+    pub is_asymmetric: bool,
+    pub regrowth: Regrowth,
+    pub motility: Motility,
+    /// The custom values that are amounts.
+    pub conserved: BTreeSet<usize>,
 }
 
-impl Converter<'_> {
-    pub(super) fn definitions(&mut self, list: Element) -> Result<(), String> {
-        let all = list.all("cell_definition");
-        for element in &all {
-            let name = element.named("name")?;
-            let definition =
-                Definition { id: element.number_of("ID")?, place: element.place(), ..Definition::default() };
-            if self.definitions.insert(name.into(), definition).is_some()
-                || self.draft.scene.kinds.insert(allowed(name), Kind::default()).is_some()
-            {
-                return Err(element.refusal(&format!("the definition `{name}` is there twice")));
-            }
-        }
-        self.draft.note(Note::Chosen, String::new(), CHOSEN);
-        for (index, &element) in all.iter().enumerate() {
-            let lineage = Lineage::of(element, &all)?;
-            self.body(index, &lineage)?;
-            self.death(index, &lineage)?;
-            self.custom_data(index, &lineage);
-            self.note_simplified(element);
-            self.transformations(index, &lineage)?;
-            self.cycle(index, &lineage)?;
-            self.fates(index, &lineage)?;
-            self.exchange(index, &lineage)?;
-            self.motility(index, &lineage)?;
-        }
-        for (index, &element) in all.iter().enumerate() {
-            if let Some(draws) = element.enabled_child("initial_parameter_distributions", true)? {
-                for draw in draws.all("distribution") {
-                    self.distribution(index, draw)?;
-                }
-            }
-        }
-        Ok(())
+/// How a behaviour differs between cells, or over time.
+#[derive(Clone, Default)]
+pub struct Variation {
+    pub responses: Vec<Response>,
+    pub draw: Option<Draw>,
+    /// Where a column of the table of cells gives it.
+    pub column: Option<String>,
+}
+
+impl Variation {
+    pub fn is_ruled(&self) -> bool {
+        !self.responses.is_empty()
     }
 
-    fn body(&mut self, index: usize, lineage: &Lineage) -> Result<(), String> {
-        let volume = lineage.find("phenotype/volume/total").map_or(Ok(2494.0), Element::number)?;
-        if volume <= 0.0 {
-            return Err(lineage.own().refusal("the total volume must be above 0"));
-        }
-        self.definitions[index].volume = volume;
-        let kind = &mut self.draft.scene.kinds[index];
-        constrain(kind, Group::Volume, self.units.sites(volume), 4.0);
-        let is_flat = self.units.dimensions == 2;
-        kind.set(Group::Adhesion, "medium", if is_flat { 6.0 } else { 2.0 });
-        kind.set(Group::Adhesion, "*", if is_flat { 8.0 } else { 3.0 });
-        Ok(())
+    pub fn places(&self) -> impl Iterator<Item = &String> {
+        let of_rules = self.responses.iter().map(|response| &response.place);
+        of_rules.chain(self.draw.iter().map(|draw| &draw.place)).chain(&self.column)
     }
+}
 
-    fn death(&mut self, index: usize, lineage: &Lineage) -> Result<(), String> {
-        let rates = &mut self.definitions[index].death;
-        for model in lineage.layers("phenotype/death", false).into_iter().flat_map(|death| death.all("model")) {
-            let is_necrosis = model.attribute("code") == Some("101");
-            if let Some(rate) = model.number_in(&["death_rate"])? {
-                rates[usize::from(is_necrosis)] = rate;
-            }
-            model.dismiss();
-        }
-        if *rates != [0.0; 2] {
-            self.draft.scene.kinds[index].set(Group::Death, "rate", (rates[0] + rates[1]) * self.units.step);
-        }
-        Ok(())
-    }
-
-    fn custom_data(&mut self, index: usize, lineage: &Lineage) {
-        for variable in lineage.layers("custom_data", false).into_iter().flat_map(Element::elements) {
-            let Ok(value) = variable.number() else { continue };
-            if variable.read().attribute("conserved").is_some_and(|flag| flag.eq_ignore_ascii_case("true")) {
-                let why = "a `conserved` custom value is inherited whole, not halved";
-                self.draft.note(Note::Differs, variable.place(), why);
-            }
-            self.draft.scene.kinds[index].set(Group::Custom, &allowed(variable.tag()), value);
-            self.definitions[index].custom.push(variable.tag().into());
-        }
-    }
-
-    fn note_simplified(&mut self, definition: Element) {
-        if let Some(death) = definition.child("phenotype/death") {
-            let why = "apoptosis and necrosis add up to one death rate, and a dead cell is gone at once";
-            self.draft.note(Note::Differs, death.place(), why);
-        }
-        if let Some(volume) = definition.child("phenotype/volume") {
-            volume.dismiss();
-            let why = "only the total volume is used (in 2D, its sphere's cross-section), and daughters regrow at once";
-            self.draft.note(Note::Differs, volume.place(), why);
-        }
-    }
-
-    fn transformations(&mut self, index: usize, lineage: &Lineage) -> Result<(), String> {
-        let layers = lineage.layers("phenotype/cell_transformations/transformation_rates", true);
-        for rate in layers.into_iter().flat_map(|rates| rates.all("transformation_rate")) {
-            let target = rate.named("name")?;
-            let value = rate.number()?;
-            let ours = allowed(target);
-            let kind = &mut self.draft.scene.kinds[index];
-            let is_inherited = kind.behaviours.get(&Group::Transitions).is_some_and(|rates| rates.contains_key(&ours));
-            match self.definitions.contains_key(target) {
-                true if value != 0.0 || is_inherited => kind.set(Group::Transitions, &ours, value * self.units.step),
-                false if value != 0.0 => rate.leave_out(self.draft, "no definition has this name"),
-                _ => {}
-            }
-        }
-        Ok(())
-    }
-
-    fn exchange(&mut self, index: usize, lineage: &Lineage) -> Result<(), String> {
-        let definition = &mut self.definitions[index];
-        for element in
-            lineage.layers("phenotype/secretion", true).into_iter().flat_map(|secretion| secretion.all("substrate"))
-        {
-            let name = element.named("name")?;
-            if !self.substrates.iter().any(|substrate| substrate == name) {
-                element.leave_out(self.draft, "no substrate has this name");
-                continue;
-            }
-            let Exchange { secretion, target, uptake, export } = definition.exchanges.entry(name.into()).or_default();
-            for (tag, value) in [
-                ("secretion_rate", secretion),
-                ("secretion_target", target),
-                ("uptake_rate", uptake),
-                ("net_export_rate", export),
-            ] {
-                *value = element.number_in(&[tag])?.unwrap_or(*value);
-            }
-        }
-        // secretion * (target - c) - uptake * c is a source and a loss.
-        let scale = self.units.step * self.units.filling(definition.volume);
-        for (name, exchange) in &definition.exchanges {
-            if exchange.export < 0.0 {
-                self.draft.note(Note::LeftOut, definition.place.clone(), format!("a negative net export of `{name}`"));
-            }
-            let source = exchange.secretion * exchange.target + exchange.export.max(0.0) / definition.volume;
-            for (group, rate) in [(Group::Secretion, source), (Group::Uptake, exchange.secretion + exchange.uptake)] {
-                if rate != 0.0 {
-                    self.draft.scene.kinds[index].set(group, &allowed(name), rate * scale);
-                }
-            }
-        }
-        Ok(())
-    }
-
-    fn motility(&mut self, index: usize, lineage: &Lineage) -> Result<(), String> {
-        let is_on = |path: &str| {
-            lineage.find_declared(&format!("phenotype/motility/options/{path}")).map_or(Ok(false), Element::is_true)
+impl Definition {
+    fn built_in() -> Definition {
+        let mut definition = Definition {
+            id: 0.0,
+            place: String::new(),
+            values: BTreeMap::new(),
+            variations: BTreeMap::new(),
+            cycle: &CYCLES[0],
+            timers: Vec::new(),
+            is_asymmetric: false,
+            regrowth: Regrowth::default(),
+            motility: Motility::default(),
+            conserved: BTreeSet::new(),
         };
-        let value = |path: &str, usual: f64| {
-            lineage.find(&format!("phenotype/motility/{path}")).map_or(Ok(usual), Element::number)
-        };
-        let Some(motility) = lineage.find_declared("phenotype/motility") else { return Ok(()) };
-        if !is_on("enabled")? || value("speed", 1.0)? == 0.0 {
-            motility.dismiss();
-            return Ok(());
-        }
-        let kind = &mut self.draft.scene.kinds[index];
-        kind.set(Group::Persistence, "strength", 10.0);
-        kind.set(Group::Persistence, "memory", value("persistence_time", 1.0)? / self.units.step);
-        let substrate = lineage
-            .find("phenotype/motility/options/chemotaxis/substrate")
-            .map(Element::text)
-            .filter(|name| self.substrates.contains(name));
-        if is_on("chemotaxis/enabled")?
-            && let Some(substrate) = substrate
-        {
-            let strength = 100.0 * value("options/chemotaxis/direction", 1.0)?.signum();
-            kind.chemotaxis
-                .insert(allowed(&substrate), Chemotaxis { strength: strength.into(), ..Chemotaxis::default() });
-        }
-        let why = "speed and bias do not carry over to a lattice: persistence has strength 10 and chemotaxis 100, to be calibrated";
-        self.draft.note(Note::Differs, motility.place(), why);
-        Ok(())
+        definition.choose_cycle(&CYCLES[0]);
+        definition
     }
+
+    pub fn value(&self, behaviour: Behaviour) -> f64 {
+        self.values.get(&behaviour).copied().unwrap_or(behaviour.usual())
+    }
+
+    pub fn varies(&self, behaviour: Behaviour) -> bool {
+        self.variations.contains_key(&behaviour)
+    }
+
+    /// Whether it can be other than 0.
+    pub fn does(&self, behaviour: Behaviour) -> bool {
+        self.value(behaviour) != 0.0 || self.varies(behaviour)
+    }
+
+    /// The behaviours that it gives, and that can be other than 0.
+    pub fn active(&self) -> BTreeSet<Behaviour> {
+        self.values.keys().chain(self.variations.keys()).copied().filter(|&behaviour| self.does(behaviour)).collect()
+    }
+
+    pub fn responses(&self, behaviour: Behaviour) -> &[Response] {
+        self.variations.get(&behaviour).map_or(&[], |variation| &variation.responses)
+    }
+
+    pub fn senses(&self, signal: Signal) -> bool {
+        self.variations.values().flat_map(|variation| &variation.responses).any(|response| response.signal == signal)
+    }
+
+    /// A rule starts from the definition's value, so it wipes out what single cells were given.
+    pub fn let_rules_win(&mut self, draft: &mut Draft) {
+        for variation in self.variations.values_mut().filter(|variation| variation.is_ruled()) {
+            for place in variation.draw.take().map(|draw| draw.place).into_iter().chain(variation.column.take()) {
+                let why = "values of single cells for a behaviour that has a rule: as in PhysiCell, the rule starts \
+                           from the definition's value";
+                draft.note(Note::LeftOut, place, why);
+            }
+        }
+    }
+
+    /// The standard form of asymmetric division names one daughter, and the other is of this definition.
+    fn pair_daughters(&mut self, own: usize) {
+        for (behaviour, value) in std::mem::take(&mut self.values) {
+            match behaviour {
+                Behaviour::Asymmetric(other) => _ = self.values.entry(Behaviour::fate(own, other)).or_insert(value),
+                _ => _ = self.values.insert(behaviour, value),
+            }
+        }
+    }
+}
+
+/// Each starts as a copy of its parent, which is by default the one with the ID 0 or the name `default`, if that came before.
+pub fn read(root: Element, model: &mut Model, draft: &mut Draft) -> Result<(), String> {
+    let elements = root.required("cell_definitions")?.all("cell_definition");
+    read_names(&elements, model)?;
+    let copies_all = is_on(root.child("options/legacy_cell_defaults_copy"))?;
+    let mut defaults = Definition::built_in();
+    for element in elements {
+        let is_default = element.attribute("ID") == Some("0") || element.attribute("name") == Some("default");
+        let mut definition = match parent(element, model, draft) {
+            Some(parent) => parent.clone(),
+            None if is_default || copies_all => defaults.clone(),
+            None => at_rest(defaults.clone()),
+        };
+        definition.id = element.number_of("ID")?.unwrap_or(0.0);
+        definition.place = element.place();
+        phenotype::read(element, &mut definition, model, draft)?;
+        custom_data(element, &mut definition, model)?;
+        if is_default {
+            defaults = definition.clone();
+        }
+        model.definitions.push(definition);
+    }
+    model.definitions.iter_mut().enumerate().for_each(|(index, definition)| definition.pair_daughters(index));
+    Ok(())
+}
+
+fn read_names(elements: &[Element], model: &mut Model) -> Result<(), String> {
+    if let Some(excess) = elements.get(limits::KINDS) {
+        return Err(excess.refusal(&format!("a scene has at most {} kinds", limits::KINDS)));
+    }
+    for element in elements {
+        let name = element.named("name")?;
+        if model.names.iter().any(|earlier| allowed(earlier) == allowed(name)) {
+            return Err(element.refusal(&format!("the definition `{name}` is there twice")));
+        }
+        model.names.insert(name.into());
+    }
+    Ok(())
+}
+
+fn parent<'m>(element: Element, model: &'m Model, draft: &mut Draft) -> Option<&'m Definition> {
+    let name = element.attribute("parent_type").filter(|name| !name.is_empty())?;
+    let parent = model.names.get_index_of(name).and_then(|index| model.definitions.get(index));
+    if parent.is_none() {
+        let why = format!("the `parent_type` `{name}`: as in PhysiCell, only an earlier definition can be a parent");
+        draft.note(Note::LeftOut, element.place(), why);
+    }
+    parent
+}
+
+/// Without motility, exchange, interactions and changes of type.
+fn at_rest(mut definition: Definition) -> Definition {
+    definition.values.retain(|behaviour, _| behaviour.is_passed_on_unasked());
+    definition.motility.is_on = false;
+    definition.motility.steering = None;
+    definition
+}
+
+/// What is no single number stays unread, and so is listed.
+fn custom_data(element: Element, definition: &mut Definition, model: &mut Model) -> Result<(), String> {
+    for variable in element.child("custom_data").into_iter().flat_map(Element::elements) {
+        let Ok(value) = variable.number() else { continue };
+        let (index, _) = model.custom.insert_full(variable.read().tag().into());
+        definition.values.insert(Behaviour::Custom(index), value);
+        if variable.flag("conserved", false)? {
+            definition.conserved.insert(index);
+        } else {
+            definition.conserved.remove(&index);
+        }
+    }
+    Ok(())
 }

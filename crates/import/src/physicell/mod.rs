@@ -1,20 +1,31 @@
-//! PhysiCell's settings: the domain, the substrates and the options. Its units are microns and minutes.
+//! PhysiCell's settings, with its files of rules and cells. All of it is read into a [`Model`] first, in PhysiCell's own
+//! terms, because how a behaviour is written depends on what else acts on it.
 
 mod behaviours;
+mod cells;
 mod cycle;
 mod definitions;
 mod distributions;
-mod lineage;
-mod tables;
+mod kinds;
+mod phenotype;
+mod rules;
+mod signals;
+mod substrates;
+mod term;
+mod units;
 
-use indexmap::IndexMap;
-use morula_scene::syntax::{FateMode, Field, Outputs};
+use indexmap::IndexSet;
+use morula_scene::syntax::FateMode;
 
-use self::behaviours::Target;
+use self::behaviours::{Behaviour, Cause};
+use self::cycle::Phase;
 use self::definitions::Definition;
+use self::signals::Signal;
+use self::units::Units;
 use crate::Scale;
-use crate::draft::{Draft, allowed, hold_edges};
+use crate::draft::{Draft, allowed};
 use crate::notes::Note;
+use crate::source::Source;
 use crate::xml::{Element, Xml};
 
 /// Settings of how PhysiCell computes or draws, not of the model.
@@ -22,214 +33,127 @@ const NUMERICS: &[&str] = &[
     "parallel",
     "save",
     "overall/dt_diffusion",
-    "overall/dt_mechanics",
-    "overall/dt_phenotype",
+    "overall/dt_intracellular",
     "domain/dx",
     "domain/dy",
     "options/legacy_random_points_on_sphere_in_divide",
     "options/disable_automated_spring_adhesions",
     "cell_rules/settings",
     "microenvironment_setup/options/calculate_gradients",
+    "microenvironment_setup/options/track_internalized_substrates_in_each_agent",
 ];
 
-#[derive(Clone, Copy)]
-struct Units {
-    dimensions: usize,
-    /// Microns.
-    site: f64,
-    /// Minutes.
-    step: f64,
-    /// The thickness of a flat domain's voxels.
-    depth: f64,
-    origin: [f64; 3],
-    size: [f64; 3],
-}
-
-impl Units {
-    /// A quantity at `path` that is a cell's sites, from its volume: in two dimensions, its sphere's cross-section.
-    fn in_sites(&self, path: &str) -> Target {
-        use std::f64::consts::PI;
-        match self.dimensions {
-            2 => Target {
-                power: 2.0 / 3.0,
-                ..Target::scaled(path, PI * (0.75 / PI).powf(2.0 / 3.0) / self.site.powi(2))
-            },
-            _ => Target::scaled(path, self.site.powi(-3)),
-        }
-    }
-
-    fn sites(&self, volume: f64) -> f64 {
-        self.in_sites("volume").convert(volume)
-    }
-
-    /// A cell's volume over that of the voxel space that its sites stand for.
-    fn filling(&self, volume: f64) -> f64 {
-        if self.dimensions == 2 { volume / (self.sites(volume) * self.site.powi(2) * self.depth) } else { 1.0 }
-    }
-}
-
-struct Converter<'a> {
-    xml: &'a Xml<'a>,
-    draft: &'a mut Draft,
+struct Model {
     units: Units,
-    substrates: Vec<String>,
-    /// By PhysiCell's name.
-    definitions: IndexMap<String, Definition>,
+    substrates: IndexSet<String>,
+    /// Those of the definitions.
+    names: IndexSet<String>,
+    definitions: Vec<Definition>,
+    /// The names of all definitions' custom data.
+    custom: IndexSet<String>,
+    /// How a dead cell waits to be cleared, by [`Cause`]. All definitions share it.
+    clearance: [Phase; 2],
+}
+
+impl Model {
+    fn kind_name(&self, definition: usize) -> String {
+        allowed(&self.names[definition])
+    }
+
+    fn field_name(&self, substrate: usize) -> String {
+        allowed(&self.substrates[substrate])
+    }
+
+    fn senses(&self, signal: Signal) -> bool {
+        self.definitions.iter().any(|definition| definition.senses(signal))
+    }
+
+    fn any_does(&self, is_wanted: impl Fn(Behaviour) -> bool) -> bool {
+        self.definitions.iter().flat_map(Definition::active).any(is_wanted)
+    }
 }
 
 pub fn convert(xml: &Xml, scale: Scale, draft: &mut Draft) -> Result<(), String> {
     let root = xml.root();
-    let units = units(root, scale, draft)?;
-    let mut converter = Converter { xml, draft, units, substrates: Vec::new(), definitions: IndexMap::new() };
-    converter.options(root)?;
-    if let Some(setup) = root.child("microenvironment_setup") {
-        converter.substrates(setup)?;
-    }
-    converter.definitions(root.required("cell_definitions")?)?;
-    converter.rules(root)?;
-    converter.cells(root)?;
-    converter.write_cycles();
+    let mut model = Model {
+        units: Units::read(root, scale, draft)?,
+        substrates: IndexSet::new(),
+        names: IndexSet::new(),
+        definitions: Vec::new(),
+        custom: IndexSet::new(),
+        clearance: Cause::ALL.map(Cause::usual_clearance),
+    };
+    options(root, draft)?;
+    substrates::read(root, &mut model, draft)?;
+    definitions::read(root, &mut model, draft)?;
+    let behaviours = behaviours::dictionary(&model);
+    distributions::read(root, &behaviours, &mut model, draft)?;
+    rules::read(xml, &behaviours, &mut model, draft)?;
+    let listed = cells::read(xml, &behaviours, &mut model, draft)?;
+    model.definitions.iter_mut().for_each(|definition| definition.let_rules_win(draft));
+    note_stale_gradients(root, &model, draft)?;
+
+    let homes = kinds::write(&model, &behaviours, draft);
+    distributions::write(&model, &homes, draft);
+    cells::write(root, listed, &model, &homes, draft)?;
+    draft.note(Note::LeftOut, String::new(), "anything that the model's C++ (custom_modules) does");
     NUMERICS.iter().filter_map(|path| root.child(path)).for_each(Element::dismiss);
     xml.note_unread(draft);
     Ok(())
 }
 
-fn units(root: Element, scale: Scale, draft: &mut Draft) -> Result<Units, String> {
-    let domain = root.required("domain")?;
-    let ends = |axis: &str| {
-        Ok::<_, String>([
-            domain.required(&format!("{axis}_min"))?.number()?,
-            domain.required(&format!("{axis}_max"))?.number()?,
-        ])
-    };
-    let is_flat = domain.child("use_2D").map_or(Ok(true), Element::is_true)?;
-    let ends = [ends("x")?, ends("y")?, if is_flat { ends("z").unwrap_or([0.0; 2]) } else { ends("z")? }];
-    for (path, known) in [("overall/time_units", "min"), ("overall/space_units", "micron")] {
-        if let Some(unit) = root.child(path).filter(|unit| !unit.text().to_lowercase().starts_with(known)) {
-            draft.note(Note::Differs, unit.place(), format!("the scale is in the model's own unit, `{}`", unit.text()));
+fn options(root: Element, draft: &mut Draft) -> Result<(), String> {
+    let seeds = ["options/random_seed", "user_parameters/random_seed"].map(|path| root.child(path));
+    seeds.into_iter().flatten().for_each(Element::dismiss);
+    if let Some(seed) = seeds.into_iter().flatten().next()
+        && !["system_clock", "random", ""].contains(&seed.text().as_str())
+    {
+        draft.set_seed(seed.number()?).map_err(|cause| seed.refusal(cause))?;
+    }
+    let wall = root.child("options/virtual_wall_at_domain_edge");
+    if !is_on(wall)? {
+        draft.note(Note::Differs, wall.map_or(String::new(), Element::place), "cells cannot leave the lattice");
+    }
+    if let Some(mode) = root.child("options/asymmetric_division_mode") {
+        draft.scene.fate_mode = match mode.text().to_lowercase().as_str() {
+            "probabilities" => FateMode::Probabilities,
+            "weights" => FateMode::Weights,
+            _ => return Err(mode.refusal("the mode must be `probabilities` or `weights`")),
+        };
+    }
+    if let Some(tolerance) = root.child("options/asymmetric_division_probability_tolerance") {
+        if draft.scene.fate_mode == FateMode::Weights {
+            return Err(tolerance.refusal("a tolerance has no meaning beside the mode `weights`"));
         }
+        draft.scene.fate_tolerance = Some(tolerance.number()?.into());
     }
-    let site = scale.site_size.unwrap_or(if is_flat { 2.5 } else { 5.0 });
-    let step = scale.step_time.unwrap_or(1.0);
-    for (given, note) in [
-        (scale.site_size, format!("a site is {site} microns wide (--site-size)")),
-        (scale.step_time, format!("a step is {step} min (--step-time)")),
-    ] {
-        draft.note(if given.is_none() { Note::Chosen } else { Note::Differs }, String::new(), note);
-    }
-    let dimensions = if is_flat { 2 } else { 3 };
-    let depth = domain.number_in(&["dz"])?.unwrap_or(20.0);
-    let size = ends.map(|[low, high]| ((high - low) / site - 1e-9).ceil());
-    if size[..dimensions].iter().any(|&n| n < 1.0) || depth <= 0.0 {
-        return Err(domain.refusal("each maximum must lie above its minimum, and `dz` above 0"));
-    }
-    draft.set_lattice(&size[..dimensions], &[]);
-    let steps = (root.required("overall/max_time")?.number()? / step).round();
-    draft.scene.temperature = 10.0.into();
-    draft.scene.steps = steps.into();
-    let every =
-        root.number_in(&["save/full_data/interval"])?.map_or(steps / 100.0, |minutes| minutes / step).round().max(1.0);
-    draft.scene.outputs =
-        Some(Outputs { cells: every.into(), populations: every.into(), frames: every.into(), ..Outputs::default() });
-    Ok(Units { dimensions, site, step, depth, origin: ends.map(|ends| ends[0]), size })
+    Ok(())
 }
 
-impl Converter<'_> {
-    fn options(&mut self, root: Element) -> Result<(), String> {
-        if let Some(seed) = root.child("options/random_seed").or_else(|| root.child("user_parameters/random_seed")) {
-            seed.dismiss();
-            if !["system_clock", "random", ""].contains(&seed.text().as_str()) {
-                self.draft.set_seed(seed.number()?).map_err(|cause| seed.refusal(cause))?;
-            }
-        }
-        if let Some(wall) = root.child("options/virtual_wall_at_domain_edge")
-            && !wall.is_true()?
-        {
-            self.draft.note(Note::Differs, wall.place(), "cells cannot leave the lattice");
-        }
-        self.fate_mode(root)
+fn note_stale_gradients(root: Element, model: &Model, draft: &mut Draft) -> Result<(), String> {
+    let setting = root.child("microenvironment_setup/options/calculate_gradients");
+    let are_read = model.definitions.iter().any(Definition::is_steered)
+        || (0..model.substrates.len()).any(|substrate| model.senses(Signal::Gradient(substrate)));
+    if are_read && !is_on(setting)? {
+        let why = "gradients are always up to date here; without `calculate_gradients` PhysiCell does not renew them";
+        draft.note(Note::Differs, setting.map_or(String::new(), Element::place), why);
     }
+    Ok(())
+}
 
-    fn fate_mode(&mut self, root: Element) -> Result<(), String> {
-        if let Some(mode) = root.child("options/asymmetric_division_mode") {
-            self.draft.scene.fate_mode = match mode.text().to_lowercase().as_str() {
-                "probabilities" => FateMode::Probabilities,
-                "weights" => FateMode::Weights,
-                _ => return Err(mode.refusal("the mode must be `probabilities` or `weights`")),
-            };
-        }
-        if let Some(tolerance) = root.child("options/asymmetric_division_probability_tolerance") {
-            if self.draft.scene.fate_mode == FateMode::Weights {
-                return Err(tolerance.refusal("a tolerance has no meaning beside the mode `weights`"));
-            }
-            self.draft.scene.fate_tolerance = Some(tolerance.number()?.into());
-        }
-        Ok(())
-    }
+/// A switch that is left out is off.
+fn is_on(switch: Option<Element>) -> Result<bool, String> {
+    switch.map_or(Ok(false), Element::is_true)
+}
 
-    fn substrate(&self, variable: Element) -> Result<Field, String> {
-        let Units { site, step, dimensions, .. } = self.units;
-        let value = |path: &str| variable.number_in(&[path]).map(|value| value.unwrap_or(0.0));
-        let mut field = Field {
-            diffusion: (value("physical_parameter_set/diffusion_coefficient")? * step / (site * site)).into(),
-            decay: (value("physical_parameter_set/decay_rate")? * step).into(),
-            initial: value("initial_condition")?.into(),
-            ..Field::default()
-        };
-        let all = variable.enabled_child("Dirichlet_boundary_condition", false)?.map(Element::number).transpose()?;
-        let mut held = [[all; 2]; 3];
-        for face in variable.all_in("Dirichlet_options", "boundary_value") {
-            let id = face.named("ID")?;
-            let value = face.if_enabled(false)?.map(Element::number).transpose()?;
-            if let Some(index) = ["xmin", "xmax", "ymin", "ymax", "zmin", "zmax"].iter().position(|name| *name == id) {
-                held[index / 2][index % 2] = value;
-            }
-        }
-        hold_edges(&mut field, &held.map(Some)[..dimensions])?;
-        Ok(field)
+/// The CSV file that an element names by its `folder` and `filename`.
+fn file_named(xml: &Xml, element: Element) -> Result<Source, String> {
+    let folder = element.child("folder").map_or(".".into(), Element::text);
+    let name = element.required("filename")?.text();
+    let format = element.attribute("format").or(element.attribute("type"));
+    if format.is_some_and(|format| !format.eq_ignore_ascii_case("csv")) {
+        return Err(element.refusal("only CSV files can be imported here"));
     }
-
-    fn substrates(&mut self, setup: Element) -> Result<(), String> {
-        for variable in setup.all("variable") {
-            let field = self.substrate(variable)?;
-            let name = variable.named("name")?;
-            if self.draft.scene.fields.insert(allowed(name), field).is_some() {
-                return Err(variable.refusal(&format!("the substrate `{name}` is there twice")));
-            }
-            self.substrates.push(name.into());
-        }
-        for path in ["options/initial_condition", "options/dirichlet_nodes"] {
-            if let Some(file) = setup.enabled_child(path, false)? {
-                file.leave_out(
-                    self.draft,
-                    "write the values by site, and name that file as the field's `initial_file`",
-                );
-            }
-        }
-        Ok(())
-    }
-
-    fn cells(&mut self, root: Element) -> Result<(), String> {
-        if let Some(count) = root.child("user_parameters/number_of_cells") {
-            count.dismiss();
-            let count = count.number()?;
-            if count > 0.0 {
-                for name in self.definitions.keys() {
-                    self.draft.scatter(allowed(name), count);
-                }
-            }
-        }
-        if let Some(positions) = root.enabled_child("initial_conditions/cell_positions", false)? {
-            self.positions(positions)?;
-        }
-        if self.draft.scene.cells.is_empty() {
-            self.draft.note(
-                Note::LeftOut,
-                root.place(),
-                "the settings place no cells: add the placements that the model's C++ makes",
-            );
-        }
-        self.draft.note(Note::LeftOut, String::new(), "anything that the model's C++ (custom_modules) does");
-        Ok(())
-    }
+    element.dismiss();
+    xml.source.beside(&format!("{folder}/{name}")).map_err(|cause| element.refusal(&cause))
 }
