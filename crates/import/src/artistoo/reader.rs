@@ -1,57 +1,92 @@
-//! Takes typed values out of the configuration, so that what is left can be listed as left out.
+//! Reads typed values from the script's objects, and remembers which, so that the rest can be listed as left out.
 
-use serde_json::{Map, Value};
+use std::cell::RefCell;
+use std::collections::BTreeSet;
 
-use super::script::Script;
+use super::script::{Entry, Script, Value};
+use crate::draft::Draft;
+use crate::notes::Note;
 use crate::source::Source;
 
-pub type Object = Map<String, Value>;
+const NUMBERS: &str = "a list of numbers that are known before the model runs";
 
 pub struct Reader<'a> {
     pub source: &'a Source,
-    pub script: &'a Script,
-    /// Where the object starts in the file.
-    pub start: usize,
+    pub script: &'a Script<'a>,
+    read: RefCell<BTreeSet<(usize, &'static str)>>,
 }
 
-impl Reader<'_> {
-    /// Where a key is written.
-    fn offset(&self, key: &str) -> usize {
-        self.script.key(key, self.start).unwrap_or(self.start)
+/// An entry of an object.
+#[derive(Clone, Copy)]
+pub struct Setting<'a> {
+    reader: &'a Reader<'a>,
+    key: &'static str,
+    pub value: Value<'a>,
+    at: usize,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(source: &'a Source, script: &'a Script<'a>) -> Reader<'a> {
+        Reader { source, script, read: RefCell::default() }
     }
 
-    pub fn place(&self, key: &str) -> String {
-        self.source.place(self.offset(key))
+    pub fn setting(&'a self, key: &'static str, Entry { value, at }: Entry<'a>) -> Setting<'a> {
+        Setting { reader: self, key, value, at }
     }
 
-    pub fn refusal(&self, key: &str, wanted: &str) -> String {
-        self.source.refusal(self.offset(key), &format!("`{key}` must be {wanted}"))
+    /// Counts as read, whether it is there or not.
+    pub fn get(&'a self, object: Option<usize>, key: &'static str) -> Option<Setting<'a>> {
+        self.read.borrow_mut().insert((object?, key));
+        let entry = self.script.heap.objects[object?].entries.get(key)?;
+        Some(self.setting(key, *entry)).filter(|setting| !matches!(setting.value, Value::Undefined))
     }
 
-    pub fn number(&self, object: &mut Object, key: &str) -> Result<Option<f64>, String> {
-        object
-            .shift_remove(key)
-            .map(|value| value.as_f64().ok_or_else(|| self.refusal(key, "a number, or arithmetic on numbers")))
-            .transpose()
+    pub fn number(&'a self, object: Option<usize>, key: &'static str) -> Result<Option<f64>, String> {
+        self.get(object, key).map(Setting::number).transpose()
     }
 
-    /// A list of numbers or truth values. Models write `NaN` where a value does not apply.
-    pub fn numbers_in(&self, key: &str, list: &Value) -> Result<Vec<f64>, String> {
-        let one = |value: &Value| value.as_f64().or(value.as_bool().map(f64::from)).or(value.as_null().map(|()| 0.0));
-        list.as_array()
-            .and_then(|list| list.iter().map(one).collect())
-            .ok_or_else(|| self.refusal(key, "a list of numbers, or of arithmetic on numbers"))
+    pub fn required(&'a self, object: usize, key: &'static str) -> Result<Setting<'a>, String> {
+        let at = self.script.heap.objects[object].at;
+        self.get(Some(object), key)
+            .ok_or_else(|| self.source.refusal(at, &format!("`{key}` is missing from the `conf` here")))
     }
 
-    pub fn numbers(&self, object: &mut Object, key: &str) -> Result<Vec<f64>, String> {
-        object.shift_remove(key).map_or(Ok(Vec::new()), |list| self.numbers_in(key, &list))
-    }
-
-    pub fn section(&self, config: &mut Object, key: &str) -> Result<Object, String> {
-        match config.shift_remove(key) {
-            Some(Value::Object(object)) => Ok(object),
-            None => Ok(Map::new()),
-            Some(_) => Err(self.refusal(key, "an object")),
+    pub fn note_unread(&self, object: usize, draft: &mut Draft) {
+        let read = self.read.borrow();
+        for (key, entry) in &self.script.heap.objects[object].entries {
+            if !read.contains(&(object, key.as_str())) {
+                draft.note(Note::LeftOut, self.source.place(entry.at), format!("`{key}`"));
+            }
         }
+    }
+}
+
+impl<'a> Setting<'a> {
+    pub fn place(self) -> String {
+        self.reader.source.place(self.at)
+    }
+
+    pub fn refusal(self, wanted: &str) -> String {
+        self.reader.source.refusal(self.at, &format!("`{}` must be {wanted}", self.key))
+    }
+
+    pub fn number(self) -> Result<f64, String> {
+        let number = self.value.number().filter(|number| number.is_finite());
+        number.ok_or_else(|| self.refusal("a number that is known before the model runs"))
+    }
+
+    pub fn items(self) -> Result<Vec<Setting<'a>>, String> {
+        let items = self.reader.script.heap.items(self.value).ok_or_else(|| self.refusal(NUMBERS))?;
+        Ok(items.iter().map(|&value| Setting { value, ..self }).collect())
+    }
+
+    /// Models write `NaN` where a value does not apply, and that is 0 here.
+    pub fn numbers(self) -> Result<Vec<f64>, String> {
+        let one = |item: Setting| match item.value {
+            Value::Undefined => Ok(0.0),
+            Value::Number(number) if number.is_nan() => Ok(0.0),
+            _ => item.number().map_err(|_| self.refusal(NUMBERS)),
+        };
+        self.items()?.into_iter().map(one).collect()
     }
 }
