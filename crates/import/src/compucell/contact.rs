@@ -1,15 +1,14 @@
 //! CompuCell3D's contact energies: between types, within clusters, and from adhesion molecules.
 
 use indexmap::IndexMap;
-use morula_base::vector;
+use morula_base::{limits, vector};
 use morula_scene::model::parameter::Group;
 use morula_scene::syntax::Quantity;
 
 use super::Converter;
-use super::expression::{self, bracketed, quoted};
+use super::expression::{self, quoted, times};
 use super::types::MEDIUM;
 use crate::draft::allowed;
-use crate::layout::number;
 use crate::xml::Element;
 
 /// By pair of owners, in the order of [`Converter::owners`].
@@ -96,6 +95,9 @@ impl Converter<'_> {
     fn molecules(&mut self, plugin: Element, scale: f64, outer: &mut Energies) -> Result<(), String> {
         let declared = plugin.all("AdhesionMolecule").into_iter().map(|element| element.named("Molecule").map(allowed));
         let declared: Vec<String> = declared.collect::<Result<_, _>>()?;
+        if declared.len() > limits::SPECIES {
+            return Err(plugin.refusal(&format!("there are more than {} molecules", limits::SPECIES)));
+        }
         let binding = plugin.required("BindingFormula")?;
         binding.attribute("Name");
         let bonds = bonds(binding, &declared)?;
@@ -131,7 +133,7 @@ impl Converter<'_> {
         let mut terms = Vec::new();
         for Bond { molecules: [own, other], strength } in &bonds {
             let bond = bound([quoted(&format!("own.custom.{own}")), quoted(&format!("other.custom.{other}"))])?;
-            terms.push(format!("{} * {}", number(-scale * strength), bracketed(&bond)));
+            terms.push(times(-scale * strength, &bond));
         }
         self.draft.scene.pair_adhesion = expression::sum(&terms).map(Quantity::Formula);
         Ok(())
@@ -153,6 +155,9 @@ fn bonds(binding: Element, declared: &[String]) -> Result<Vec<Bond>, String> {
         let [first, second] = [molecule(element, "Molecule1", declared)?, molecule(element, "Molecule2", declared)?];
         if bonds.iter().any(|bond: &Bond| bond.molecules[0] == first && bond.molecules[1] == second) {
             return Err(element.refusal("these two molecules have a <BindingParameter> already"));
+        }
+        if bonds.len() > limits::FORMULA_TOKENS {
+            return Err(element.refusal("there are more pairs of molecules than a formula can hold"));
         }
         let strength = element.number()?;
         if first != second {

@@ -4,10 +4,18 @@ use morula_base::limits;
 use morula_scene::model::formula::Formula;
 use morula_scene::model::names::Names;
 
+use crate::layout::number;
+
+/// Of an expression, or of a function's arguments once they are translated.
+const MOST_BYTES: usize = 10 * limits::FORMULA_TOKENS;
+
 /// Gives the formula that stands for a variable.
 pub type Variables<'a> = &'a dyn Fn(&str) -> Option<String>;
 
 pub fn translate(text: &str, variables: Variables) -> Result<String, String> {
+    if text.len() > MOST_BYTES {
+        return Err("this expression is too long".into());
+    }
     let mut translator = Translator { rest: text, variables };
     let formula = translator.choice(0)?;
     match translator.rest.chars().next() {
@@ -29,8 +37,15 @@ pub fn quoted(path: &str) -> String {
     if path.split('.').all(is_plain) && !is_keyword { path.into() } else { format!("`{path}`") }
 }
 
+pub fn times(factor: f64, formula: &str) -> String {
+    match number(factor).as_str() {
+        "1" => bracketed(formula),
+        factor => format!("{factor} * {}", bracketed(formula)),
+    }
+}
+
 /// Fit to be a factor.
-pub fn bracketed(formula: &str) -> String {
+fn bracketed(formula: &str) -> String {
     let mut depth = 0;
     let has_operator = formula.chars().any(|c| {
         depth += i32::from(c == '(') - i32::from(c == ')');
@@ -119,7 +134,7 @@ impl<'a> Translator<'a> {
             let is_in_exponent = "eE".contains(std::mem::replace(&mut last, c)) && "+-".contains(c);
             is_in_exponent || c.is_ascii_digit() || ".eE".contains(c)
         });
-        digits.parse().map(crate::layout::number).map_err(|_| format!("`{digits}` is not a number"))
+        digits.parse().map(number).map_err(|_| format!("`{digits}` is not a number"))
     }
 
     fn named(&mut self, depth: usize) -> Result<String, String> {
@@ -140,7 +155,7 @@ impl<'a> Translator<'a> {
         }
         self.expect(")")?;
         // Some functions repeat their argument, which could double the text at each level.
-        if arguments.iter().map(String::len).sum::<usize>() > 20 * limits::FORMULA_TOKENS {
+        if arguments.iter().map(String::len).sum::<usize>() > MOST_BYTES {
             return Err("this expression is too long".into());
         }
         call(name, &arguments).ok_or_else(|| format!("the function `{name}` is unknown here"))

@@ -1,15 +1,15 @@
 //! CompuCell3D's fields: from what a solver does in each call to the rates of an equation.
 
 use indexmap::IndexMap;
+use morula_base::limits;
 use morula_scene::model::parameter::Group;
-use morula_scene::syntax::{self, DiffusionMean, Quantity, Sources};
+use morula_scene::syntax::{self, DiffusionMean, Quantity};
 
 use super::Converter;
-use super::expression::{self, bracketed, quoted};
+use super::expression::{self, quoted, times};
 use super::solvers::{Method, SOLVERS, Scheme};
 use super::types::MEDIUM;
 use crate::draft::allowed;
-use crate::layout::number;
 use crate::source::Source;
 use crate::xml::Element;
 
@@ -83,6 +83,9 @@ impl Converter<'_> {
         }
         let mut fields = Vec::new();
         for element in solver.all("DiffusionField") {
+            if fields.len() == limits::FIELDS {
+                return Err(element.refusal(&format!("the limit is {} fields", limits::FIELDS)));
+            }
             fields.push((element, self.field(element, method, pace, source)?));
         }
         // Fields that react share their substeps.
@@ -91,6 +94,12 @@ impl Converter<'_> {
         for (element, field) in &mut fields {
             if method == Method::Reacting {
                 field.scheme.substeps = Some(substeps);
+            }
+            if field.scheme.decay.values().any(|&decay| field.haste(decay) != 1.0) {
+                self.differs(
+                    *element,
+                    "its rates are raised, since a step there keeps 1 - decay, and here exp(-decay)",
+                );
             }
             self.edges(*element, field)?;
             let terms = self.options(element.required("DiffusionData")?, "AdditionalTerm", method);
@@ -122,7 +131,7 @@ impl Converter<'_> {
         }
         if method == Method::Steady {
             let how = format!("the steady state is reached within a step, by rates that are {SETTLING} times as high");
-            self.differs(solver, how);
+            self.differs(solver, how + "; a cell's sources count n / (n - 1) times for each axis of n sites, as there");
             return Ok(SETTLING);
         }
         self.differs(solver, "its equation is solved in other substeps, so sharp peaks differ a little");
@@ -161,11 +170,7 @@ impl Converter<'_> {
         };
         let rate = expression::translate(&term.text(), &variable).map_err(|cause| term.refusal(&cause))?;
         let is_a_sum = !rate.contains(['<', '>', '=']) && !rate.contains(" and ") && !rate.contains(" or ");
-        field.terms.push(match field.pace {
-            1.0 if is_a_sum => rate,
-            1.0 => bracketed(&rate),
-            pace => format!("{} * {}", number(pace), bracketed(&rate)),
-        });
+        field.terms.push(if is_a_sum && field.pace == 1.0 { rate } else { times(field.pace, &rate) });
         field.written.signed = true;
         self.differs(
             term,
@@ -193,9 +198,6 @@ impl Converter<'_> {
             if open.all(|rate| Some(rate) == first) { DiffusionMean::Harmonic } else { DiffusionMean::Arithmetic };
         let [diffusion, decay] = [diffusion(MEDIUM).into(), decay(MEDIUM).into()];
         field.written = syntax::Field { diffusion, diffusion_mean: mean, decay, ..std::mem::take(&mut field.written) };
-        if field.secreted.is_empty() && field.held.is_empty() {
-            field.written.sources = Sources::default();
-        }
     }
 
     pub(super) fn known_field(&mut self, element: Element) -> Option<String> {

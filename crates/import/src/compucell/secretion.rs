@@ -5,7 +5,7 @@ use morula_scene::model::parameter::Group;
 use morula_scene::syntax::Sources;
 
 use super::Converter;
-use super::expression::quoted;
+use super::expression::{quoted, times};
 use super::fields::{Field, is};
 use super::solvers::Method;
 use super::types::MEDIUM;
@@ -73,6 +73,7 @@ impl Converter<'_> {
         let held = self.options(data, "ConstantConcentration", field.method);
         for (owner, element) in self.first_by_type(held)? {
             field.held.insert(owner, element.number()?);
+            self.differs(element, "the concentration is held by fast secretion and uptake");
         }
         self.on_contact(data, pace, field)
     }
@@ -105,7 +106,7 @@ impl Converter<'_> {
             self.ignore(element, "it is never more than `MaxUptake`, which is 0 unless given");
             return Ok(());
         } else if share != 0.0 {
-            format!("min({} * {value}, {})", number(share), number(most))
+            format!("min({}, {})", times(share, &value), number(most))
         } else if field.method == Method::Steady {
             format!("{} * {value} / ({value} + {})", number(most), number(half.max(1e-9)))
         } else {
@@ -135,6 +136,9 @@ impl Converter<'_> {
 
     /// What a kind cannot say, being the medium's or negative, joins the reaction.
     pub(super) fn set_sources(&mut self, field: &mut Field) {
+        if field.secreted.is_empty() && field.held.is_empty() {
+            field.written.sources = Sources::default();
+        }
         let is_gradual = field.written.sources == Sources::Throughout;
         for owner in self.owners() {
             let secreted = field.secreted.get(&owner).copied().unwrap_or(0.0);
@@ -156,7 +160,7 @@ impl Converter<'_> {
                         if is_gradual { holding * value } else { value + secreted },
                     );
                 }
-                (None, None) => field.terms.push(format!("{} * {}", number(gradually), is(&owner))),
+                (None, None) => field.terms.push(times(gradually, &is(&owner))),
                 (None, Some(value)) => {
                     let gap = format!("({} - {})", number(value), quoted(&field.name));
                     field.terms.push(format!("{} * {} * {gap}", number(holding), is(&owner)));

@@ -1,5 +1,6 @@
 //! CompuCell3D's cell types.
 
+use morula_base::limits;
 use morula_scene::model::names::unknown;
 use morula_scene::syntax::Kind;
 
@@ -19,6 +20,9 @@ impl Converter<'_> {
     pub(super) fn cell_types(&mut self) -> Result<(), String> {
         let elements: Vec<_> =
             self.modules(&["celltype"]).into_iter().flat_map(|plugin| plugin.all("CellType")).collect();
+        if let Some(excess) = elements.get(1 + limits::KINDS) {
+            return Err(excess.refusal(&format!("the limit is {} types beside the medium", limits::KINDS)));
+        }
         let mut numbered: Vec<_> = ids(&elements)?.into_iter().zip(elements).collect();
         numbered.sort_by(|a, b| a.0.total_cmp(&b.0));
         for (id, element) in numbered {

@@ -162,3 +162,20 @@ fn an_edge_without_a_condition_is_periodic() {
     assert_near(steady.total() / 600.0, 16.0 / (29.0 * 19.0) / 0.01, 0.01);
     assert_near(steady.at(29, 9), steady.at(20, 9), 0.01);
 }
+
+#[test]
+fn a_steady_field_balances_secretion_and_uptake() {
+    let sources = r#"<Secretion Type="A">1</Secretion><Uptake Type="B" RelativeUptakeRate="0.5" MaxUptake="9"/>"#;
+    let outcome = Outcome::of(STEADY, &tag("DiffusionConstant", 2), &tag("SecretionData", sources));
+    assert_near(mean((0..16).map(|site| outcome.at(12 + site % 4, 8 + site / 4))), 2.0, 0.02);
+}
+
+#[test]
+fn a_kernel_spreads_as_far_as_its_shells_reach() {
+    // With one shell, each of four neighbours weighs exp(-1 / 4 D) of the site itself.
+    let weight = (-1.0 / 40.0_f64).exp();
+    let data = tag("DiffusionConstant", 10) + &starting_at("(x==15)*(y==10)");
+    let outcome = Outcome::of("KernelDiffusionSolver", &data, &tag("Kernel", 1));
+    let variance: f64 = (0..600).map(|site| outcome.values[site] * ((site % 30) as f64 - 15.0).powi(2)).sum();
+    assert_near(variance, 10.0 * 2.0 * weight / (1.0 + 4.0 * weight), 1e-3);
+}
