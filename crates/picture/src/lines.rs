@@ -106,15 +106,18 @@ impl Tracing {
         let slope = if span[long] == 0.0 { 0.0 } else { span[short] / span[long] };
         let thickness = radius * (1.0 + slope * slope).sqrt();
         let size = self.size;
-        let pixels = |axis: usize, low: f64, high: f64| (low + 0.5) as usize..((high + 0.5) as usize).min(size[axis]);
+        let pixels =
+            |axis: usize, low: f64, high: f64| (low + 0.5) as u32..((high + 0.5) as u32).min(size[axis] as u32);
+        let to_share = 1.0 / squared_length.max(1e-9);
         for along in pixels(long, from[long].min(to[long]) - radius, from[long].max(to[long]) + radius) {
-            let middle = from[short] + (along as f64 + 0.5 - from[long]) * slope;
+            let ahead = f64::from(along) + 0.5 - from[long];
+            let middle = from[short] + ahead * slope;
             for across in pixels(short, middle - thickness, middle + thickness) {
-                let pixel = if long == 0 { [along, across] } else { [across, along] };
-                let [x, y] = [0, 1].map(|axis| pixel[axis] as f64 + 0.5 - from[axis]);
-                let share = ((x * span[0] + y * span[1]) / squared_length.max(1e-9)).clamp(0.0, 1.0);
-                let [x, y] = [x - share * span[0], y - share * span[1]];
-                let coverage = (radius - (x * x + y * y).sqrt()).min(1.0) * pen.opacity;
+                let aside = f64::from(across) + 0.5 - from[short];
+                let share = ((ahead * span[long] + aside * span[short]) * to_share).clamp(0.0, 1.0);
+                let apart = [ahead - share * span[long], aside - share * span[short]];
+                let coverage = (radius - (apart[0] * apart[0] + apart[1] * apart[1]).sqrt()).min(1.0) * pen.opacity;
+                let pixel = if long == 0 { [along, across] } else { [across, along] }.map(|at| at as usize);
                 if is_seen(pixel, share) {
                     self.cover(pixel, (coverage * f64::from(OPAQUE) + 0.5) as u8);
                 }

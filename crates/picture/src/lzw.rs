@@ -1,9 +1,11 @@
 //! GIF's compression, for pictures of tissue.
 //!
 //! Those are mostly long runs of one colour. A general encoder looks each pixel up in turn, which took longer than the
-//! simulation. This one finds the same strings, but crosses a run in one look.
+//! simulation. This one crosses a run in one look.
 
 const MOST_CODES: usize = 4096;
+/// Few enough for the processor's nearest cache.
+const PLACES: usize = 2 * MOST_CODES;
 
 /// The minimum code size, and then the codes. `pixels` has indices below `colours`.
 pub fn compress(pixels: &[u8], colours: usize) -> Vec<u8> {
@@ -20,7 +22,7 @@ pub fn compress(pixels: &[u8], colours: usize) -> Vec<u8> {
         rest = after;
         // A decoder adds a string after the last code too, and so may widen the next.
         strings.add(code, string, rest.first().copied().unwrap_or(0));
-        if strings.next_code() == MOST_CODES {
+        if strings.next_code == MOST_CODES {
             out.push(clear, strings.code_bits());
             strings.forget();
         }
@@ -32,10 +34,10 @@ pub fn compress(pixels: &[u8], colours: usize) -> Vec<u8> {
 /// The strings that have a code.
 struct Strings {
     first_code: usize,
-    /// By colour and code: the code of that string with the colour after it, or 0.
-    longer: Vec<u16>,
-    /// The places in `longer` that are in use, in the order of their codes.
-    added: Vec<u32>,
+    next_code: usize,
+    /// By a hash of a code and a colour: the code of that string with the colour after it, and the colour's mark.
+    /// If two strings meet in one place the older is forgotten, which only makes the file a little longer.
+    longer: Box<[(u16, u16); PLACES]>,
     /// By colour: the codes of its runs of 1, 2, 3, ... pixels.
     runs: Vec<Vec<u16>>,
 }
@@ -44,22 +46,24 @@ impl Strings {
     fn new(colours: usize, clear: u16) -> Strings {
         Strings {
             first_code: usize::from(clear) + 2,
-            longer: vec![0; colours * MOST_CODES],
-            added: Vec::with_capacity(MOST_CODES),
+            next_code: usize::from(clear) + 2,
+            longer: Box::new([(0, 0); PLACES]),
             runs: (0..colours as u16).map(|colour| vec![colour]).collect(),
         }
     }
 
-    fn next_code(&self) -> usize {
-        self.first_code + self.added.len()
-    }
-
     fn code_bits(&self) -> u32 {
-        (self.next_code() - 1).ilog2() + 1
+        (self.next_code - 1).ilog2() + 1
     }
 
+    /// With the colour, the place tells the code.
     fn place(code: u16, colour: u8) -> usize {
-        usize::from(colour) * MOST_CODES + usize::from(code)
+        (usize::from(code) ^ (usize::from(colour) * 5063)) % PLACES
+    }
+
+    /// An empty place has none.
+    fn mark(colour: u8) -> u16 {
+        u16::from(colour) + 1
     }
 
     /// Its code and its length.
@@ -68,10 +72,11 @@ impl Strings {
         let mut length = run_at_start(pixels, runs.len());
         let mut code = runs[length - 1];
         for &colour in &pixels[length..] {
-            match self.longer[Self::place(code, colour)] {
-                0 => break,
-                longer => code = longer,
+            let (longer, mark) = self.longer[Self::place(code, colour)];
+            if mark != Self::mark(colour) {
+                break;
             }
+            code = longer;
             length += 1;
         }
         (code, length)
@@ -79,9 +84,9 @@ impl Strings {
 
     /// Gives the next code to a string, which has this `code`, with one more pixel.
     fn add(&mut self, code: u16, string: &[u8], colour: u8) {
-        let new = self.next_code() as u16;
-        self.longer[Self::place(code, colour)] = new;
-        self.added.push(Self::place(code, colour) as u32);
+        let new = self.next_code as u16;
+        self.longer[Self::place(code, colour)] = (new, Self::mark(colour));
+        self.next_code += 1;
         let runs = &mut self.runs[usize::from(colour)];
         if string.len() == runs.len() && runs[runs.len() - 1] == code {
             runs.push(new);
@@ -89,7 +94,8 @@ impl Strings {
     }
 
     fn forget(&mut self) {
-        self.added.drain(..).for_each(|place| self.longer[place as usize] = 0);
+        self.next_code = self.first_code;
+        self.longer.fill((0, 0));
         self.runs.iter_mut().for_each(|runs| runs.truncate(1));
     }
 }

@@ -26,6 +26,8 @@ const MOST_SITES: i64 = 160 * 160 * 160;
 const LONGEST_SIDE: i32 = 400;
 /// Towards the lamp: to the right, to the top and towards the eye.
 const LAMP: [f32; 3] = [-0.2, 0.47, 0.86];
+/// How far normals lean away from the middle of what shows of a cell. That makes each look round. A cut stays flat.
+const BULGE: f32 = 1.5;
 /// The levels of light in a ramp, with that of outlines. Finer steps are not seen, and take longer to compress.
 const LEAST_LEVELS: usize = 10;
 const USUAL_LEVELS: usize = MOST_LEVELS / 2;
@@ -170,9 +172,15 @@ fn occupied(lattice: &PackedLattice, sample: Sample) -> Window {
 /// A surface's vertices in the picture, each with its light. What is further away is darker.
 fn lit(surface: &Surface, camera: &Camera, levels: u8) -> Vec<Vertex> {
     let lamp: [f32; 3] = array::from_fn(|axis| dot(LAMP, AXES.map(|direction| direction[axis])));
+    let count = surface.positions.len() as f32;
+    let middle = [0, 1, 2].map(|axis| surface.positions.iter().map(|at| at[axis]).sum::<f32>() / count);
+    let bulge = BULGE / count.sqrt();
     let vertex = |(&position, &normal): (&[f32; 3], &[f32; 3])| {
         let at = camera.project(position);
-        let light = (0.24 + 0.76 * dot(normal, lamp)) * (0.8 + 0.35 * at[2]);
+        let is_flat = normal.iter().any(|part| part.abs() > 0.9999);
+        let bulge = if is_flat { 0.0 } else { bulge };
+        let normal: [f32; 3] = array::from_fn(|axis| normal[axis] + bulge * (position[axis] - middle[axis]));
+        let light = (0.24 + 0.76 * dot(normal, lamp) / dot(normal, normal).sqrt().max(0.01)) * (0.8 + 0.35 * at[2]);
         Vertex { at, level: 1.0 + light.clamp(0.0, 1.0) * f32::from(levels - 2) }
     };
     surface.positions.iter().zip(&surface.normals).map(vertex).collect()

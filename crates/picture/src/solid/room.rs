@@ -9,7 +9,7 @@ use crate::colour::BACKGROUND;
 use crate::lines::{Pen, Tracing};
 use crate::window::Sample;
 
-const EDGE: Pen = Pen { width: 1.0, opacity: 0.4, shortest: 0.0 };
+const EDGE: Pen = Pen { width: 1.0, opacity: 0.27, shortest: 0.0 };
 const GRID: Pen = Pen { width: 1.0, opacity: 0.12, shortest: 0.0 };
 
 pub struct Room {
@@ -23,7 +23,7 @@ pub struct Room {
 impl Room {
     pub fn of(space: &Space, sample: Sample) -> Room {
         let size = sample.window.size;
-        let spacing = round_below(f64::from(size[0].max(size[1])) / 4.0).max(1.0) as i32;
+        let spacing = round_below(f64::from(size[0].max(size[1])) / 3.0).max(1.0) as i32;
         let grid = [0, 1].map(|axis| {
             let is_marked = |at: &i32| (sample.window.from[axis] + at) % space.size[axis] % spacing == 0;
             (1..size[axis]).filter(is_marked).map(|at| at as f32 / sample.every as f32 - 0.5).collect()
@@ -44,20 +44,21 @@ impl Room {
         // The corners that the box's outline passes, in turn.
         let outline = [0b001, 0b011, 0b010, 0b110, 0b100, 0b101].map(|bits| pixel(self.corner(bits)));
         let sides = [0, 1, 2, 3, 4, 5].map(|side| [outline[side], outline[(side + 1) % 6]]);
+        let wall = canvas.palette.index(BACKGROUND);
         for y in 0..camera.size[1] {
             let middle = y as f64 + 0.5;
             let crossing = sides.iter().filter(|[from, to]| (from[1] < middle) != (to[1] < middle));
             let mut xs =
                 crossing.map(|[from, to]| from[0] + (middle - from[1]) / (to[1] - from[1]) * (to[0] - from[0]));
             if let Some((one, other)) = xs.next().zip(xs.next()) {
-                let [first, end] = [one.min(other), one.max(other)].map(|x| x.round() as usize);
-                canvas.fill([left + first, top + y], [end - first, 1], BACKGROUND);
+                let [first, end] = [one.min(other), one.max(other)].map(|x| (x + 0.5) as usize);
+                canvas.pixels[(top + y) * canvas.width + left..][first..end].fill(wall);
             }
         }
 
         let mut tracing = Tracing::new(camera.size);
         let far_edges = [0b001, 0b010, 0b100].map(|bits| [self.low, self.corner(bits)].map(pixel));
-        for edge in sides.into_iter().chain(far_edges) {
+        for edge in far_edges {
             tracing.line(edge, EDGE, |_, _| true);
         }
         for (axis, marks) in self.grid.iter().enumerate() {

@@ -1,14 +1,13 @@
 //! The surfaces that can be seen from one side, of a copy of the lattice's sites.
 
-use std::collections::BTreeMap;
-
 use morula_base::space::points;
 use morula_potts::PackedLattice;
 
 use super::block::{Block, is_open};
-use super::net::REACH;
+use super::mesh::{Mesher, Quad};
+use super::net::{Net, REACH};
 use super::tiling::Tiling;
-use super::{Cut, Faces, Surface, extract};
+use super::{Cut, Surface};
 use crate::window::{Sample, Window};
 
 /// A site may show between others, or once they are smoothed, if it lies no further than this behind them.
@@ -26,11 +25,20 @@ impl Excerpt {
     /// and z. Each surface has its cell's slot in place of the id.
     pub fn seen(&self, axes: [[f32; 3]; 3]) -> Vec<Surface> {
         let block = &self.0;
-        let mut sites = BTreeMap::<u32, Vec<usize>>::new();
+        let tiling = Tiling::of(block);
+        let mut net = Net::new(block, &tiling);
+        let mut by_slot: Vec<Vec<Quad>> = Vec::new();
         for site in self.foremost(axes) {
-            sites.entry(block.owners[site]).or_default().push(site);
+            let slot = block.owners[site] as usize;
+            by_slot.resize_with(by_slot.len().max(slot + 1), Vec::new);
+            for face in tiling.faces.iter().filter(|face| face.is_exposed(block, site)) {
+                let knots = face.corners.map(|corner| net.knot_at(corner.seen_from(site)));
+                by_slot[slot].push(Quad { knots, is_drawn: true });
+            }
         }
-        extract(block, &Tiling::of(block), sites.iter().map(|(&slot, sites)| (slot, &sites[..])), Faces::Exposed)
+        let mut mesher = Mesher::new(net.smooth_alone());
+        let cells = (0..).zip(by_slot).filter(|cell| !cell.1.is_empty());
+        cells.map(|(slot, quads)| mesher.surface(slot, &quads)).collect()
     }
 
     /// The sites with an open side towards the eye that no others hide. Most of a tissue's surface is not among them.
@@ -38,18 +46,22 @@ impl Excerpt {
         let block = &self.0;
         let size = block.size.map(|sites| sites as f32);
         let least = axes.map(|axis| (0..3).map(|k| (axis[k] * size[k]).min(0.0)).sum::<f32>() - 2.0);
-        let [width, height, _] = axes.map(|axis| (0..3).map(|k| axis[k].abs() * size[k]).sum::<f32>() as usize + 5);
+        let [width, height, _] = axes.map(|axis| (0..3).map(|k| axis[k].abs() * size[k]).sum::<f32>() as usize + 6);
         let mut nearest = vec![f32::MIN; width * height];
         let mut facing = Vec::new();
         self.for_each_facing(|site, at| {
             let [right, up, near] = [0, 1, 2].map(|k| (0..3).map(|j| axes[k][j] * at[j]).sum::<f32>() - least[k]);
             let square = up as usize * width + right as usize;
-            nearest[square] = nearest[square].max(near);
+            // A site is wider than a square, and the squares between two sites must not be taken for holes.
+            for covered in [square, square + 1, square + width, square + width + 1] {
+                nearest[covered] = nearest[covered].max(near);
+            }
             facing.push((site, square, near));
         });
         let is_seen = |&(_, square, near): &(usize, usize, f32)| {
-            let rows = [square - width, square, square + width];
-            rows.iter().any(|middle| nearest[middle - 1..=middle + 1].iter().any(|&nearest| nearest <= near + SLACK))
+            let rows = [square - width, square, square + width, square + 2 * width];
+            let around = rows.iter().flat_map(|middle| &nearest[middle - 1..middle + 3]);
+            around.fold(false, |is_seen, &nearest| is_seen | (nearest <= near + SLACK))
         };
         facing.into_iter().filter(is_seen).map(|facing| facing.0).collect()
     }

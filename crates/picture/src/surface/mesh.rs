@@ -37,7 +37,12 @@ impl Mesher {
                 *outwards = plus(*outwards, area);
             }
         }
-        let mut surface = Surface { cell, ..Surface::default() };
+        let mut surface = Surface {
+            cell,
+            positions: Vec::with_capacity(2 * quads.len()),
+            normals: Vec::with_capacity(2 * quads.len()),
+            triangles: Vec::with_capacity(2 * quads.len()),
+        };
         for quad in quads.iter().filter(|quad| quad.is_drawn) {
             let [a, b, c, d] = quad.knots.map(|knot| self.vertex(knot, quad, &mut surface));
             let halves = if self.splits_at_first(quad) { [[a, b, c], [a, c, d]] } else { [[b, c, d], [b, d, a]] };

@@ -41,9 +41,13 @@ impl<'a> Net<'a> {
         Net { block, tiling, knots: vec![none], by_corner: vec![0; block.owners.len() * tiling.sorts.len()] }
     }
 
+    fn key(&self, corner: Corner) -> usize {
+        corner.site * self.tiling.sorts.len() + corner.sort
+    }
+
     #[inline]
     pub fn knot_at(&mut self, corner: Corner) -> KnotIndex {
-        let key = corner.site * self.tiling.sorts.len() + corner.sort;
+        let key = self.key(corner);
         if self.by_corner[key] == 0 {
             self.by_corner[key] = self.knots.len() as KnotIndex;
             self.add_knot(corner);
@@ -80,7 +84,25 @@ impl<'a> Net<'a> {
             neighbours.extend((neighbours.len()..within[ring - 1]).map(|knot| self.neighbours_of(knot)));
             within.push(self.knots.len());
         }
+        self.relax(&neighbours, &within)
+    }
 
+    /// The same, but all other knots stay at their corners. That is much quicker, and rougher where the two meet.
+    pub fn smooth_alone(self) -> Vec<[f32; 3]> {
+        let neighbours_of = |knot: &Knot| {
+            let mut neighbours = [0; 6];
+            for (number, edge) in self.tiling.sorts[knot.corner.sort].edges.iter().enumerate() {
+                let known = self.by_corner[self.key(edge.end.seen_from(knot.corner.site))];
+                neighbours[number] = known * KnotIndex::from(knot.edges >> number & 1);
+            }
+            neighbours
+        };
+        let neighbours = Vec::from_iter([[0; 6]].into_iter().chain(self.knots[1..].iter().map(neighbours_of)));
+        self.relax(&neighbours, &[self.knots.len(); ROUNDS.len()])
+    }
+
+    /// `within` has how many knots each round moves, from the last round to the first.
+    fn relax(&self, neighbours: &[[KnotIndex; 6]], within: &[usize]) -> Vec<[f32; 3]> {
         let mut shifts: Vec<[f32; 3]> = self.knots.iter().map(|knot| knot.pull.map(|part| part * ROUNDS[0])).collect();
         for (&share, &count) in ROUNDS.iter().zip(within.iter().rev()).skip(1) {
             let moved = |((knot, neighbours), shift): ((&Knot, &[KnotIndex; 6]), &[f32; 3])| {
@@ -91,7 +113,7 @@ impl<'a> Net<'a> {
                 }
                 array::from_fn(|axis| shift[axis] + share * (knot.pull[axis] + knot.weight * sum[axis] - shift[axis]))
             };
-            shifts = self.knots[..count].iter().zip(&neighbours).zip(&shifts).map(moved).collect();
+            shifts = self.knots[..count].iter().zip(neighbours).zip(&shifts).map(moved).collect();
         }
         self.knots.iter().zip(shifts).map(|(knot, shift)| self.position(knot, shift)).collect()
     }
