@@ -67,10 +67,11 @@ fn ticks([low, high]: [f64; 2]) -> Vec<(f64, String)> {
     if !step.is_normal() {
         return vec![(0.5, brief(low / 2.0 + high / 2.0))];
     }
-    let first = (low / step - 1e-9).ceil();
-    let values = (0..6).map(|count| (first + f64::from(count)) * step).filter(|&value| value <= high + 1e-9 * step);
+    // An end that falls just short of a round number is marked with it.
+    let first = (low / step - 0.01).ceil();
+    let values = (0..6).map(|count| (first + f64::from(count)) * step).filter(|&value| value <= high + step / 100.0);
     let label = |value: f64| plain(format!("{value:.12e}").parse().unwrap_or(value));
-    values.map(|value| ((value - low) / (high - low), label(value))).collect()
+    values.map(|value| (((value - low) / (high - low)).clamp(0.0, 1.0), label(value))).collect()
 }
 
 impl Canvas {
@@ -131,6 +132,7 @@ mod tests {
     fn a_colour_bar_is_marked_at_round_numbers() {
         let labels = |ends| Vec::from_iter(ticks(ends).into_iter().map(|tick| tick.1)).join(" ");
         assert_eq!(labels([0.0, 38.0]), "0 10 20 30");
+        assert_eq!(labels([1e-4, 0.9999]), "0 0.2 0.4 0.6 0.8 1");
         assert_eq!(labels([-0.31, 0.3]), "-0.2 0 0.2");
         assert_eq!(labels([1000.1, 1000.35]), "1000.1 1000.2 1000.3");
         assert_eq!(labels([0.0, 2.1e-7]), "0 1e-7 2e-7");

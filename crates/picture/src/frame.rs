@@ -33,14 +33,18 @@ impl Layout {
         let panels = &scenery.panels;
         let across: usize = panels.iter().map(|panel| panel.size[0]).sum();
         let down = panels.iter().map(|panel| panel.size[1]).max().unwrap_or(1);
-        let camera = scenery.solid.as_ref().map(|solid| solid.camera(scenery.side.unwrap_or(SOLID_SIDE)));
         let fitting = |side: usize| (side / across.max(down)).max(1);
-        let scale = match scenery.side {
-            _ if camera.is_some() => fitting(scenery.side.unwrap_or(SOLID_SIDE) * 3 / 4),
+        let mut scale = match scenery.side {
             Some(side) => fitting(side),
             None if panels.len() > 1 || across > 3 * down => fitting(WIDE_SIDE).min(USUAL_LARGEST_SCALE),
             None => fitting(USUAL_SIDE).min(USUAL_LARGEST_SCALE),
         };
+        let mut camera = scenery.solid.as_ref().map(|solid| solid.camera(scenery.side.unwrap_or(SOLID_SIDE)));
+        // One scale bar has to serve both.
+        if let Some((camera, panel)) = camera.as_mut().zip(panels.first()) {
+            scale = ((camera.pixels_to_a_site * panel.every as f64) as usize).max(1);
+            *camera = camera.zoomed(scale as f64 / panel.every as f64);
+        }
         let parts = camera.iter().map(|camera| camera.size).chain(panels.iter().map(|panel| panel.pixels(scale)));
         let size = parts.reduce(|all, part| [all[0] + MARGIN + part[0], all[1].max(part[1])]).unwrap_or_default();
         Layout { camera, scale, size }
@@ -59,7 +63,7 @@ impl Canvas {
     fn frame(scenery: &Scenery, has_caption: bool) -> Canvas {
         let Layout { camera, scale, size } = Layout::of(scenery);
         let has_titles = scenery.panels.iter().any(|panel| !panel.title.is_empty());
-        let top = MARGIN + if has_titles && camera.is_none() { LINE } else { 0 };
+        let top = MARGIN + if has_titles { LINE } else { 0 };
         let width = (size[0] + 2 * MARGIN).max(LEAST_WIDTH);
         let below = top + size[1] + MARGIN;
         let caption = has_caption.then(|| Caption::of(scenery, width));

@@ -21,22 +21,24 @@ pub struct Camera {
     middle: [f32; 3],
     /// Pixels to a site of the box.
     scale: f32,
-    /// From the box's furthest corner to its nearest, along the line of sight.
-    pub depth: f32,
+    /// The box's length along each of [`AXES`].
+    lengths: [f32; 3],
 }
 
 impl Camera {
     /// The box, which has every `every`th site, takes `side` pixels along the picture's longer side.
     pub fn fitting(sites: Point, every: i32, side: usize) -> Camera {
-        let [width, height, depth] = AXES.map(|axis| dot(axis.map(f32::abs), sites.map(|sites| sites as f32)));
-        let scale = (side as f32 - 2.0 * BORDER) / width.max(height);
-        Camera {
-            size: [width, height].map(|length| (length * scale + 2.0 * BORDER).round() as usize),
-            pixels_to_a_site: f64::from(scale) / f64::from(every),
-            middle: sites.map(|sites| (sites - 1) as f32 / 2.0),
-            scale,
-            depth,
-        }
+        let lengths = AXES.map(|axis| dot(axis.map(f32::abs), sites.map(|sites| sites as f32)));
+        let middle = sites.map(|sites| (sites - 1) as f32 / 2.0);
+        let unit = Camera { size: [0; 2], pixels_to_a_site: 1.0 / f64::from(every), middle, scale: 1.0, lengths };
+        let scale = (side as f32 - 2.0 * BORDER) / lengths[0].max(lengths[1]);
+        unit.zoomed(f64::from(scale) / f64::from(every))
+    }
+
+    pub fn zoomed(self, pixels_to_a_site: f64) -> Camera {
+        let scale = self.scale * (pixels_to_a_site / self.pixels_to_a_site) as f32;
+        let size = [0, 1].map(|axis| (self.lengths[axis] * scale + 2.0 * BORDER).round() as usize);
+        Camera { size, pixels_to_a_site, scale, ..self }
     }
 
     /// The pixel, and how near it is: from 0 at the box's furthest corner to 1 at its nearest.
@@ -46,7 +48,7 @@ impl Camera {
         [
             self.size[0] as f32 / 2.0 + dot(AXES[0], at) * self.scale,
             self.size[1] as f32 / 2.0 - dot(AXES[1], at) * self.scale,
-            0.5 + dot(AXES[2], at) / self.depth,
+            0.5 + dot(AXES[2], at) / self.lengths[2],
         ]
     }
 }

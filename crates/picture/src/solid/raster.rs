@@ -10,7 +10,8 @@ const LEVEL_BITS: u32 = 5;
 const RAMP_BITS: u32 = 5;
 const TAG_BITS: u32 = 9;
 const NEARNESS_SHIFT: u32 = LEVEL_BITS + RAMP_BITS + TAG_BITS;
-const NEAREST: f32 = ((1 << (32 - NEARNESS_SHIFT)) - 2) as f32;
+/// It leaves room for the overlap.
+const NEAREST: f32 = (1 << (32 - NEARNESS_SHIFT)) as f32 * 0.99;
 const TAG_MASK: u32 = ((1 << TAG_BITS) - 1) << (LEVEL_BITS + RAMP_BITS);
 
 pub const MOST_LEVELS: usize = 1 << LEVEL_BITS;
@@ -87,21 +88,21 @@ impl Raster {
             low as u32 as usize..(high as u32 as usize).min(self.size[axis])
         });
         let [left, top] = [0, 1].map(|axis| self.corner[axis] as f32 + 0.5 - a.at[axis]);
-        let nearness = [a, b, c].map(|vertex| 1.0 + vertex.at[2].clamp(0.0, 1.0) * NEAREST * 0.99);
+        let nearness = [a, b, c].map(|vertex| 1.0 + vertex.at[2].clamp(0.0, 1.0) * NEAREST);
         let pitch = self.pitch();
         for first in columns.step_by(LANES) {
             let xs: [f32; LANES] = std::array::from_fn(|lane| left + first as u32 as f32 + lane as f32);
             for row in rows.clone() {
                 let y = top + row as u32 as f32;
                 let pixels = &mut self.pixels[row * pitch + first..][..LANES];
-                for lane in 0..LANES {
-                    let u = of_b[0] * xs[lane] + of_b[1] * y;
-                    let v = of_c[0] * xs[lane] + of_c[1] * y;
+                for (pixel, x) in pixels.iter_mut().zip(xs) {
+                    let u = of_b[0] * x + of_b[1] * y;
+                    let v = of_c[0] * x + of_c[1] * y;
                     let is_inside = (u >= -OVERLAP) & (v >= -OVERLAP) & (u + v <= 1.0 + OVERLAP);
                     let near = nearness[0] + u * (nearness[1] - nearness[0]) + v * (nearness[2] - nearness[0]);
                     let level = a.level + u * (b.level - a.level) + v * (c.level - a.level);
-                    let pixel = (rounded(near) << NEARNESS_SHIFT) | bits | rounded(level);
-                    pixels[lane] = pixels[lane].max(pixel & u32::from(is_inside).wrapping_neg());
+                    let own = (rounded(near) << NEARNESS_SHIFT) | bits | rounded(level);
+                    *pixel = (*pixel).max(own & u32::from(is_inside).wrapping_neg());
                 }
             }
         }
@@ -111,7 +112,7 @@ impl Raster {
     pub fn is_seen(&self, pixel: [usize; 2], nearness: f32) -> bool {
         let [x, y] = [0, 1].map(|axis| pixel[axis].wrapping_sub(self.corner[axis]));
         let is_inside = x < self.size[0] && y < self.size[1];
-        !is_inside || (self.pixels[y * self.pitch() + x] >> NEARNESS_SHIFT) as f32 <= nearness.max(0.0) * NEAREST * 0.99
+        !is_inside || (self.pixels[y * self.pitch() + x] >> NEARNESS_SHIFT) as f32 <= nearness.max(0.0) * NEAREST
     }
 
     /// Lays the cells on a picture whose rows are `pitch` apart, with an outline where two meet. The palette has the
@@ -122,12 +123,12 @@ impl Raster {
             let row = |from: usize| &self.pixels[y * self.pitch() + from..][..width];
             let [own, right, below] = [row(0), row(1), row(self.pitch())];
             let line = &mut picture[(self.corner[1] + y) * pitch + self.corner[0]..][..width];
-            for x in 0..width {
-                let differs = |other: u32| (other != 0) & ((own[x] ^ other) & TAG_MASK != 0);
-                let level = select_unpredictable(differs(right[x]) | differs(below[x]), 0, own[x] % MOST_LEVELS as u32);
-                let ramp = (own[x] >> LEVEL_BITS) % MOST_RAMPS as u32;
+            for (((pixel, &own), &right), &below) in line.iter_mut().zip(own).zip(right).zip(below) {
+                let differs = |other: u32| (other != 0) & ((own ^ other) & TAG_MASK != 0);
+                let level = select_unpredictable(differs(right) | differs(below), 0, own % MOST_LEVELS as u32);
+                let ramp = (own >> LEVEL_BITS) % MOST_RAMPS as u32;
                 let index = u32::from(first) + ramp * u32::from(levels) + level;
-                line[x] = select_unpredictable(own[x] == 0, line[x], index as u8);
+                *pixel = select_unpredictable(own == 0, *pixel, index as u8);
             }
         });
     }

@@ -245,7 +245,7 @@ forms! {
         /// How pictures show a 3D lattice.
         view: Form("View"), default("what suits the scene");
         /// The most pixels that the tissue takes along the longer side of a picture.
-        frame_size: Number, default("about 800");
+        frame_size: Number, default("700 to 1200");
     }
     enum View {
         /// Shaded cells.
