@@ -11,7 +11,7 @@ use super::{Cut, Surface};
 use crate::window::{Sample, Window};
 
 /// A site may show between others, or once they are smoothed, if it lies no further than this behind them.
-const SLACK: f32 = 1.5;
+const SLACK: f32 = 5.0;
 
 pub struct Excerpt(Block);
 
