@@ -42,7 +42,7 @@ impl Layout {
         let mut camera = scenery.solid.as_ref().map(|solid| solid.camera(scenery.side.unwrap_or(SOLID_SIDE)));
         // One scale bar has to serve both.
         if let Some((camera, panel)) = camera.as_mut().zip(panels.first()) {
-            scale = ((camera.pixels_to_a_site * panel.every as f64) as usize).max(1);
+            scale = ((camera.pixels_to_a_site * panel.every as f64).round() as usize).max(1);
             *camera = camera.zoomed(scale as f64 / panel.every as f64);
         }
         let parts = camera.iter().map(|camera| camera.size).chain(panels.iter().map(|panel| panel.pixels(scale)));
