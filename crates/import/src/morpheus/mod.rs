@@ -9,7 +9,7 @@ mod contact;
 mod declarations;
 mod definitions;
 mod domain;
-mod expression;
+pub(crate) mod expression;
 mod fields;
 mod lattice;
 mod lifecycle;
