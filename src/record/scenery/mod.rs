@@ -104,7 +104,7 @@ fn focus(around: Surroundings) -> Option<Point> {
     let space = &around.model.space;
     match around.model.outputs.pictures.focus {
         Focus::Middle => None,
-        Focus::Site(site) => Some(array::from_fn(|axis| site[axis].min(space.size[axis] - 1))),
+        Focus::Site(site) => Some(site),
         Focus::Cell(id) => {
             let cell = around.cell(*around.roster.living.get(&id)?);
             let centre = cell.centre(around.lattice);

@@ -222,6 +222,7 @@ fn settings_that_cannot_be_meant_are_named() {
         ("background_range: [2, 2]", "must rise"),
         ("follow: 0", "whole number from 1"),
         ("follow: 1, focus: [3, 3]", "beside `follow`"),
+        ("focus: [3, 40]", "whose last y is 39"),
         ("window: [3, 3, 3]", "needs 2 numbers"),
         ("frame_size: 1e9", "100 to 4000"),
         ("tracks: -1", "whole number from 0"),

@@ -353,7 +353,7 @@ impl<'a> Checker<'a> {
             chemistry: self.chemistry(scene, &space),
             timeline,
             measures: self.measures(&scene.measures),
-            outputs: self.outputs(scene.outputs.as_ref(), steps, !scene.measures.is_empty()),
+            outputs: self.outputs(scene.outputs.as_ref(), &space, steps, !scene.measures.is_empty()),
             names: self.names.clone(),
             uses: std::mem::take(&mut self.uses),
         }

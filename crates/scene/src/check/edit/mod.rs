@@ -159,7 +159,7 @@ impl Editor<'_> {
             ["outputs", ..] => {
                 let written: Option<syntax::Outputs> = text.read(&["outputs"])?;
                 self.model.outputs = self.checked(|checker, model| {
-                    checker.outputs(written.as_ref(), model.steps, !model.measures.is_empty())
+                    checker.outputs(written.as_ref(), &model.space, model.steps, !model.measures.is_empty())
                 })?;
             }
             ["fate_mode" | "fate_tolerance"] => self.fate_mode()?,
@@ -213,7 +213,7 @@ impl Editor<'_> {
             return None;
         }
         if self.text.root.get(&["outputs"]).is_none_or(|outputs| outputs.bracket().is_none()) {
-            self.model.outputs = self.checker.outputs(None, steps, !self.model.measures.is_empty());
+            self.model.outputs = self.checker.outputs(None, &self.model.space, steps, !self.model.measures.is_empty());
         }
         Some(())
     }

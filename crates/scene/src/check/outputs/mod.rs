@@ -4,6 +4,8 @@ mod pictures;
 
 use std::collections::HashSet;
 
+use morula_base::space::Space;
+
 use super::Checker;
 use crate::model::names::Names;
 use crate::model::{Colouring, Column, Outputs, Product};
@@ -28,7 +30,13 @@ impl Checker<'_> {
         column
     }
 
-    pub(super) fn outputs(&mut self, written: Option<&syntax::Outputs>, steps: u32, has_measures: bool) -> Outputs {
+    pub(super) fn outputs(
+        &mut self,
+        written: Option<&syntax::Outputs>,
+        space: &Space,
+        steps: u32,
+        has_measures: bool,
+    ) -> Outputs {
         let first_field = (!self.names.fields.is_empty()).then_some(0);
         let Some(written) = written else {
             let every = steps.div_ceil(100).max(1);
@@ -80,7 +88,7 @@ impl Checker<'_> {
             Some("") => None,
             Some(name) => self.ok("outputs.background", self.names.field(name)),
         };
-        outputs.pictures = self.pictures(written, &outputs);
+        outputs.pictures = self.pictures(written, &outputs, space);
         outputs
     }
 }
