@@ -4,6 +4,7 @@ mod artistoo;
 mod boxes;
 mod compucell;
 mod draft;
+mod frames;
 mod layout;
 mod morpheus;
 mod notes;
@@ -49,6 +50,7 @@ fn import_from(store: Store, path: &Path, stem: &str, scale: Scale) -> Result<Im
     let source = Source::read(store, path)?;
     let mut draft = Draft::new(stem);
     let tool = convert(&source, scale, &mut draft)?;
+    frames::thin(&mut draft);
     let notes = draft.notes.to_string();
     let name = path.file_name().unwrap_or_default().display();
     let scene = layout::scene_text(&draft.scene, &format!("Imported from {name}, {tool}.\n\n{notes}"));
