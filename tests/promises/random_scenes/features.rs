@@ -300,7 +300,12 @@ fn outputs(draft: &mut Draft) {
     for choices in [
         &["", "lineage: true"][..],
         &["", "at: [1, 5]"],
-        &[r#"colour_by: "kind""#, r#"colour_by: "cell""#, r#"colour_by: "activity""#, r#"colour_by: "volume""#],
+        &[
+            r#"colour_by: "kind""#,
+            r#"colour_by: "cell", tracks: 9"#,
+            r#"colour_by: "activity", tracks: 400, follow: 2, window: 14"#,
+            r#"colour_by: "volume""#,
+        ],
     ] {
         let output = draft.one_of(choices);
         if !output.is_empty() {
