@@ -1,12 +1,11 @@
 //! CompuCell3D's chemotaxis.
 
 use indexmap::IndexMap;
-use morula_scene::syntax::{Chemotaxis, Numbers, Quantity, Rule};
+use morula_scene::syntax::{Chemotaxis, Numbers, Rule};
 
 use super::Converter;
-use super::expression::quoted;
+use super::expression::{quantity, signal};
 use super::types::MEDIUM;
-use crate::layout::number;
 use crate::xml::Element;
 
 /// Whether the cell that loses a site responds too.
@@ -136,9 +135,8 @@ impl Converter<'_> {
             kind.chemotaxis.insert(field.into(), Chemotaxis { strength, saturation, gaining, losing });
             if let Some(scale) = response.log_scale {
                 let parameter = format!("chemotaxis.{field}.strength");
-                let value =
-                    format!("{} / ({} + {})", quoted(&parameter), number(scale), quoted(&format!("field.{field}")));
-                kind.rules.push(Rule::Formula { parameter, value: Quantity::Formula(value) });
+                let value = quantity(&(signal(&parameter) / (signal(format!("field.{field}")) + scale)));
+                kind.rules.push(Rule::Formula { parameter, value });
             }
         }
     }

@@ -3,10 +3,9 @@
 use indexmap::IndexMap;
 use morula_base::{limits, vector};
 use morula_scene::model::parameter::Group;
-use morula_scene::syntax::Quantity;
 
 use super::Converter;
-use super::expression::{self, quoted, times};
+use super::expression::{self, Expr, plus_times, signal};
 use super::types::MEDIUM;
 use crate::draft::allowed;
 use crate::xml::Element;
@@ -108,7 +107,7 @@ impl Converter<'_> {
         }
         let density = |owner: &str, molecule: &str| *densities.get(&[owner.into(), molecule.into()]).unwrap_or(&0.0);
         let formula = binding.required("Formula")?;
-        let bound = |[first, second]: [String; 2]| {
+        let bound = |[first, second]: [Expr; 2]| {
             let variable = |name: &str| match name {
                 "Molecule1" => Some(first.clone()),
                 "Molecule2" => Some(second.clone()),
@@ -117,8 +116,8 @@ impl Converter<'_> {
             expression::translate(&formula.text(), &variable).map_err(|cause| formula.refusal(&cause))
         };
         let value_for = |amounts: [f64; 2]| {
-            let text = bound(amounts.map(|amount| format!("({amount:?})")))?;
-            expression::value_of(&text).map_err(|cause| formula.refusal(&cause))
+            let value = bound(amounts.map(Expr::Number))?.fixed().filter(|value| value.is_finite());
+            value.ok_or_else(|| formula.refusal(&format!("this is not a finite number for the densities {amounts:?}")))
         };
         if value_for([0.7, 1.9])? != value_for([1.9, 0.7])? {
             self.differs(formula, "between two cells, the mean over both orders of the molecules is used");
@@ -130,12 +129,12 @@ impl Converter<'_> {
                 *outer.entry([MEDIUM.into(), name.clone()]).or_default() += scale * energy;
             }
         }
-        let mut terms = Vec::new();
+        let mut energy = Expr::Number(0.0);
         for Bond { molecules: [own, other], strength } in &bonds {
-            let bond = bound([quoted(&format!("own.custom.{own}")), quoted(&format!("other.custom.{other}"))])?;
-            terms.push(times(-scale * strength, &bond));
+            let bond = bound([signal(format!("own.custom.{own}")), signal(format!("other.custom.{other}"))])?;
+            energy = plus_times(energy, -scale * strength, bond);
         }
-        self.draft.scene.pair_adhesion = expression::sum(&terms).map(Quantity::Formula);
+        self.draft.scene.pair_adhesion = expression::unless_zero(&energy);
         Ok(())
     }
 }
@@ -156,7 +155,7 @@ fn bonds(binding: Element, declared: &[String]) -> Result<Vec<Bond>, String> {
         if bonds.iter().any(|bond: &Bond| bond.molecules[0] == first && bond.molecules[1] == second) {
             return Err(element.refusal("these two molecules have a <BindingParameter> already"));
         }
-        if bonds.len() > limits::FORMULA_TOKENS {
+        if bonds.len() > limits::FORMULA_TOKENS / 4 {
             return Err(element.refusal("there are more pairs of molecules than a formula can hold"));
         }
         let strength = element.number()?;

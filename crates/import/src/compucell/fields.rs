@@ -3,10 +3,10 @@
 use indexmap::IndexMap;
 use morula_base::limits;
 use morula_scene::model::parameter::Group;
-use morula_scene::syntax::{self, DiffusionMean, Quantity};
+use morula_scene::syntax::{self, DiffusionMean};
 
 use super::Converter;
-use super::expression::{self, quoted, times};
+use super::expression::{self, Expr, plus_times, signal};
 use super::solvers::{Method, SOLVERS, Scheme};
 use super::types::MEDIUM;
 use crate::draft::allowed;
@@ -24,8 +24,7 @@ pub struct Field {
     /// The solver's calls in one of our steps.
     pub pace: f64,
     pub written: syntax::Field,
-    /// The terms of its reaction.
-    pub terms: Vec<String>,
+    pub reaction: Expr,
     /// By owner: what a site gains in a step.
     pub secreted: IndexMap<String, f64>,
     /// By owner: the value that its sites are set to.
@@ -33,6 +32,10 @@ pub struct Field {
 }
 
 impl Field {
+    pub fn add_reaction(&mut self, factor: f64, rate: Expr) {
+        self.reaction = plus_times(self.reaction.clone(), factor, rate);
+    }
+
     /// An explicit step keeps `1 - k` of a site's content, and the equation `exp(-k)`. Rates that are higher by this
     /// factor mend that, and leave the steady state as it is.
     pub fn haste(&self, decay: f64) -> f64 {
@@ -63,7 +66,7 @@ impl Converter<'_> {
         for mut field in fields.into_values() {
             self.set_sources(&mut field);
             self.set_coefficients(&mut field);
-            field.written.reaction = expression::sum(&field.terms).map(Quantity::Formula);
+            field.written.reaction = expression::unless_zero(&field.reaction);
             self.draft.scene.fields[&field.name] = field.written;
         }
         Ok(())
@@ -151,7 +154,7 @@ impl Converter<'_> {
             scheme: self.scheme(element, method)?,
             pace,
             written: self.first_values(data, method, source)?,
-            terms: Vec::new(),
+            reaction: 0.0.into(),
             secreted: IndexMap::new(),
             held: IndexMap::new(),
         })
@@ -162,15 +165,13 @@ impl Converter<'_> {
         let variable = |name: &str| match name {
             "CellType" => {
                 let kinds = self.types.values().filter(|known| known.id != 0.0);
-                let terms: Vec<_> = kinds.map(|known| format!("{} * {}", known.id, is(&known.owner))).collect();
-                Some(format!("({})", expression::sum(&terms).unwrap_or("0".into())))
+                Some(Expr::sum(kinds.map(|known| Expr::from(known.id) * Expr::is_kind(&known.owner))))
             }
-            _ if names.contains(&allowed(name)) => Some(quoted(&allowed(name))),
+            _ if names.contains(&allowed(name)) => Some(signal(allowed(name))),
             _ => self.index_along(name),
         };
         let rate = expression::translate(&term.text(), &variable).map_err(|cause| term.refusal(&cause))?;
-        let is_a_sum = !rate.contains(['<', '>', '=']) && !rate.contains(" and ") && !rate.contains(" or ");
-        field.terms.push(if is_a_sum && field.pace == 1.0 { rate } else { times(field.pace, &rate) });
+        field.add_reaction(field.pace, rate);
         field.written.signed = true;
         self.differs(
             term,
@@ -208,9 +209,4 @@ impl Converter<'_> {
         }
         name
     }
-}
-
-/// In a site's formula: 1 on an owner's sites.
-pub fn is(owner: &str) -> String {
-    quoted(&format!("is.{owner}"))
 }

@@ -71,8 +71,8 @@ impl Converter<'_> {
         let text = law.required("Expression")?.text();
         let ratios = [[1.0, 2.0, 1.0], [3.0, 4.5, 7.0], [70.0, 40.0, 9.0]].map(|[lambda, length, target]| {
             variables.extend([("Lambda", lambda), ("Length", length), ("TargetLength", target)]);
-            let formula = expression::translate(&text, &|name| variables.get(name).map(|value| format!("({value:?})")));
-            let energy = formula.and_then(|formula| expression::value_of(&formula)).unwrap_or(f64::NAN);
+            let formula = expression::translate(&text, &|name| variables.get(name).map(|&value| value.into()));
+            let energy = formula.ok().and_then(|formula| formula.fixed()).unwrap_or(f64::NAN);
             energy / (lambda * (length - target) * (length - target))
         });
         if ratios.iter().all(|ratio| (ratio - ratios[0]).abs() <= 1e-9 * ratios[0]) {

@@ -5,11 +5,10 @@ use morula_scene::model::parameter::Group;
 use morula_scene::syntax::Sources;
 
 use super::Converter;
-use super::expression::{quoted, times};
-use super::fields::{Field, is};
+use super::expression::{Expr, signal};
+use super::fields::Field;
 use super::solvers::Method;
 use super::types::MEDIUM;
-use crate::layout::number;
 use crate::xml::Element;
 
 /// The rate at which a held concentration is restored, over that at which it diffuses away.
@@ -101,36 +100,39 @@ impl Converter<'_> {
         let most = pace * element.number_of("MaxUptake")?.unwrap_or(0.0);
         let share = pace * element.number_of("RelativeUptakeRate")?.unwrap_or(0.0);
         let half = element.number_of("MichaelisMentenCoef")?.unwrap_or(0.0);
-        let value = quoted(&field.name);
+        let value = signal(&field.name);
         let rate = if most == 0.0 {
             self.ignore(element, "it is never more than `MaxUptake`, which is 0 unless given");
             return Ok(());
         } else if share != 0.0 {
-            format!("min({}, {})", times(share, &value), number(most))
+            (Expr::from(share) * value).with("min", most)
         } else if field.method == Method::Steady {
-            format!("{} * {value} / ({value} + {})", number(most), number(half.max(1e-9)))
+            Expr::from(most) * value.clone() / (value + half.max(1e-9))
         } else {
             self.ignore(element, "this solver needs a `RelativeUptakeRate`");
             return Ok(());
         };
-        field.terms.push(format!("-{} * {rate}", is(owner)));
+        field.add_reaction(-1.0, Expr::is_kind(owner) * rate);
         Ok(())
     }
 
     /// A site secretes once, however many of its neighbours it is to secrete at.
     fn on_contact(&mut self, data: Element, pace: f64, field: &mut Field) -> Result<(), String> {
-        let mut rates = IndexMap::<String, String>::new();
-        for element in self.options(data, "SecretionOnContact", field.method).into_iter().rev() {
-            let owner = self.owner_in(element, "Type")?;
+        let mut amounts = IndexMap::<String, IndexMap<String, f64>>::new();
+        for element in self.options(data, "SecretionOnContact", field.method) {
+            let by_other = amounts.entry(self.owner_in(element, "Type")?).or_default();
             let amount = pace * element.number()?;
             field.written.signed |= amount < 0.0;
             for other in self.owners_listed(element, element.named("SecreteOnContactWith")?)? {
-                let otherwise = rates.get(&owner).map_or("0", String::as_str);
-                let rate = format!("if({}, {}, {otherwise})", quoted(&format!("touches.{other}")), number(amount));
-                rates.insert(owner.clone(), rate);
+                by_other.entry(other).or_insert(amount);
             }
         }
-        field.terms.extend(rates.iter().map(|(owner, rate)| format!("{} * {rate}", is(owner))));
+        for (owner, by_other) in amounts {
+            let rate = by_other.into_iter().rfold(Expr::Number(0.0), |otherwise, (other, amount)| {
+                signal(format!("touches.{other}")).choose(amount, otherwise)
+            });
+            field.add_reaction(1.0, Expr::is_kind(&owner) * rate);
+        }
         Ok(())
     }
 
@@ -160,10 +162,9 @@ impl Converter<'_> {
                         if is_gradual { holding * value } else { value + secreted },
                     );
                 }
-                (None, None) => field.terms.push(times(gradually, &is(&owner))),
+                (None, None) => field.add_reaction(gradually, Expr::is_kind(&owner)),
                 (None, Some(value)) => {
-                    let gap = format!("({} - {})", number(value), quoted(&field.name));
-                    field.terms.push(format!("{} * {} * {gap}", number(holding), is(&owner)));
+                    field.add_reaction(holding, Expr::is_kind(&owner) * (Expr::from(value) - signal(&field.name)));
                 }
             }
         }

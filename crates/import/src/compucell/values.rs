@@ -4,12 +4,10 @@ use std::collections::BTreeMap;
 
 use morula_base::space::{AXIS_NAMES, Point, points};
 use morula_scene::files::pif;
-use morula_scene::model::formula::{Formula, Scope, Variable};
-use morula_scene::model::names::Names;
-use morula_scene::syntax::{Field, Quantity};
+use morula_scene::syntax::Field;
 
 use super::Converter;
-use super::expression;
+use super::expression::{self, Expr, signal};
 use super::solvers::Method;
 use crate::notes::Note;
 use crate::source::Source;
@@ -38,12 +36,12 @@ impl Converter<'_> {
     }
 
     /// In a site's formula: its index along the model's axis with this letter.
-    pub(super) fn index_along(&self, letter: &str) -> Option<String> {
+    pub(super) fn index_along(&self, letter: &str) -> Option<Expr> {
         Some(match self.axis_named(letter)? {
-            axis if axis >= self.dimensions => "0".into(),
-            0 if self.hexagonal => "floor(x)".into(),
-            1 if self.hexagonal => "round(y / sqrt(0.75))".into(),
-            axis => AXIS_NAMES[axis].into(),
+            axis if axis >= self.dimensions => 0.0.into(),
+            0 if self.hexagonal => signal("x").inside("floor"),
+            1 if self.hexagonal => (signal("y") / 0.75_f64.sqrt() + 0.5).inside("floor"),
+            axis => signal(AXIS_NAMES[axis]),
         })
     }
 
@@ -75,27 +73,23 @@ impl Converter<'_> {
 
     /// It is tried on up to a million sites, spread over the lattice, to see whether the field is signed.
     fn values_of(&self, written: &str) -> Result<Field, String> {
-        let text = expression::translate(written, &|letter| self.index_along(letter))?;
-        let formula = Formula::compile_in(Scope::Site, &text, &Names { axes: self.dimensions, ..Names::default() })?;
+        let formula = expression::translate(written, &|letter| self.index_along(letter))?;
         let most = if self.dimensions == 2 { 1000.0 } else { 100.0 };
-        let probes = self.size.map(|n| if formula.fixed_value().is_some() { 1.0 } else { n.clamp(1.0, most) });
+        let probes = self.size.map(|n| if formula.fixed().is_some() { 1.0 } else { n.clamp(1.0, most) });
         let space = self.space();
         let mut signed = false;
         for probe in points([0; 3], probes.map(|n| n as i32)) {
             let pitch = |axis: usize| (self.size[axis] - 1.0) / (probes[axis] - 1.0).max(1.0);
             let position = space.position([0, 1, 2].map(|axis| (f64::from(probe[axis]) * pitch(axis)).round() as i32));
-            let value = formula
-                .evaluate(|variable| if let Variable::Position(axis) = *variable { position[axis] } else { f64::NAN });
+            let along =
+                |letter: &str| AXIS_NAMES.iter().position(|name| *name == letter).map_or(0.0, |axis| position[axis]);
+            let value = formula.evaluate(&along, &mut || f64::NAN);
             if !value.is_finite() {
                 return Err("it is not a finite number everywhere".into());
             }
             signed |= value < 0.0;
         }
-        Ok(Field {
-            initial: formula.fixed_value().map_or(Quantity::Formula(text), Into::into),
-            signed,
-            ..Field::default()
-        })
+        Ok(Field { initial: expression::quantity(&formula), signed, ..Field::default() })
     }
 
     fn attach_values(&mut self, values: BTreeMap<Point, f64>) -> Field {
