@@ -153,7 +153,7 @@ fn a_rule_starts_from_the_definitions_value_and_reads_what_another_has_set() {
     let rules = "a,time,increases,custom:n,2,30,4,0\na,custom:n,increases,custom:m,0.5,1,2,0\na,time,decreases,custom:m,0.2,100,2,0";
     let model = Model { minutes: 60, beside: [beside, ""], rules: Some(rules), ..Model::default() };
     let (notes, simulation) = model.run();
-    assert!(notes.contains("m.xml:4: values of single cells for a behaviour that has a rule"), "{notes}");
+    assert!(notes.contains("m.xml:4: single cells' values of `custom:m`"), "{notes}");
     // PhysiCell's own result. Beside a rule that decreases, one that increases cannot lower the value.
     assert_near(simulation.values("custom.m").unwrap()[0], 0.7882, 1e-4);
 }
@@ -189,7 +189,7 @@ fn damage_is_repaired_and_a_rule_on_it_kills() {
     let wear =
         "<cell_integrity><damage_rate>1</damage_rate><damage_repair_rate>0.05</damage_repair_rate></cell_integrity>";
     // The damage is 20 (1 - exp(-t / 20)), which passes 15 at 27.7 minutes.
-    let rules = Some("a,damage,increases,apoptosis,1000,15,1000,0");
+    let rules = Some("a,Damage,increases,Apoptosis,1000,15,1000,0");
     let (_, mut simulation) = Model { minutes: 27, phenotypes: [wear, ""], rules, ..Model::default() }.run();
     assert_near(total(&simulation, "damage") / 36.0, 20.0 * (1.0 - (-27.0_f64 / 20.0).exp()), 1e-3);
     simulation.advance(2).unwrap();
@@ -261,4 +261,14 @@ fn pressure_rises_with_neighbours_and_the_columns_of_cells_come_in_any_order() {
 fn a_domain_that_is_too_large_names_a_site_size() {
     let settings = Model::default().settings().replace("_max>300", "_max>300000");
     assert!(Desk::with(&[("m.xml", &settings)]).expect(2, "import m.xml").contains("`--site-size 68`"));
+}
+
+#[test]
+fn first_values_fill_their_voxels() {
+    let file = r#"</variable><options><initial_condition type="csv" enabled="true"><filename>s.csv</filename></initial_condition></options>"#;
+    let model = Model { substrate: "<initial_condition>5</initial_condition>", ..Model::default() };
+    let settings = model.settings().replace("</variable>", file);
+    let values = "x,y,z,s\n10,10,0,2\n290,30,0,7\n";
+    let (_, simulation) = import(&[("m.xml", &settings), ("s.csv", values), ("cells.csv", "290,30,0,0")], "");
+    assert_eq!([total(&simulation, "field_total.s"), total(&simulation, "field.s")], [64.0 * 9.0, 7.0]);
 }

@@ -194,6 +194,19 @@ impl<T: Copy + PartialEq> Dictionary<T> {
         Dictionary(words)
     }
 
+    /// PhysiCell knows no other letter case, but there is no doubt what is meant.
+    pub fn meaning(&self, name: &str, place: &str, draft: &mut Draft) -> Option<T> {
+        self.0.get(name).copied().or_else(|| {
+            let (known, meaning) = self.0.iter().find(|(known, _)| known.eq_ignore_ascii_case(name))?;
+            draft.note(
+                Note::Differs,
+                place.into(),
+                format!("`{name}` is read as `{known}`, which PhysiCell does not do"),
+            );
+            Some(*meaning)
+        })
+    }
+
     pub fn name(&self, wanted: T) -> &str {
         self.0.iter().find(|(_, meaning)| **meaning == wanted).map_or("volume", |(name, _)| name)
     }
@@ -202,9 +215,9 @@ impl<T: Copy + PartialEq> Dictionary<T> {
 impl Dictionary<Behaviour> {
     /// What a name means for a definition. A name that means nothing here is noted.
     pub fn find(&self, name: &str, definition: usize, place: &str, draft: &mut Draft) -> Option<Behaviour> {
-        match self.0.get(name) {
-            Some(&Asymmetric(other)) => Some(Behaviour::fate(definition, other)),
-            Some(&behaviour) => Some(behaviour),
+        match self.meaning(name, place, draft) {
+            Some(Asymmetric(other)) => Some(Behaviour::fate(definition, other)),
+            Some(behaviour) => Some(behaviour),
             None => {
                 let why = format!("the behaviour `{name}` has no counterpart, or is not declared");
                 draft.note(Note::LeftOut, place.into(), why);

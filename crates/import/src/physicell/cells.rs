@@ -134,10 +134,12 @@ pub fn write(
         let placement = Placement::Csv { path, kind: None, scale: None, offset: None, links: None, ignore: Vec::new() };
         draft.scene.cells.push(placement);
     }
-    // Most projects' C++ scatters this many of each definition.
     if let Some(element) = root.child("user_parameters/number_of_cells") {
         element.dismiss();
         let count = element.number()?;
+        if count > 0.0 {
+            draft.note(Note::Chosen, element.place(), "this many cells of each kind are scattered, as in the template");
+        }
         for definition in (0..model.definitions.len()).filter(|_| count > 0.0) {
             draft.scatter(model.kind_name(definition), count);
         }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use morula_base::limits;
 
-use super::behaviours::Behaviour;
+use super::behaviours::{Behaviour, Dictionary};
 use super::cycle::{CYCLES, Cycle};
 use super::distributions::Draw;
 use super::phenotype::{self, Motility, Regrowth};
@@ -97,12 +97,13 @@ impl Definition {
     }
 
     /// A rule starts from the definition's value, so it wipes out what single cells were given.
-    pub fn let_rules_win(&mut self, draft: &mut Draft) {
-        for variation in self.variations.values_mut().filter(|variation| variation.is_ruled()) {
+    pub fn let_rules_win(&mut self, behaviours: &Dictionary<Behaviour>, draft: &mut Draft) {
+        for (&behaviour, variation) in self.variations.iter_mut().filter(|(_, variation)| variation.is_ruled()) {
+            let name = behaviours.name(behaviour);
+            let why =
+                format!("single cells' values of `{name}`: as in PhysiCell, its rule starts from the definition's");
             for place in variation.draw.take().map(|draw| draw.place).into_iter().chain(variation.column.take()) {
-                let why = "values of single cells for a behaviour that has a rule: as in PhysiCell, the rule starts \
-                           from the definition's value";
-                draft.note(Note::LeftOut, place, why);
+                draft.note(Note::LeftOut, place, &why);
             }
         }
     }

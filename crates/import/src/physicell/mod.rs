@@ -6,6 +6,7 @@ mod cells;
 mod cycle;
 mod definitions;
 mod distributions;
+mod first_values;
 mod kinds;
 mod phenotype;
 mod rules;
@@ -34,8 +35,6 @@ const NUMERICS: &[&str] = &[
     "save",
     "overall/dt_diffusion",
     "overall/dt_intracellular",
-    "domain/dx",
-    "domain/dy",
     "options/legacy_random_points_on_sphere_in_divide",
     "options/disable_automated_spring_adhesions",
     "cell_rules/settings",
@@ -85,12 +84,13 @@ pub fn convert(xml: &Xml, scale: Scale, draft: &mut Draft) -> Result<(), String>
     };
     options(root, draft)?;
     substrates::read(root, &mut model, draft)?;
+    first_values::convert(xml, &model, draft)?;
     definitions::read(root, &mut model, draft)?;
     let behaviours = behaviours::dictionary(&model);
     distributions::read(root, &behaviours, &mut model, draft)?;
     rules::read(xml, &behaviours, &mut model, draft)?;
     let listed = cells::read(xml, &behaviours, &mut model, draft)?;
-    model.definitions.iter_mut().for_each(|definition| definition.let_rules_win(draft));
+    model.definitions.iter_mut().for_each(|definition| definition.let_rules_win(&behaviours, draft));
     note_stale_gradients(root, &model, draft)?;
 
     let homes = kinds::write(&model, &behaviours, draft);

@@ -66,6 +66,7 @@ impl Reader<'_> {
         let power = above_zero(table, row, 6)?;
         // PhysiCell reads a word, even `true`, as 0.
         let applies_to_dead = table.number(row, 7).is_ok_and(|flag| flag.is_some_and(|flag| flag != 0.0));
+        let signal = self.signals.meaning(row.get(1), &place, self.draft);
         let mut leave_out = |cause: String| {
             self.draft.note(Note::LeftOut, place.clone(), format!("a rule on `{}`: {cause}", row.get(3)))
         };
@@ -73,7 +74,7 @@ impl Reader<'_> {
             leave_out(format!("no definition is named `{}`", row.get(0)));
             return Ok(());
         };
-        let Some(&signal) = self.signals.0.get(row.get(1)) else {
+        let Some(signal) = signal else {
             leave_out(format!("the signal `{}` has no counterpart", row.get(1)));
             return Ok(());
         };

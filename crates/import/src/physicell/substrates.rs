@@ -33,9 +33,6 @@ pub fn read(root: Element, model: &mut Model, draft: &mut Draft) -> Result<(), S
         }
         model.substrates.insert(name.into());
     }
-    if let Some(file) = setup.enabled_child("options/initial_condition", false)? {
-        file.leave_out(draft, "write the values by site, and name that file as the field's `initial_file`");
-    }
     if let Some(file) = setup.enabled_child("options/dirichlet_nodes", false)? {
         file.leave_out(draft, "PhysiCell 1.14.2 does not read it either");
     }

@@ -27,8 +27,8 @@ pub struct Units {
     /// PhysiCell's own steps. Nothing there is quicker than they are.
     pub phenotype_step: f64,
     pub mechanics_step: f64,
-    /// The thickness of a flat domain's voxels.
-    pub depth: f64,
+    /// The sides of a voxel. A flat domain is one voxel thick.
+    pub voxel: [f64; 3],
     pub origin: [f64; 3],
     /// In sites.
     pub size: [f64; 3],
@@ -57,7 +57,7 @@ impl Units {
             step: scale.step_time.unwrap_or(1.0),
             phenotype_step: positive(root, "overall/dt_phenotype", 6.0)?,
             mechanics_step: positive(root, "overall/dt_mechanics", 0.1)?,
-            depth,
+            voxel: [positive(root, "domain/dx", 20.0)?, positive(root, "domain/dy", 20.0)?, depth],
             origin: ends.map(|[low, _]| low),
             size: ends.map(|[low, high]| ((high - low) / site - 1e-9).ceil()),
         };
@@ -135,7 +135,7 @@ impl Units {
 
     /// The volume of PhysiCell's voxels that one site stands for.
     pub fn site_volume(&self) -> f64 {
-        self.site * self.site * if self.dimensions == 2 { self.depth } else { self.site }
+        self.site * self.site * if self.dimensions == 2 { self.voxel[2] } else { self.site }
     }
 }
 

@@ -95,8 +95,12 @@ impl<'a> Parser<'a> {
         while self.next < end {
             let start = self.next;
             let statement = self.statement().filter(|_| self.next <= end).unwrap_or_else(|| {
-                self.next = start;
+                // None of the lines that were taken for a part of it is a statement of its own.
+                let reached = std::mem::replace(&mut self.next, start).min(end);
                 self.pass_over_line(end);
+                while self.next + 1 < reached {
+                    self.pass_over_line(end);
+                }
                 Statement { at: self.tokens[start].at, action: Action::NotUnderstood }
             });
             statements.push(statement);
