@@ -31,7 +31,7 @@ pub struct Home {
 }
 
 impl Home {
-    fn as_it_is(path: String) -> Home {
+    fn unscaled(path: String) -> Home {
         Home { path, factor: 1.0, power: 1.0, added: 0.0 }
     }
 

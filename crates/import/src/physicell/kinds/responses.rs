@@ -39,7 +39,7 @@ impl<'a> Writer<'a> {
         let term = self.declare(&name, self.definition.value(behaviour));
         if !self.homes.contains_key(&behaviour) {
             self.used.insert(behaviour);
-            self.homes.insert(behaviour, Home::as_it_is(path_of(&name)));
+            self.homes.insert(behaviour, Home::unscaled(path_of(&name)));
             self.hills(behaviour, &path_of(&name), Number::from);
         }
         term
