@@ -18,6 +18,15 @@ use crate::support::*;
 /// Commands that install or serve, which a test leaves alone.
 const SETTING_UP: [&str; 3] = ["cargo install --path .", "pip install .", "python3 -m http.server"];
 
+const MORPHEUS: (&str, &str) = (
+    "model.xml",
+    r#"<MorpheusModel version="4">
+    <Space><Lattice class="square"><Size symbol="size" value="20, 20, 0"/></Lattice></Space>
+    <Time><StartTime value="0"/><StopTime value="10"/></Time>
+    <Global><Field symbol="u" value="1"><Diffusion rate="0.1"/></Field></Global>
+    </MorpheusModel>"#,
+);
+
 struct Reader<'a> {
     page: &'a Page,
     desk: Desk,
@@ -101,7 +110,7 @@ fn is_in_an_example(code: &str) -> bool {
 
 #[test]
 fn every_snippet_works() {
-    let models_to_import = [&[ARTISTOO][..], &COMPUCELL, &PHYSICELL].concat();
+    let models_to_import = [&[ARTISTOO, MORPHEUS][..], &COMPUCELL, &PHYSICELL].concat();
     let mut followed = 0;
     for page in Page::all() {
         let mut reader = Reader { page: &page, desk: Desk::with(&models_to_import), last_printed: String::new() };
