@@ -27,7 +27,7 @@ forms! {
         /// Values of the whole scene that change during a run, each with its first value.
         variables: map(New("VARIABLE"), Number);
         /// The rate of change of each variable.
-        equations: map(Known(&["VARIABLE", "FIELD"]), Formula(Scope::Site));
+        equations: map(Known(&["VARIABLE"]), Formula(Scope::Scene));
         /// The standard deviation of a draw that is added to a variable in each step.
         noise: map(Known(&["VARIABLE"]), Formula(Scope::Scene));
         /// How the Act model averages the activity around a site.
@@ -161,7 +161,7 @@ forms! {
         /// Adds an amount of a species to a compartment.
         Dose: Form("Dose");
         /// Evaluates all the formulas, and then sets these variables, or these fields at each site.
-        Assign: map(Known(&["VARIABLE"]), Formula(Scope::Scene));
+        Assign: map(Known(&["VARIABLE", "FIELD"]), Formula(Scope::Site));
     }
     struct Set {
         /// Any path into the scene, such as `kinds.stem.act.max`.
