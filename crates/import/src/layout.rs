@@ -30,7 +30,7 @@ pub fn scene_text(scene: &Scene, comment: &str) -> String {
     text + &laid_out(&outline, &ron, 0) + "\n"
 }
 
-/// An entry with its key. It is on one line if it fits there, or has no brackets within its own.
+/// An entry with its key. It is on one line if it fits there, or is a list without brackets within its own.
 fn laid_out(node: &Node, ron: &str, depth: usize) -> String {
     let Some((bracket, _)) = node.bracket else {
         let value = &ron[node.value.clone()];
@@ -44,7 +44,7 @@ fn laid_out(node: &Node, ron: &str, depth: usize) -> String {
     let line = [opening, &entries.join(", "), closing].concat();
     let indent = INDENT.repeat(depth);
     let fits = depth > 0 && indent.len() + line.chars().count() < WIDTH && !line.contains('\n');
-    if fits || node.children.iter().all(|child| child.bracket.is_none()) {
+    if fits || (closing == "]" && node.children.iter().all(|child| child.bracket.is_none())) {
         return line;
     }
     let lines: String = entries.iter().map(|entry| format!("{indent}{INDENT}{entry},\n")).collect();

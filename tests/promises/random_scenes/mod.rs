@@ -22,6 +22,9 @@ use crate::support::*;
 const HAPPENINGS: [&str; 8] =
     ["division", "death", "lost", "transition", "removed", "placed", "slabs in 2D", "slabs in 3D"];
 
+/// The scene of one of these runs only if it holds a feature that chance has left out so far.
+const SPARE_SEEDS: u64 = 200;
+
 #[test]
 fn random_scenes_keep_every_promise() {
     try_scenes(0..50);
@@ -37,8 +40,11 @@ fn try_scenes(seeds: std::ops::Range<u64>) {
     let mut choices = Choices { offered: HAPPENINGS.map(String::from).into(), taken: BTreeSet::new() };
     let mut unfinished = Vec::new();
     let mut broken = Vec::new();
-    for seed in seeds.clone() {
+    for seed in seeds.start..seeds.end + SPARE_SEEDS {
         let draft = random_scene(seed);
+        if !seeds.contains(&seed) && draft.choices.taken.is_subset(&choices.taken) {
+            continue;
+        }
         match std::panic::catch_unwind(|| try_scene(&draft)) {
             Ok(Ok(happenings)) => choices.taken.extend(draft.choices.taken.into_iter().chain(happenings)),
             Ok(Err(cause)) => unfinished.push(format!("seed {seed}: {cause}")),
