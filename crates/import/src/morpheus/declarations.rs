@@ -24,13 +24,18 @@ fn class_of(element: Element) -> String {
 pub fn locals_of(container: Element) -> Outcome<Table> {
     let mut locals = Table::new();
     for element in container.elements() {
-        let symbol: fn(Written) -> Symbol = match class_of(element).as_str() {
-            "Constant" | "Variable" => |written| Symbol::Constant(written),
-            "Intermediate" => |written| Symbol::Defined(written),
-            "Function" => |written| function(written),
-            _ => continue,
-        };
-        locals.extend(declared_by(element)?.into_iter().map(|(name, written)| (name, symbol(written))));
+        let class = class_of(element);
+        if !["Constant", "Variable", "Intermediate", "Function"].contains(&class.as_str()) {
+            continue;
+        }
+        for (name, written) in declared_by(element)? {
+            let symbol = match class.as_str() {
+                "Intermediate" => Symbol::Defined(written),
+                "Function" => function(written),
+                _ => Symbol::Constant(written),
+            };
+            locals.insert(name, symbol);
+        }
     }
     Ok(locals)
 }

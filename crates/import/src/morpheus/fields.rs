@@ -144,15 +144,15 @@ impl<'a> Converter<'a> {
     /// Those that are held, and have no wall.
     fn edges(&mut self, field: Element<'a>) -> Outcome<Edges> {
         let mut edges = [const { [None, None] }; 3];
-        for axis in 0..self.lattice.dimensions {
-            for side in 0..2 {
+        for (axis, sides) in edges.iter_mut().enumerate().take(self.lattice.dimensions) {
+            for (side, edge) in sides.iter_mut().enumerate() {
                 let part = Outside::Edge { axis, side };
                 if self.lattice.space.periodic[axis] || !self.is_held(part) {
                     // Morpheus reads it only at a constant edge.
                     boundary_value(field, part).into_iter().for_each(Element::dismiss);
                 } else if self.lattice.margin[axis] == 0 {
                     let held = self.held(field, part, Place::Scene)?.unwrap_or(0.0.into());
-                    edges[axis][side] = Some(self.quantity(&held));
+                    *edge = Some(self.quantity(&held));
                 }
             }
         }

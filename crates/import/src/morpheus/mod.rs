@@ -136,8 +136,8 @@ impl<'a> Converter<'a> {
             self.lifecycle(kind)?;
         }
         self.stop_condition()?;
-        self.populations()?;
-        self.plots()?;
+        let cells = self.populations()?;
+        self.plots(cells)?;
         self.write_rates();
         self.fields()?;
         self.place_walls();

@@ -1,9 +1,10 @@
 //! `Analysis`: the first plot says what frames show, and the loggers what tables hold.
 
-use morula_scene::syntax::Outputs;
+use morula_scene::syntax::{self, Number, Outputs};
 
 use super::expression::{Expr, Place};
 use super::symbols::{Owner, View};
+use super::walls::Wall;
 use super::{Converter, Outcome, unsupported};
 use crate::draft::allowed;
 use crate::notes::Note;
@@ -13,7 +14,7 @@ use crate::xml::Element;
 const USUAL_SAMPLES: f64 = 50.0;
 
 impl<'a> Converter<'a> {
-    pub(super) fn plots(&mut self) -> Outcome {
+    pub(super) fn plots(&mut self, first_cells: usize) -> Outcome {
         let usual = self.usual_interval();
         let mut outputs = Outputs::default();
         let has_pictures = self.lattice.nodes() > 1.0;
@@ -22,6 +23,12 @@ impl<'a> Converter<'a> {
         }
         if !self.kinds().is_empty() {
             outputs.cells = usual.into();
+        } else if self.lattice.dimensions == 3 {
+            outputs.view = Some(syntax::View::Sections);
+        }
+        if self.lattice.dimensions == 3 && first_cells == 1 && self.cells_move() && !self.has("CellDivision") {
+            // It would soon leave the sections.
+            outputs.follow = Some(1.0.into());
         }
         let plotters = self.root.all_in("Analysis", "Gnuplotter");
         if let Some(&first) = plotters.first() {
@@ -72,36 +79,39 @@ impl<'a> Converter<'a> {
 
     fn picture_from(&mut self, plots: Vec<Element<'a>>, outputs: &mut Outputs) -> Outcome {
         let mut colourings = Vec::new();
-        let mut backgrounds = Vec::new();
-        for plot in plots {
-            for cells in plot.all("Cells") {
-                colourings.extend(self.attempt(cells, |this| this.colouring(cells, "value"))?);
-            }
-            for field in plot.all("Field") {
-                let key = if field.peek("symbol-ref").is_some() { "symbol-ref" } else { "value" };
-                if self.is_automaton() {
-                    colourings.extend(self.attempt(field, |this| this.colouring(field, key))?);
-                } else if backgrounds.is_empty() && !self.holds_activity(field.named(key)?) {
-                    backgrounds.extend(self.attempt(field, |this| {
-                        let value = this.scalar(field, key, &View::new(Owner::Global, Place::Site))?;
-                        Ok(this.field_of(&value))
-                    })?);
+        let mut background = None;
+        for layer in plots.into_iter().flat_map(Element::elements) {
+            let key = if layer.peek("symbol-ref").is_some() { "symbol-ref" } else { "value" };
+            match layer.tag() {
+                "Field" if self.holds_activity(layer.named(key)?) => {}
+                tag if tag == "Cells" || tag == "Field" && self.is_automaton() => {
+                    colourings.extend(self.attempt(layer, |this| Ok((this.colouring(layer, key)?, range_of(layer))))?);
                 }
+                "Field" | "VectorField" if background.is_none() => {
+                    background = self.attempt(layer, |this| this.background(layer, key))?;
+                    outputs.background_range = range_of(layer).filter(|_| background.is_some());
+                }
+                _ => {}
             }
-        }
-        if let Some(arrows) = self.root.child("Analysis/Gnuplotter/Plot/VectorField").filter(|_| backgrounds.is_empty())
-        {
-            backgrounds.extend(self.attempt(arrows, |this| {
-                let vector = this.vector(arrows, "value", &View::new(Owner::Global, Place::Site))?;
-                Ok(this.field_of(&Expr::length(&vector).named("arrow_length")))
-            })?);
         }
         // A colour for each cell says least.
-        colourings.sort_by_key(|colouring| colouring == "cell");
-        outputs.colour_by = colourings.into_iter().next().filter(|colouring| colouring != "kind");
+        colourings.sort_by_key(|(colouring, _)| colouring == "cell");
+        if let Some((colouring, range)) = colourings.into_iter().next().filter(|(colouring, _)| colouring != "kind") {
+            outputs.colour_range = range.filter(|_| colouring != "cell");
+            outputs.colour_by = Some(colouring);
+        }
         let has_fields = !self.draft.scene.fields.is_empty();
-        outputs.background = backgrounds.pop().or(has_fields.then(String::new));
+        outputs.background = background.or(has_fields.then(String::new));
         Ok(())
+    }
+
+    fn background(&mut self, layer: Element<'a>, key: &str) -> Outcome<String> {
+        let view = View::new(Owner::Global, Place::Site);
+        let value = match layer.tag() {
+            "VectorField" => Expr::length(&self.vector(layer, key, &view)?).named("arrow_length"),
+            _ => self.scalar(layer, key, &view)?,
+        };
+        Ok(self.field_of(&value))
     }
 
     fn colouring(&mut self, cells: Element<'a>, key: &str) -> Outcome<String> {
@@ -113,7 +123,10 @@ impl<'a> Converter<'a> {
             Some("cell.id") => "cell".into(),
             Some(written) => {
                 let value = self.scalar(cells, key, &View::new(Owner::Global, Place::Cell))?;
-                self.heading(&value, written)
+                // What is no number is drawn plain.
+                let plain = |value: Expr, wall: &Wall| Expr::is_kind(&wall.kind).choose(Expr::from(0.0) / 0.0, value);
+                let name = if self.walls.is_empty() { written.into() } else { format!("{written} in cells") };
+                self.heading(&self.walls.iter().fold(value, plain), &name)
             }
         })
     }
@@ -166,4 +179,11 @@ impl<'a> Converter<'a> {
         self.draft.scene.measures.insert(allowed(symbol), value);
         Ok(())
     }
+}
+
+/// The ends of a plot's scale, if it gives both.
+fn range_of(layer: Element) -> Option<Vec<Number>> {
+    let [low, high] = ["min", "max"].map(|end| layer.peek(end)?.parse::<f64>().ok().filter(|value| value.is_finite()));
+    let (low, high) = low.zip(high)?;
+    (low < high).then(|| Number::list(&[low, high]))
 }

@@ -37,10 +37,8 @@ struct Block {
 
 /// The `BoundaryValue` of a field or of the `CellPopulations` for one boundary.
 pub fn boundary_value(parent: Element, outside: Outside) -> Option<Element> {
-    let values = parent.elements().filter(|child| child.tag() == "BoundaryValue");
-    values
-        .rev()
-        .find(|value| value.attribute("boundary").is_some_and(|name| name.eq_ignore_ascii_case(&outside.name())))
+    let mut values = parent.elements().filter(|child| child.tag() == "BoundaryValue");
+    values.rfind(|value| value.attribute("boundary").is_some_and(|name| name.eq_ignore_ascii_case(&outside.name())))
 }
 
 impl<'a> Converter<'a> {

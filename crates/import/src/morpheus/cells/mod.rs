@@ -48,7 +48,8 @@ impl<'a> Converter<'a> {
         Ok(if self.cells_move() { 0.0 } else { sum })
     }
 
-    pub(super) fn populations(&mut self) -> Outcome {
+    /// Returns how many cells there are.
+    pub(super) fn populations(&mut self) -> Outcome<usize> {
         let mut canvas = Canvas::new(self.stream(PLACING));
         let mut populations = Vec::new();
         for population in self.all_populations() {
@@ -69,7 +70,7 @@ impl<'a> Converter<'a> {
             self.draft.note(Note::Differs, String::new(), how);
         }
         self.place(&canvas, &columns);
-        Ok(())
+        Ok(canvas.cells.len())
     }
 
     fn population(&mut self, population: Element<'a>, kind: usize, canvas: &mut Canvas<'a>) -> Outcome {
@@ -133,7 +134,7 @@ impl<'a> Converter<'a> {
         let text = nodes.text();
         let numbers = text.split(|c: char| c == ',' || c == ';' || c.is_whitespace()).filter(|word| !word.is_empty());
         let numbers: Option<Vec<i32>> = numbers.map(|word| word.parse().ok()).collect();
-        let Some(numbers) = numbers.filter(|numbers| numbers.len() % 3 == 0) else {
+        let Some(numbers) = numbers.filter(|numbers| numbers.len().is_multiple_of(3)) else {
             return refuse(nodes, "each node needs three whole numbers, as in `1,2,0;1,3,0`");
         };
         let sites =

@@ -64,7 +64,8 @@ impl Expr {
             ("if", [_, then, otherwise]) if then == otherwise => return then.clone(),
             ("if", [condition, Number(1.0), Number(0.0)]) if condition.is_condition() => return condition.clone(),
             ("-", [Number(0.0), other]) => return -other.clone(),
-            ("*", [Number(0.0), _] | [_, Number(0.0)]) | ("/", [Number(0.0), _]) => return Number(0.0),
+            ("*", [Number(0.0), _] | [_, Number(0.0)]) => return Number(0.0),
+            ("/", [Number(0.0), divisor]) if *divisor != Number(0.0) => return Number(0.0),
             _ => {}
         }
         let are_numbers = operands.iter().all(|operand| matches!(operand, Number(_)));
