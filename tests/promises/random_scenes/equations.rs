@@ -15,5 +15,6 @@ pub fn variables(draft: &mut Draft) {
     draft.parts.settings.push(r#"variables: {"alarm": 1}, equations: {"alarm": "mean(speed) - alarm"}"#.into());
     draft.parts.settings.push(r#"noise: {"alarm": "0.1 * beta"}"#.into());
     draft.parts.columns.push("alarm".into());
-    draft.schedule(r#"Set(path: "variables.alarm", value: 3)"#);
+    let action = draft.one_of(&[r#"Set(path: "variables.alarm", value: 3)"#, r#"Assign({"alarm": "alarm + cells"})"#]);
+    draft.schedule(action);
 }
