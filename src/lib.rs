@@ -36,6 +36,8 @@ mod error;
 mod fields;
 mod host;
 mod links;
+#[cfg(feature = "meshes")]
+mod meshes;
 mod pixels;
 mod potts;
 mod record;
@@ -70,8 +72,6 @@ pub use self::compartments::tree::CompartmentTree;
 pub use self::compartments::{Amounts, Compartment, Contains, Fixed, Flow, Inside, Organelle};
 pub use self::error::Error;
 pub use self::fields::Fields;
-#[doc(hidden)]
-pub use self::host::browser;
 pub use self::host::commands::TissueCommands;
 pub use self::host::examples::{example, examples};
 pub use self::host::plugin::{MorulaPlugin, Pace, Playback, Stepping};
@@ -79,7 +79,11 @@ pub use self::host::scene::Scene;
 pub use self::host::simulation::Simulation;
 pub use self::host::start::Options;
 pub use self::host::tissue::Tissue;
+#[doc(hidden)]
+pub use self::host::{adjustable, browser};
 pub use self::links::{Link, LinkEnd};
+#[cfg(feature = "meshes")]
+pub use self::meshes::{CellMeshPlugin, CellMeshes, Meshing, Shapes};
 pub use self::pixels::Lattice;
 pub use self::pixels::entities::{Activity, Owner, Pixels, Position};
 pub use self::potts::SweepCounts;

@@ -1,5 +1,6 @@
 //! The front doors: a simulation of its own, a plugin for an app, and reading and editing either.
 
+pub mod adjustable;
 pub mod browser;
 pub mod commands;
 mod edits;

@@ -1,13 +1,13 @@
 //! What a scene holds.
 
+use morula::adjustable::{self, parameters_of};
 use morula::browser;
-use morula_scene::model::parameter::{Group, Parameter};
-use morula_scene::model::{Colouring, Kind, Model};
+use morula_scene::model::{Colouring, Model};
 use serde_json::json;
 use wasm_bindgen::prelude::*;
 
+use crate::convert;
 use crate::run::Run;
-use crate::{adjustable, convert};
 
 #[wasm_bindgen]
 impl Run {
@@ -56,21 +56,6 @@ fn colourings(model: &Model) -> Vec<String> {
         }
     }
     all
-}
-
-/// Those that the scene gives its cells, and that they keep for life.
-pub fn parameters_of<'a>(model: &Model, kind: &'a Kind) -> impl Iterator<Item = Parameter> + use<'a> {
-    let axes = model.space.axes as u32;
-    kind.values.keys().copied().filter(move |&parameter| match parameter.group {
-        Group::FirstContents => false,
-        Group::Custom => true,
-        Group::Drive if parameter.key >= axes => false,
-        _ => kind.writes(parameter) || kind.is_ruled(parameter) || is_drawn(kind, parameter),
-    })
-}
-
-pub fn is_drawn(kind: &Kind, parameter: Parameter) -> bool {
-    kind.distributions.iter().any(|distribution| distribution.parameter == parameter)
 }
 
 /// Those that say something about a cell of this scene.

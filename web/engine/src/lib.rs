@@ -1,6 +1,5 @@
 //! The native part of `morula.js`. `web/src/engine` puts the documented interface on top of it.
 
-mod adjustable;
 mod cell;
 mod convert;
 mod describe;

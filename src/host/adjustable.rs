@@ -1,32 +1,32 @@
-//! The numbers that a slider can change during a run.
+//! The numbers that a slider can change during a run, in the viewer and in a browser.
 
-use morula_scene::model::Model;
-use morula_scene::model::parameter::Range;
+use morula_scene::model::parameter::{Group, Parameter, Range};
+use morula_scene::model::{Kind, Model};
 use serde::Serialize;
 
-use crate::describe::{is_drawn, parameters_of};
-
+/// A number of the scene, with its slider.
 #[derive(Serialize)]
-pub struct Adjustable<'a> {
-    path: String,
-    kind: Option<&'a str>,
-    name: String,
-    value: f64,
+pub struct Adjustable {
+    pub(crate) path: String,
+    pub(crate) kind: Option<String>,
+    pub(crate) name: String,
+    pub(crate) value: f64,
     /// JSON has `null` for an infinite bound.
     least: f64,
     most: f64,
-    slider: Slider,
-    help: &'static str,
+    pub(crate) slider: Slider,
+    pub(crate) help: &'static str,
 }
 
-#[derive(Serialize)]
-struct Slider {
-    min: f64,
-    max: f64,
-    step: f64,
+#[derive(Clone, Copy, Serialize)]
+pub(crate) struct Slider {
+    pub min: f64,
+    pub max: f64,
+    pub step: f64,
 }
 
-pub fn all(model: &Model) -> Vec<Adjustable<'_>> {
+/// The constants, the temperature, and each kind's parameters.
+pub fn all(model: &Model) -> Vec<Adjustable> {
     let names = &model.names;
     let mut all = Vec::new();
     for (name, &value) in names.constants.iter().filter(|(name, _)| model.can_follow(name)) {
@@ -42,7 +42,7 @@ pub fn all(model: &Model) -> Vec<Adjustable<'_>> {
                 let number = Adjustable::new(parameter.path(names), value, parameter.range(), parameter.help());
                 all.push(Adjustable {
                     path: format!("kinds.{kind_name}.{}", number.name),
-                    kind: Some(kind_name),
+                    kind: Some(kind_name.clone()),
                     ..number
                 });
             }
@@ -51,7 +51,22 @@ pub fn all(model: &Model) -> Vec<Adjustable<'_>> {
     all
 }
 
-impl Adjustable<'_> {
+/// Those that the scene gives its cells, and that they keep for life.
+pub fn parameters_of<'a>(model: &Model, kind: &'a Kind) -> impl Iterator<Item = Parameter> + use<'a> {
+    let axes = model.space.axes as u32;
+    kind.values.keys().copied().filter(move |&parameter| match parameter.group {
+        Group::FirstContents => false,
+        Group::Custom => true,
+        Group::Drive if parameter.key >= axes => false,
+        _ => kind.writes(parameter) || kind.is_ruled(parameter) || is_drawn(kind, parameter),
+    })
+}
+
+fn is_drawn(kind: &Kind, parameter: Parameter) -> bool {
+    kind.distributions.iter().any(|distribution| distribution.parameter == parameter)
+}
+
+impl Adjustable {
     fn new(name: String, value: f64, range: Range, help: &'static str) -> Self {
         let Range(least, most) = range;
         Adjustable {
