@@ -18,7 +18,7 @@ const STAGE: Range<usize> = 0..820;
 const SIDEBAR: Range<usize> = 820..1180;
 
 const FLAT: &str = r#"(
-    lattice: (size: [40, 40]), temperature: 9, steps: 99999, constants: {"room": 900},
+    lattice: (size: [40, 40]), temperature: 9, steps: 99999, seed: 1, constants: {"room": 900},
     kinds: {"a": (colour: "COLOUR", adhesion: {"*": 20}, volume: (target: "room", strength: 9))},
     cells: [Box(kind: "a", from: [5, 5], size: [30, 30])],
 )"#;
@@ -128,6 +128,11 @@ fn a_window_follows_the_scene_file_the_keys_and_the_pointer() {
 
     // There is no window manager to give it the keyboard.
     screen.act("search --name Morula windowfocus --sync");
+    screen.act("key space r");
+    screen.wait_for("a paused restart", 330_000.., near([140, 140, 222]));
+    screen.act("key space");
+    screen.wait_for("the slider to hold after it", 130_000..170_000, near([140, 140, 222]));
+
     save(SOLID);
     use_the_solid_view(&screen);
 

@@ -54,7 +54,9 @@ pub fn reload(world: &mut World) {
         world.restart(&scene)
     });
     let is_flat = world.lattice().dimensions() == 2;
+    let selected = world.resource::<View>().selected.filter(|&id| world.cell(id).is_ok());
     let mut view = world.resource_mut::<View>();
+    view.selected = selected;
     view.mistake = restarted.err().map(|error| error.to_string());
     if is_flat {
         view.section.plane = 0;
