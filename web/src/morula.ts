@@ -1,6 +1,7 @@
 /** Morula for JavaScript. Call `await init()` once, before anything else. */
 
 export { diagnose, vocabulary, type Problem, type Vocabulary } from "./editing";
+export { settingFor } from "./engine/adjustable";
 export { InputError, RunError } from "./engine/errors";
 export { init } from "./engine/load";
 export { example, examples, importModel } from "./engine/scenes";

@@ -135,16 +135,16 @@ test("every colouring and every slider that a bundled scene offers works", async
         .cellIds()
         .slice(0, 1)
         .forEach((id) => simulation.cell(id));
-      return adjustable.flatMap(({ path, value, slider }) => {
+      return adjustable.flatMap(({ path, unit, value, slider }) => {
         if (value < slider.min || value > slider.max) return `${name}: ${path} is outside its slider`;
         const moved = value + slider.step > slider.max ? value - slider.step : value + slider.step;
         try {
-          simulation.set(path, moved);
+          simulation.set(path, morula.settingFor({ unit }, moved));
         } catch (error) {
           return `${name}: ${error}`;
         }
         const now = simulation.describe().adjustable.find((number) => number.path === path)?.value;
-        return now === moved ? [] : `${name}: ${path} is ${now}, not ${moved}`;
+        return Math.abs(Number(now) - moved) < 1e-9 * slider.step ? [] : `${name}: ${path} is ${now}, not ${moved}`;
       });
     }),
   );

@@ -1,6 +1,7 @@
 /** `<morula-scene>`: a live scene with sliders, for anyone's page. */
 
 import { wrap, type Remote } from "comlink";
+import type { Setting } from "../morula";
 import { slidersOf, speedOf, startOf } from "./attributes";
 import { View } from "./view";
 import type { Runner } from "./worker";
@@ -20,7 +21,7 @@ class MorulaScene extends HTMLElement {
   readonly #view = new View(this.attachShadow({ mode: "open" }));
   readonly #watcher = new IntersectionObserver((entries) => (this.#isInSight = entries.at(-1)?.isIntersecting ?? true));
   #worker?: Worker;
-  #overrides: Record<string, number> = {};
+  #overrides: Record<string, Setting> = {};
   #isInSight = true;
   #isPlaying = false;
   #isFinished = false;
@@ -95,7 +96,7 @@ class MorulaScene extends HTMLElement {
     }
   }
 
-  async #set(runner: Remote<Runner>, path: string, value: number): Promise<void> {
+  async #set(runner: Remote<Runner>, path: string, value: Setting): Promise<void> {
     try {
       await runner.set(path, value);
       this.#overrides[path] = value;

@@ -1,6 +1,7 @@
 /** What an element shows. */
 
-import type { Adjustable, Colour, LegendEntry } from "../morula";
+import { settingFor, withUnit } from "../engine/adjustable";
+import type { Adjustable, Colour, LegendEntry, Setting } from "../morula";
 import styles from "./view.css?inline";
 import type { Frame } from "./worker";
 
@@ -63,15 +64,15 @@ export class View {
     if (message && this.#canvas.hidden) this.#time.textContent = "";
   }
 
-  showSliders(numbers: Adjustable[], change: (path: string, value: number) => void): void {
-    const rows = numbers.map(({ path, kind, name, value, slider, help }) => {
-      const label = kind === null ? name : `${kind}: ${name}`;
+  showSliders(numbers: Adjustable[], change: (path: string, value: Setting) => void): void {
+    const rows = numbers.map(({ path, kind, name, unit, value, slider, help }) => {
+      const label = kind === null ? withUnit(name, { unit }) : `${kind}: ${name}`;
       const [min, max, step] = [slider.min, slider.max, slider.step].map(String);
       const input = make("input", { type: "range", min, max, step, value: String(value), ariaLabel: label });
       const shown = make("span", { className: "value" }, brief(value));
       input.addEventListener("input", () => {
         shown.textContent = input.value;
-        change(path, input.valueAsNumber);
+        change(path, settingFor({ unit }, input.valueAsNumber));
       });
       return make("label", { title: help }, make("span", {}, label), input, shown);
     });

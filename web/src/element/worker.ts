@@ -1,14 +1,14 @@
 /** Runs an element's scene, away from its page. */
 
 import { expose, transfer } from "comlink";
-import { example, init, Simulation, type Adjustable, type Files, type Picture } from "../morula";
+import { example, init, Simulation, type Adjustable, type Files, type Picture, type Setting } from "../morula";
 
 export interface Start {
   scene: { text: string } | { example: string };
   files: Files;
   seed?: string;
   /** Where the sliders stand. */
-  overrides: Record<string, number>;
+  overrides: Record<string, Setting>;
 }
 
 export interface Frame {
@@ -37,7 +37,7 @@ export class Runner {
     return transfer({ picture, time: simulation.time, finished: simulation.finished }, [picture.pixels.buffer]);
   }
 
-  set(path: string, value: number): void {
+  set(path: string, value: Setting): void {
     this.#running().set(path, value);
   }
 

@@ -38,14 +38,15 @@ export interface Description {
   adjustable: Adjustable[];
 }
 
-/** A number that `set` can change during a run. */
+/** A number that can change during a run: give `set` its path, and what `settingFor` makes of a value. */
 export interface Adjustable {
   /** Such as `kinds.stem.act.max`. */
   path: string;
   /** The kind that it belongs to, and its path within that: `stem` and `act.max`. */
   kind: string | null;
   name: string;
-  /** In sites and steps. */
+  /** That of a constant with units, such as `um^2 / hour`. All else is in sites and steps. */
+  unit: string | null;
   value: number;
   /** What is allowed; `null` where there is no bound. */
   least: number | null;

@@ -30,11 +30,12 @@ use indexmap::IndexMap;
 pub use morula_base::KindIndex;
 use morula_base::space::Space;
 
+use self::behaviour::Dimension;
 use self::chemistry::{Chemistry, OrganelleSpec, Rate};
 use self::equations::Equations;
 use self::fates::FateMode;
 pub use self::field::FieldSpec;
-use self::formula::{Formula, Variable};
+use self::formula::{Formula, Measure, Variable};
 use self::law::Distribution;
 use self::mechanics::{Connected, Part};
 use self::names::Names;
@@ -45,6 +46,7 @@ use self::rule::{Response, Rule};
 use self::signal::Signal;
 pub use self::timeline::{Action, Appointment, Timeline};
 use self::trigger::{Assignment, Trigger};
+use self::units::{CompoundUnit, Unit};
 use self::uses::Uses;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -90,6 +92,15 @@ impl Model {
         };
         let changed = self.names.constants.keys().filter(differs);
         changed.flat_map(|name| self.uses.of(name).map(|path| (name.as_str(), path)))
+    }
+
+    /// A unit for a constant that has one. It suits the sites and the run's length, so it stays as the value changes.
+    pub fn unit_of(&self, constant: &str) -> Option<CompoundUnit> {
+        let units = self.names.units?;
+        let Measure::Written(powers) = self.names.dimensions.get(constant)? else { return None };
+        let length = Unit::fitting(Dimension::LENGTH, 10.0 * units.site);
+        let time = Unit::fitting(Dimension::TIME, units.step * f64::from(self.steps) / 20.0);
+        powers.unit_from([length, time], units)
     }
 
     /// Whether a run can follow a new value of a constant: nothing that is settled at its start is computed from it.

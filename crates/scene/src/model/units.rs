@@ -37,6 +37,13 @@ pub struct Unit {
     pub size: f64,
 }
 
+/// Such as `um^2 / hour`, or `/ min`: what follows the number in a quantity.
+pub struct CompoundUnit {
+    pub name: String,
+    /// In sites and steps.
+    pub size: f64,
+}
+
 const UNITS: [Unit; 9] = [
     Unit { name: "nm", dimension: Dimension::LENGTH, size: 1e-3 },
     Unit { name: "um", dimension: Dimension::LENGTH, size: 1.0 },

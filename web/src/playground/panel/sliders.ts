@@ -1,5 +1,6 @@
 /** A slider for each constant and for each number of a kind. */
 
+import { withUnit } from "../../engine/adjustable";
 import type { Adjustable, Description } from "../../morula";
 import { element, find, swatch } from "../dom";
 import { brief, timeUnit } from "../format";
@@ -18,12 +19,13 @@ class Slider {
   #movedAt = -Infinity;
   #isTyping = false;
 
-  constructor({ path, name, help, value, slider }: Adjustable, onMove: (path: string, value: number) => void) {
+  constructor({ path, name, unit, help, value, slider }: Adjustable, onMove: (path: string, value: number) => void) {
     const [min, max, step] = [slider.min, slider.max, slider.step].map(String);
     this.#value = value;
     this.#range = element("input", { type: "range", min, max, step, id: `slider:${path}`, ariaLabel: path });
     this.#box = element("input", { type: "number", step: "any", ariaLabel: `Value of ${path}` });
-    const label = element("label", { htmlFor: this.#range.id, title: help }, name.replaceAll(/[._]/g, " "));
+    const words = withUnit(name.replaceAll(/[._]/g, " "), { unit });
+    const label = element("label", { htmlFor: this.#range.id, title: help }, words);
     this.row = element("div", { className: "slider" }, label, this.#range, this.#box);
     const move = ({ valueAsNumber }: HTMLInputElement): void => {
       this.#isTyping = false;
@@ -101,5 +103,5 @@ export class Sliders {
 
 function unitsHint({ site, step }: { site: number; step: number }): string {
   const unit = timeUnit(step);
-  return `In sites of ${brief(site)} µm and steps of ${brief(step / unit.seconds)} ${unit.name}.`;
+  return `Where no unit is given: in sites of ${brief(site)} µm and steps of ${brief(step / unit.seconds)} ${unit.name}.`;
 }

@@ -1,7 +1,7 @@
 /** One run, as it lives in its worker. */
 
-import { InputError, Simulation } from "../../morula";
-import type { Adjustable, Cell, Colour, Description, Section, TableName } from "../../morula";
+import { InputError, settingFor, Simulation } from "../../morula";
+import type { Adjustable, Cell, Colour, Description, Section, Setting, TableName } from "../../morula";
 import type { Cut, Surfaces } from "../../surfaces";
 import { cellColours, clearMedium, keyOf, tintMedium, type Key } from "./colours";
 import { History, type Plot } from "./history";
@@ -111,7 +111,7 @@ export class Experiment {
 
   /** Returns the step at which it was made. A replay goes its own way from there. */
   set(path: string, value: number): number {
-    this.#simulation.set(path, value);
+    this.#simulation.set(path, this.#setting(path, value));
     this.#coming = [];
     return this.#simulation.time;
   }
@@ -180,7 +180,8 @@ export class Experiment {
   /** The scene with its seed, and with the values at which these changes leave the sliders. */
   sceneWith(changes: Change[]): string {
     const { recipe, seed } = this.#outline;
-    const start = new Simulation(recipe.text, { files: recipe.files, seed, overrides: lastValues(changes) });
+    const settings = Object.entries(lastValues(changes)).map(([path, value]) => [path, this.#setting(path, value)]);
+    const start = new Simulation(recipe.text, { files: recipe.files, seed, overrides: Object.fromEntries(settings) });
     const text = start.sceneText();
     start.free();
     return text;
@@ -189,8 +190,12 @@ export class Experiment {
   #makeDueChanges(): void {
     for (let next = this.#coming.at(-1); next && next.step <= this.#simulation.time; next = this.#coming.at(-1)) {
       this.#coming.pop();
-      this.#simulation.set(next.path, next.value);
+      this.#simulation.set(next.path, this.#setting(next.path, next.value));
     }
+  }
+
+  #setting(path: string, value: number): Setting {
+    return settingFor(this.#description.adjustable.find((number) => number.path === path) ?? { unit: null }, value);
   }
 }
 

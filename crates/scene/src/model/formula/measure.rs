@@ -5,6 +5,7 @@
 use super::Variable;
 use super::tree::Binary;
 use crate::model::behaviour::Dimension;
+use crate::model::units::{CompoundUnit, Unit, Units};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Measure {
@@ -45,6 +46,13 @@ impl Powers {
             }
         }
         words.trim_start().into()
+    }
+
+    /// The unit that these two make, and how many sites and steps it is. `None` for a plain number.
+    pub(crate) fn unit_from(self, bases: [&Unit; 2], units: Units) -> Option<CompoundUnit> {
+        let names = bases.map(|unit| unit.name);
+        let size = bases.iter().zip(self.0).map(|(unit, power)| libm::pow(units.value_of(unit), power)).product();
+        (self != Powers::ZERO).then(|| CompoundUnit { name: self.spelt(names, names, "/"), size })
     }
 
     /// What a value of this dimension counts on the lattice, as in `sites per step`.
