@@ -152,8 +152,8 @@ test("every colouring and every slider that a bundled scene offers works", async
 });
 
 test("a model is imported with the file that it names", async ({ page }) => {
-  const imported = await page.evaluate(() => {
-    const { scene, files, notes } = morula.importModel("Simulation/model.xml", {
+  const imported = await page.evaluate(async () => {
+    const { scene, files, notes } = await morula.importModel("Simulation/model.xml", {
       "Simulation/model.xml": `<CompuCell3D>
         <Potts><Dimensions x="20" y="20" z="1"/><Steps>3</Steps><Temperature>10</Temperature></Potts>
         <Plugin Name="CellType"><CellType TypeId="0" TypeName="Medium"/><CellType TypeId="1" TypeName="Rock"/></Plugin>
@@ -167,7 +167,7 @@ test("a model is imported with the file that it names", async ({ page }) => {
 });
 
 test("mistakes are typed errors with their cause, and the engine goes on", async ({ page }) => {
-  const { messages, time } = await page.evaluate((fromAFile) => {
+  const { messages, time } = await page.evaluate(async (fromAFile) => {
     const { Simulation, example, importModel, InputError, RunError } = morula;
     const simulation = new Simulation(example("amoeboid"));
     const ofSize = (size: string) => new Simulation(example("amoeboid"), { overrides: { "lattice.size": size } });
@@ -188,15 +188,15 @@ test("mistakes are typed errors with their cause, and the engine goes on", async
         new Simulation(example("amoeboid"), { overrides: { "kinds.cell.rules": rule } }).step(9);
       },
     ];
-    const messages = mistakes.map((mistake) => {
+    const messages = mistakes.map(async (mistake) => {
       try {
-        return `no error, but ${mistake()}`;
+        return `no error, but ${await mistake()}`;
       } catch (error) {
         return error instanceof InputError || error instanceof RunError ? String(error) : `another error: ${error}`;
       }
     });
     simulation.step(2);
-    return { messages, time: simulation.time };
+    return { messages: await Promise.all(messages), time: simulation.time };
   }, FROM_A_FILE);
   const expected = [
     /^InputError.*did you mean `temperature`.*scene:5/s,
