@@ -55,7 +55,7 @@ enum Command {
     Scan(scan::Arguments),
     /// Write a run or a sweep as one page, report.html, that needs no network
     Report(report::Arguments),
-    /// Convert a model of CompuCell3D, PhysiCell or Artistoo, and list all that is left out
+    /// Convert a model of CompuCell3D, Morpheus, PhysiCell or Artistoo, and list all that is left out
     Import(import::Arguments),
     /// Watch a scene in a window (needs the cargo feature `viewer`)
     View(SceneArguments),
@@ -80,9 +80,16 @@ fn setting(text: &str) -> Result<(String, String), String> {
     Ok((path.into(), value.into()))
 }
 
+/// The paths that take text and nothing else.
+const TEXTS: [&str; 3] = ["stop", "outputs.colour_by", "outputs.background"];
+
 /// A setting that messages show as it stands on the command line.
 fn flag(path: &str, value: impl std::fmt::Display) -> Setting {
-    Setting::new(path, Setting::requoted(&value.to_string()), Wording::Flag)
+    let value = value.to_string();
+    // The shell has taken the quotes off.
+    let is_bare_text = TEXTS.contains(&path) && !value.contains('"') && value.trim() != "None";
+    let value = if is_bare_text { morula_scene::quoted(&value) } else { Setting::requoted(&value) };
+    Setting::new(path, value, Wording::Flag)
 }
 
 impl SceneArguments {

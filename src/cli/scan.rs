@@ -71,7 +71,7 @@ fn plan(arguments: &Arguments) -> Result<Scan> {
     // A bundled scene's name means that scene, whatever folders there are.
     let is_run_folder = Report::read(start).is_some() && crate::example(&start.to_string_lossy()).is_none();
     if is_checkpoint(start) || is_run_folder {
-        let set = arguments.scene.set.iter().map(|(path, value)| (path.clone(), Setting::requoted(value)));
+        let set = arguments.scene.set.iter().map(|(path, value)| (path.clone(), flag(path, value).value().into()));
         let shared = set.chain(arguments.steps.map(|steps| ("steps".into(), steps.to_string())));
         return Scan::branching(Trunk::read(start, shared.collect())?, settings, arguments.replicates, "".as_ref());
     }

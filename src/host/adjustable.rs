@@ -1,6 +1,7 @@
 //! The numbers that a slider can change during a run, in the viewer and in a browser.
 
 use morula_scene::model::parameter::{Group, Parameter, Range};
+use morula_scene::model::units::tidied;
 use morula_scene::model::{Kind, Model};
 use serde::Serialize;
 
@@ -10,6 +11,8 @@ pub struct Adjustable {
     pub(crate) path: String,
     pub(crate) kind: Option<String>,
     pub(crate) name: String,
+    /// That of a constant with units. All else is in sites and steps.
+    pub(crate) unit: Option<String>,
     pub(crate) value: f64,
     /// JSON has `null` for an infinite bound.
     least: f64,
@@ -30,8 +33,10 @@ pub fn all(model: &Model) -> Vec<Adjustable> {
     let names = &model.names;
     let mut all = Vec::new();
     for (name, &value) in names.constants.iter().filter(|(name, _)| model.can_follow(name)) {
+        let unit = model.unit_of(name);
+        let value = unit.as_ref().map_or(value, |unit| tidied(value / unit.size));
         let constant = Adjustable::new(name.clone(), value, Range::ANY, "A constant of the scene.");
-        all.push(Adjustable { path: format!("constants.{name}"), ..constant });
+        all.push(Adjustable { path: format!("constants.{name}"), unit: unit.map(|unit| unit.name), ..constant });
     }
     let help = "How readily a copy that costs energy is accepted.";
     all.push(Adjustable::new("temperature".into(), model.temperature, Range::NOT_NEGATIVE, help));
@@ -73,6 +78,7 @@ impl Adjustable {
             path: name.clone(),
             kind: None,
             name,
+            unit: None,
             value,
             least,
             most,

@@ -20,6 +20,9 @@ pub struct Change {
     pub set: Vec<String>,
     /// A hash of the scene before it. It tells whether a checkpoint of this very step has the change.
     before: String,
+    /// The checkpoint beside the run's folder that it was made to, if the run is one of a scan from there.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub start: Option<String>,
 }
 
 /// It is in the world of a run that has been resumed with other settings.
@@ -34,7 +37,7 @@ pub struct Changes {
 pub fn note(world: &mut World, folder: Option<&Path>, set: &[(String, String)]) -> Result<()> {
     let step = world.resource::<Clock>().step;
     let scene = &world.resource::<Setup>().as_run.0;
-    let before = format!("{:016x}", key_of(scene.text()));
+    let before = hash_of_scene(world);
     let is_past = |change: &Change| change.step < step || (change.step == step && change.before != before);
     let earlier = folder.and_then(|folder| Changes::read(folder, is_past));
     let leaves_the_state = |path: &str| matches!(path.split('.').next(), Some("steps" | "outputs"));
@@ -48,11 +51,31 @@ pub fn note(world: &mut World, folder: Option<&Path>, set: &[(String, String)]) 
         }
     };
     if !set.is_empty() {
-        let set = set.iter().map(|(path, value)| format!("{path}={value}")).collect();
-        changes.list.push(Change { step, set, before });
+        changes.list.push(Change::now(world, set));
     }
     world.insert_resource(changes);
     Ok(())
+}
+
+/// Notes that a run begins at the checkpoint `start`, with the changes about to be `set`.
+pub fn note_branch(world: &mut World, start: String, set: &[(String, String)]) {
+    let first = Change { start: Some(start), ..Change::now(world, set) };
+    world.insert_resource(Changes { list: vec![first], files: Vec::new() });
+}
+
+fn hash_of_scene(world: &World) -> String {
+    format!("{:016x}", key_of(world.resource::<Setup>().as_run.0.text()))
+}
+
+impl Change {
+    fn now(world: &World, set: &[(String, String)]) -> Change {
+        Change {
+            step: world.resource::<Clock>().step,
+            set: set.iter().map(|(path, value)| format!("{path}={value}")).collect(),
+            before: hash_of_scene(world),
+            start: None,
+        }
+    }
 }
 
 impl Changes {

@@ -36,6 +36,11 @@ pub const IMAGES: &str = "vtk/";
 pub const LINES: &str = "vtk-links/";
 pub const KEPT_CHECKPOINTS: &str = "checkpoints/";
 
+/// The checkpoint in a scan's folder from which its runs go on.
+pub fn start(state_hash: &str) -> String {
+    format!("start-{}.bin", &state_hash[..12])
+}
+
 pub fn field_series(field: &str) -> String {
     format!("fields/{}/", safe_name(field))
 }

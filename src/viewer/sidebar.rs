@@ -160,7 +160,8 @@ fn draw_help(canvas: &mut Canvas, top: usize, keys: &[[&str; 2]]) {
 fn draw_slider(canvas: &mut Canvas, top: usize, number: &Adjustable, value: f64) {
     let figure = brief(value);
     let figure_left = (MARGIN + ROOM).saturating_sub(typeface::width(&figure));
-    canvas.text([MARGIN, top], &typeface::shortened(&number.name, figure_left.saturating_sub(2 * MARGIN)));
+    let name = number.unit.as_ref().map_or(number.name.clone(), |unit| format!("{} ({unit})", number.name));
+    canvas.text([MARGIN, top], &typeface::shortened(&name, figure_left.saturating_sub(2 * MARGIN)));
     canvas.text([figure_left, top], &figure);
     let filled = (number.slider.share_of(value) * (ROOM - KNOB) as f64).round() as usize;
     let line = top + LINE - 3;

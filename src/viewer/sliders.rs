@@ -17,8 +17,8 @@ pub struct Sliders {
     pub all: Vec<Adjustable>,
     /// By path. The scene's timeline moves them too.
     values: HashMap<String, f64>,
-    /// Those that the user has set, by path.
-    pub moved: BTreeMap<String, f64>,
+    /// Those that the user has set, by path, as a scene writes them.
+    pub moved: BTreeMap<String, String>,
 }
 
 impl Sliders {
@@ -53,7 +53,8 @@ pub fn slide(world: &mut World, index: usize, share: Option<f64>) {
     let Some(number) = world.resource::<Sliders>().all.get(index) else { return };
     let path = number.path.clone();
     let value = share.map_or(number.value, |share| number.slider.value_at(share));
-    let set = world.set(&path, value);
+    let value = number.unit.as_ref().map_or(value.to_string(), |unit| format!("\"{value} {unit}\""));
+    let set = world.set(&path, &value);
     if set.is_ok() {
         let moved = &mut world.resource_mut::<Sliders>().into_inner().moved;
         match share {

@@ -83,6 +83,22 @@ fn runs_that_were_resumed_with_other_settings_are_repeated() {
 }
 
 #[test]
+fn a_sweep_from_a_checkpoint_is_repeated_from_there() {
+    let desk = Desk::with(&[("s.ron", SCENE)]);
+    desk.expect(0, "run s.ron --steps 10 --out grown");
+    let folder_of = |flags: &str, out: &str| {
+        desk.expect(0, &format!("sweep grown --steps 14 --vary temperature=3 {flags} --out {out}"));
+        format!("{out}/{}", rows(&desk.read(&format!("{out}/runs.csv")))[0]["folder"])
+    };
+    let run = folder_of("--set outputs.colour_by=age", "treated");
+    assert_says(&page(&desk, "treated"), &["went on from step 10", "morula resume ../start-"]);
+    desk.expect(0, &format!("resume {run} --steps 17 --set temperature=9"));
+    repeat(&desk, &run);
+    assert_eq!(hash(&desk, &format!("{run}/again")), hash(&desk, &run));
+    assert_ne!(hash(&desk, &folder_of("", "once")), hash(&desk, &folder_of("--set seed=5", "twice")));
+}
+
+#[test]
 fn names_stay_text() {
     let name = "</script><b>&'";
     let desk = Desk::with(&[("s.ron", &format!("// {name}\n{}", SCENE.replace("\"a\"", "\"<b>&'\"")))]);

@@ -34,7 +34,9 @@ impl Draft {
 
     pub fn set_lattice(&mut self, size: &[f64], periodic: &[bool]) {
         let axes = [Axis::X, Axis::Y, Axis::Z].into_iter().zip(periodic).take(size.len());
-        let periodic = axes.filter(|(_, periodic)| **periodic).map(|(axis, _)| axis).collect();
+        // A single layer has nothing to wrap round to.
+        let wrapped = axes.zip(size).filter(|&((_, &periodic), &sites)| periodic && sites > 1.0);
+        let periodic = wrapped.map(|((axis, _), _)| axis).collect();
         self.scene.lattice = Lattice { size: Number::list(size), periodic, ..Lattice::default() };
     }
 

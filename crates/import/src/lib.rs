@@ -1,6 +1,7 @@
 //! Converting other tools' models into scenes. Whatever is left out or changed is listed, with its line.
 
 mod artistoo;
+mod blame;
 mod boxes;
 mod compucell;
 mod draft;
@@ -15,6 +16,8 @@ mod xml;
 
 use std::collections::BTreeMap;
 use std::path::Path;
+
+use morula_scene::report::Severity;
 
 use self::draft::Draft;
 use self::source::{Source, Store};
@@ -54,10 +57,10 @@ fn import_from(store: Store, path: &Path, stem: &str, scale: Scale) -> Result<Im
     let notes = draft.notes.to_string();
     let name = path.file_name().unwrap_or_default().display();
     let scene = layout::scene_text(&draft.scene, &format!("Imported from {name}, {tool}.\n\n{notes}"));
-    draft
-        .document(&scene)
-        .check()
-        .map_err(|error| format!("{} does not convert to a valid scene:\n{}", source.name, error.0))?;
+    let findings = draft.document(&scene).findings();
+    if let Some(mistake) = findings.iter().find(|finding| finding.severity == Severity::Error) {
+        return Err(blame::refusal(&source, &scene, mistake));
+    }
     Ok(Imported { scene, files: draft.files, notes })
 }
 

@@ -48,7 +48,7 @@ impl Setting {
         &self.path
     }
 
-    pub(crate) fn value(&self) -> &str {
+    pub fn value(&self) -> &str {
         &self.value
     }
 

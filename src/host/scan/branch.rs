@@ -9,7 +9,8 @@ use super::run::options;
 use super::settings::{self, Setting};
 use crate::error::{Error, Result};
 use crate::host::simulation::read_checkpoint;
-use crate::record::layout::CHECKPOINT;
+use crate::record::disk::{self, Durability};
+use crate::record::layout::{self, CHECKPOINT};
 use crate::schedule::setup::Setup;
 use crate::{Scene, Simulation, Tissue};
 
@@ -46,6 +47,15 @@ impl Trunk {
             model: Arc::clone(model),
             step: simulation.clock().step(),
         })
+    }
+
+    /// Puts a copy into the scan's folder, since no run can be repeated without it.
+    pub(super) fn keep_in(&self, folder: &Path) -> Result<()> {
+        let file = folder.join(layout::start(&self.state_hash));
+        if file.exists() {
+            return Ok(());
+        }
+        disk::replace(&file, Durability::Cached, |out| out.write_all(&self.checkpoint))
     }
 
     /// Refuses changes that cannot be made during a run, or that leave no step to take.

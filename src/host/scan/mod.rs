@@ -70,7 +70,8 @@ impl Scan {
 
     /// The same for runs that go on from a checkpoint, each with its own seed from there.
     pub fn branching(trunk: Trunk, settings: Vec<Setting>, replicates: u32, out: &Path) -> Result<Scan> {
-        let base = trunk.state_hash.clone();
+        let seed = trunk.shared.iter().rfind(|(path, _)| path == "seed");
+        let base = seed.map_or(trunk.state_hash.clone(), |(_, seed)| format!("{};{seed}", trunk.state_hash));
         Scan::plan(trunk.as_run.clone(), Some(trunk), &base, settings, replicates, out)
     }
 
@@ -98,10 +99,13 @@ impl Scan {
             let text = settings::canonical(setting);
             let changes = settings::as_changes(setting);
             let paths: HashSet<&str> = changes.iter().map(|change| change.path()).collect();
-            if paths.len() < setting.len() || paths.contains("seed") || !seen.insert(text.clone()) {
-                return Err(Error::Input(format!(
-                    "the setting `{text}` is there twice, names a path twice, or sets `seed`, which replicates do"
-                )));
+            let refuse = |fault: &str| Err(Error::Input(format!("the setting `{text}` {fault}")));
+            if paths.len() < setting.len() {
+                return refuse("names a path twice");
+            } else if paths.contains("seed") {
+                return refuse("sets `seed`, which replicates do");
+            } else if !seen.insert(text.clone()) {
+                return refuse("is there twice");
             }
             for replicate in 0..replicates {
                 let folder = format!("{:012x}-{replicate}", key_of(&text) >> 16);
@@ -236,6 +240,9 @@ impl Scan {
 
     /// Writes `runs.csv` from what the folders hold, and returns the folder and cause of each failed run.
     pub fn write_table(&self) -> Result<Vec<(String, String)>> {
+        if let Some(trunk) = &self.trunk {
+            trunk.keep_in(&self.out)?;
+        }
         let paths: IndexSet<&str> = self.settings.iter().flatten().map(|(path, _)| path.as_str()).collect();
         let column = |path: &&str| if COLUMNS.contains(path) { format!("set.{path}") } else { path.to_string() };
         let mut header = Vec::from_iter(COLUMNS.map(String::from).into_iter().chain(paths.iter().map(column)));

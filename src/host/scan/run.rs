@@ -5,12 +5,13 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::settings::{Setting, as_changes};
 use crate::error::Result;
+use crate::record::changes::note_branch;
 use crate::record::disk::{self, Durability};
 use crate::record::layout::{self, REPORT};
 use crate::record::lock::LockedFolder;
 use crate::record::{memory, recorder};
 use crate::timeline::settings::set_on_resuming;
-use crate::{Options, Scene, Simulation};
+use crate::{Options, Scene, Simulation, Tissue};
 
 /// Why a run failed, also if it never got as far as a report.
 pub(crate) const ERROR: &str = "error.txt";
@@ -28,6 +29,8 @@ pub fn run_one(scene: &Scene, folder: &Path, stop: &AtomicBool) -> Result<()> {
 pub fn run_branch(checkpoint: &[u8], changes: &Setting, folder: &Path, stop: &AtomicBool) -> Result<()> {
     let start = || {
         let mut simulation = Simulation::from_checkpoint(checkpoint, options())?;
+        let file = layout::start(&simulation.state_hash());
+        note_branch(&mut simulation, file, changes);
         set_on_resuming(&mut simulation, &as_changes(changes))?;
         Ok(simulation)
     };

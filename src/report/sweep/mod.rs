@@ -11,9 +11,11 @@ use self::plots::Spread;
 use self::table::{Outcome, Setting, Sweep};
 use super::movie::Movie;
 use super::page::{self, Heading, count, note, section};
+use super::repeat;
 use super::thinning::{MOST_BYTES, evenly, fitting, shortened};
 use crate::record::layout::SCENE;
 use crate::record::plot;
+use crate::record::report::Report;
 
 const MOST_FAILURES: usize = 20;
 const MOST_CARDS: usize = 400;
@@ -45,10 +47,7 @@ pub fn page(folder: &Path) -> Result<Markup, String> {
         }
     };
     let rest = html! {
-        (section("Repeat these runs", html! {
-            p { "Each run’s folder has its scene, with its setting and its seed. In the sweep’s folder:" }
-            pre.command { "for scene in */" (SCENE) "; do morula run \"$scene\" --out \"again/${scene%/*}\"; done" }
-        }))
+        (section("Repeat these runs", instructions(&sweep)))
         (section("Scene", html! {
             @if let Some((run, _)) = &first { p { "That of the run " code { (run.name) } "." } }
             (page::scene(scene))
@@ -57,6 +56,23 @@ pub fn page(folder: &Path) -> Result<Markup, String> {
     let with = |cards: Markup| page::document(&heading, html! { (plots) (section("Settings", cards)) (rest) });
     let room = MOST_BYTES.saturating_sub(with(html! {}).0.len());
     Ok(with(cards(&sweep, room)))
+}
+
+fn instructions(sweep: &Sweep) -> Markup {
+    let first = sweep.runs().find_map(|run| Some((run, Report::read(&run.folder)?)));
+    let branch = first.as_ref().and_then(|(run, report)| Some((run, report, repeat::start_of(report)?)));
+    html! {
+        @if let Some((run, report, (start, step))) = branch {
+            p {
+                "The runs went on from step " (step) " of " code { (start) } ", each with its setting and its seed. "
+                "A run’s own report has its command. This is that of " code { (run.name) } ", in its folder:"
+            }
+            pre.command { (repeat::commands(report, report.steps).join("\n")) }
+        } @else {
+            p { "Each run’s folder has its scene, with its setting and its seed. In the sweep’s folder:" }
+            pre.command { "for scene in */" (SCENE) "; do morula run \"$scene\" --out \"again/${scene%/*}\"; done" }
+        }
+    }
 }
 
 /// The runs that failed or are missing.

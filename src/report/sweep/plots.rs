@@ -96,7 +96,9 @@ fn against(sweep: &Sweep, path: usize, varied: &[usize], quantities: usize) -> M
     let layout = Layout::of(&sweep.paths[path], &values);
     let others = || varied.iter().copied().filter(|&other| other != path);
     let rests = sweep.settings.iter().map(|setting| Vec::from_iter(others().map(|other| &setting.values[other])));
-    let is_pooled = rests.collect::<IndexSet<_>>().len() > Colour::SERIES.len();
+    let rests = rests.collect::<IndexSet<_>>().len();
+    // In a sample no two settings share the other values.
+    let is_pooled = rests > Colour::SERIES.len() || (rests > 1 && rests == sweep.settings.len());
     let mut series = IndexMap::<String, Series>::new();
     for setting in &sweep.settings {
         let name = if is_pooled { String::new() } else { sweep.label(setting, others()) };
@@ -113,7 +115,7 @@ fn against(sweep: &Sweep, path: usize, varied: &[usize], quantities: usize) -> M
             }
         }
         @if is_pooled {
-            (note("The other settings are too many to tell apart: a dot and its bar take in all runs with that value."))
+            (note("The other settings differ too, and are not told apart: a dot and its bar take in all runs with that value."))
         }
         @if layout.positions.len() < values.len() {
             (note(format!("Thinned to {} of {} values.", layout.positions.len(), values.len())))

@@ -163,7 +163,9 @@ impl Converter<'_> {
         let is_clear =
             |axis: usize| centre[axis] - radius >= -1.0 && centre[axis] + radius + boxes.width <= self.size[axis] + 1.0;
         // On the hexagonal lattice it goes by the indices, and `Blob` by the positions.
-        if !self.hexagonal && (0..self.dimensions).all(is_clear) && (self.dimensions == 3 || centre[2] == 0.0) {
+        // A small one may hold no box, which `Blob` refuses.
+        let is_plain = !self.hexagonal && radius > boxes.pitch;
+        if is_plain && (0..self.dimensions).all(is_clear) && (self.dimensions == 3 || centre[2] == 0.0) {
             // `Blob` goes by the boxes' centres, and includes its radius.
             self.draft.scene.cells.push(Placement::Blob {
                 kinds: boxes.kinds.clone(),
@@ -186,7 +188,7 @@ impl Converter<'_> {
             let corners = points(row, [count[0] as i32, 1, 1]).map(|index| index.map(|n| f64::from(n) * boxes.pitch));
             let inside: Vec<_> = corners
                 .filter(|&corner| {
-                    vector::dot(vector::minus(corner, centre), vector::minus(corner, centre)) < radius * radius
+                    vector::dot(vector::minus(corner, centre), vector::minus(corner, centre)) < radius * radius.max(0.0)
                 })
                 .collect();
             if let Some(&from) = inside.first() {

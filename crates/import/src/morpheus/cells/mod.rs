@@ -107,7 +107,13 @@ impl<'a> Converter<'a> {
                 },
                 _ => continue,
             };
+            let before = canvas.cells.len();
             self.attempt(element.read(), |this| initialiser(this, element, owner, canvas))?;
+            let placed = canvas.cells.len() - before;
+            let wanted = element.peek("number-of-cells").and_then(|count| count.parse::<usize>().ok());
+            if let Some(wanted) = wanted.filter(|&wanted| placed < wanted) {
+                self.differs(element, &format!("only {placed} of its {wanted} cells found a place"));
+            }
         }
         if !self.cells_move() {
             let placed = canvas.cells.iter().filter(|cell| cell.kind == kind).count();
