@@ -1,5 +1,6 @@
 //! The manual is true: its scenes and snippets run, its links lead somewhere, and its tables are the program's own.
 
+mod links;
 mod page;
 mod reference;
 mod snippets;
