@@ -55,7 +55,10 @@ fn a_scene_in_units_runs_to_the_bit_as_the_one_converted_by_hand() {
         let report = |folder| serde_json::from_str::<serde_json::Value>(&desk.read(&format!("{folder}/run.json")));
         let [real, plain] = ["real", "plain"].map(|folder| report(folder).unwrap());
         assert_eq!(real["state_hash"], plain["state_hash"]);
-        assert_eq!(real["units"].to_string(), r#"{"site":"5 um","step":"6 min","site_um":5.0,"step_s":360.0,"columns":{"cells":{},"measures":{}}}"#);
+        assert_eq!(
+            real["units"].to_string(),
+            r#"{"site":"5 um","step":"6 min","site_um":5.0,"step_s":360.0,"columns":{"cells":{},"measures":{}}}"#
+        );
         assert!(plain.get("units").is_none());
         assert!(desk.read("real/populations.svg").contains("time (hour)"));
     }

@@ -216,6 +216,7 @@ impl<'a> Scanner<'a> {
                     self.entries(&mut node, open, depth)?
                 }
                 None if word.is_empty() => return Err(self.flaw("the text ends where a value is expected")),
+                Some(b'#') if word.is_empty() => return Err(self.flaw("expected a value (a comment begins with `//`)")),
                 _ if word.is_empty() => return Err(self.flaw("expected a value (text goes in straight double quotes)")),
                 _ => self.at = after_word,
             }
@@ -247,9 +248,7 @@ impl<'a> Scanner<'a> {
             } else if self.rest().is_empty() {
                 return Err((opened..opened + 1, format!("this bracket has no closing `{close}`")));
             } else if !separated {
-                let hint =
-                    if self.sees_a_formula_go_on() { " (a formula or a quantity goes in double quotes)" } else { "" };
-                return Err(self.flaw(&format!("expected `,` or `{close}` before this{hint}")));
+                return Err(self.flaw(&format!("expected `,` or `{close}` before this{}", self.hint())));
             }
             let mut child = self.value(depth + 1)?;
             self.skip_blanks()?;
@@ -268,6 +267,16 @@ impl<'a> Scanner<'a> {
                 child.end = self.at;
             }
             node.children.push(child);
+        }
+    }
+
+    /// What was probably meant where an entry goes on unexpectedly.
+    fn hint(&self) -> &'static str {
+        match self.rest().bytes().next() {
+            Some(b'=') => " (a name is followed by `:`, as in `steps: 100`)",
+            Some(b'#') => " (a comment begins with `//`)",
+            _ if self.sees_a_formula_go_on() => " (a formula or a quantity goes in double quotes)",
+            _ => "",
         }
     }
 

@@ -43,6 +43,9 @@ where
                 return None;
             }
             Error::NoSuchEnumVariant { expected, found, .. } => unknown("name", &found, expected),
+            Error::SuggestRawIdentifier(word) if word.starts_with(|c: char| c.is_ascii_digit()) => {
+                "expected a field's name (write numbers as `1000` and `0.5`, without a comma)".into()
+            }
             Error::ExpectedFloat => "expected a number".into(),
             Error::InvalidValueForType { expected, .. } => format!("expected {expected}"),
             Error::ExpectedComma => "expected `,` (a formula or a quantity goes in double quotes)".into(),

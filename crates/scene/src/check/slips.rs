@@ -1,8 +1,9 @@
-//! Warnings about equations and fields that are valid, but almost surely not what was meant.
+//! Warnings about kinds, equations and fields that are valid, but almost surely not what was meant.
 
 use super::Checker;
 use crate::model::formula::Variable;
 use crate::model::names::nearest;
+use crate::model::parameter::Parameter;
 use crate::model::trigger::{CellAction, Target};
 use crate::model::{Kind, Model};
 use crate::syntax;
@@ -10,11 +11,26 @@ use crate::syntax;
 /// From this coefficient on, a threshold in a field's reaction takes thousands of substeps.
 const TOO_FAST_FOR_A_THRESHOLD: f64 = 1000.0;
 
+/// A cell's volume hardly ever strays further above its target than by this factor.
+const MOST_SWELLING: f64 = 1.5;
+
+/// Whether nothing in the kind gives its cells other numbers than the written ones.
+fn keeps_its_numbers(kind: &syntax::Kind) -> bool {
+    kind.rules.is_empty()
+        && kind.distributions.is_empty()
+        && kind.equations.is_empty()
+        && kind.triggers.is_empty()
+        && kind.parts.is_empty()
+}
+
 impl Checker<'_> {
     pub(super) fn warn_of_slips(&mut self, scene: &syntax::Scene, model: &Model) {
         for ((name, written), kind) in scene.kinds.iter().zip(&model.kinds) {
             self.warn_of_misspelt_targets(name, written);
             self.warn_of_vain_assignments(kind, model);
+            if scene.timeline.is_empty() && keeps_its_numbers(written) {
+                self.warn_of_vain_sizes(name, kind);
+            }
         }
         for (index, ((name, written), field)) in scene.fields.iter().zip(&model.fields).enumerate() {
             if written.edge.is_some() && model.space.periodic[..model.space.axes].iter().all(|&periodic| periodic) {
@@ -38,6 +54,30 @@ impl Checker<'_> {
                 );
                 self.warn(&path, message);
             }
+        }
+    }
+
+    fn warn_of_vain_sizes(&mut self, name: &str, kind: &Kind) {
+        let written = |path: &str| {
+            let parameter = Parameter::parse(path, &self.names).ok().filter(|&parameter| kind.writes(parameter))?;
+            kind.values.get(&parameter).copied()
+        };
+        let Some(target) = written("volume.target").filter(|_| !kind.frozen) else { return };
+        let grows = written("growth.rate").is_some_and(|rate| rate > 0.0);
+        let highest = if grows { written("growth.limit").unwrap_or(f64::INFINITY).max(target) } else { target };
+        if written("volume.strength").is_none() {
+            self.warn(
+                &format!("kinds.{name}.volume"),
+                "without a `strength`, such as 5, nothing holds a cell to its `target`",
+            );
+        } else if written("division.min_volume").is_some_and(|least| least > MOST_SWELLING * highest)
+            && (grows || written("growth.rate").is_none())
+        {
+            let cause = if grows { "`growth.limit` is far below it" } else { "they have no `growth`" };
+            self.warn(
+                &format!("kinds.{name}.division.min_volume"),
+                format!("the cells will not reach this volume: {cause}"),
+            );
         }
     }
 
