@@ -199,7 +199,7 @@ test("mistakes are typed errors with their cause, and the engine goes on", async
     return { messages: await Promise.all(messages), time: simulation.time };
   }, FROM_A_FILE);
   const expected = [
-    /^InputError.*did you mean `temperature`.*scene:5/s,
+    /^InputError.*did you mean `temperature`.*scene:\d+:5/s,
     /^InputError.*cells.csv is not among the files/s,
     /^InputError.*needs .* GiB of memory, and there is 2.0 GiB/s,
     /^InputError.*deep/s,

@@ -194,9 +194,9 @@ impl<'a> Converter<'a> {
         }
         self.lattice.size = size.map(|length| length as i32);
         let least = 2 * self.lattice.space.widest_reach() + 1;
-        for axis in 0..dimensions {
+        for (axis, name) in AXIS_NAMES.iter().enumerate().take(dimensions) {
             if self.lattice.space.periodic[axis] && self.lattice.size[axis] < least {
-                self.differs(element, &format!("{} is too short to be periodic, so it is closed", AXIS_NAMES[axis]));
+                self.differs(element, &format!("{name} is too short to be periodic, so it is closed"));
                 self.lattice.space.periodic[axis] = false;
             }
         }
