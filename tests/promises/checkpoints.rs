@@ -258,3 +258,16 @@ fn a_checkpoint_of_format_1_opens_whole() {
     assert_eq!((simulation.clock().step(), simulation.state_hash().as_str()), (30, "d6352fdc4be9f9e3a522ca67a7f6218c"));
     simulation.advance(10).unwrap();
 }
+
+#[test]
+fn a_checkpoint_of_release_0_2_opens_whole() {
+    let bytes = std::fs::read(in_project("tests/data/checkpoint-0.2.bin")).unwrap();
+    let mut simulation = Simulation::from_checkpoint(&bytes, Options::default()).unwrap();
+    assert_eq!((simulation.clock().step(), simulation.state_hash().as_str()), (30, "bc455bccf47cfe719474237b2b7c7476"));
+    // What is not hashed must be there as well.
+    let [stored, again] = [bytes, simulation.checkpoint().unwrap()].map(|bytes| unpack(&bytes));
+    for name in ["clusters", "variables", "conditions", "links", "history", "tracks"] {
+        assert!(stored.contains_key(name) && again.contains_key(name), "{name}");
+    }
+    simulation.advance(10).unwrap();
+}
