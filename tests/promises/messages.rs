@@ -120,7 +120,7 @@ fn slips_in_equations_and_fields_get_a_warning() {
 
 #[test]
 fn sizes_that_can_have_no_effect_get_a_warning() {
-    let warnings = |kind: &str| Scene::from_text(with("")).set("kinds.a", kind).unwrap().warnings().unwrap().concat();
+    let warnings = |kind: &str| Scene::from_text(&with("")).set("kinds.a", kind).unwrap().warnings().unwrap().concat();
     let dividing =
         |growth: &str| warnings(&format!("(volume: (target: 20, strength: 5), division: (min_volume: 40), {growth})"));
     assert!(warnings("(volume: (target: 20))").contains("without a `strength`"));
@@ -133,7 +133,7 @@ fn sizes_that_can_have_no_effect_get_a_warning() {
 fn the_habits_of_other_languages_are_pointed_out() {
     for (text, hint) in [("seed = 1", "`:`"), ("# note", "`//`"), ("seed: 1 # note", "`//`"), ("seed: 1,000", "`1000`")]
     {
-        let message = Scene::from_text(with(text)).check().unwrap_err().to_string();
+        let message = Scene::from_text(&with(text)).check().unwrap_err().to_string();
         assert!(message.contains(hint), "{message}");
     }
 }
