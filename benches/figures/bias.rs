@@ -10,7 +10,7 @@ const CRAWLER: &str = r#"(adhesion: {"medium": 4, "*": 10}, volume: (target: 512
 /// A title, a workload with its settings, and the numbers of seeds and of windows at the seams.
 type Case = (&'static str, &'static str, Settings, u32, u32);
 
-const CASES: [Case; 10] = [
+const CASES: [Case; 11] = [
     ("`act-sparse`", "act-sparse", &[], 56, 160),
     ("`act-dense`", "act-dense", &[], 64, 160),
     ("`sorting`", "sorting", &[], 12, 48),
@@ -43,15 +43,23 @@ const CASES: [Case; 10] = [
         48,
         160,
     ),
+    ("a long cell in `sorting` on 128 x 512, itself", "long-cell", &[("lattice.size", "[128, 512]")], 600, 0),
 ];
+
+/// The cells that count: the long one, in the workload that has one.
+fn watched(simulation: &Simulation) -> Vec<u32> {
+    simulation.select(Some("long"), None).unwrap_or_else(|_| simulation.cell_ids())
+}
 
 fn centres(simulation: &Simulation) -> Vec<[f64; 3]> {
     let centre = |id| simulation.get::<Cell>(simulation.cell(id).unwrap()).unwrap().centre(simulation.lattice());
-    simulation.cell_ids().into_iter().map(centre).collect()
+    watched(simulation).into_iter().map(centre).collect()
 }
 
 fn total(simulation: &Simulation, formula: &str) -> f64 {
-    simulation.values(formula).unwrap().iter().sum()
+    let watched = watched(simulation);
+    let values = simulation.cell_ids().into_iter().zip(simulation.values(formula).unwrap());
+    values.filter(|(id, _)| watched.binary_search(id).is_ok()).map(|(_, value)| value).sum()
 }
 
 /// Travel along each axis in 20 steps, the volume's distance from its target, the perimeter, and unlike contacts.
@@ -151,7 +159,7 @@ pub fn whole_runs() {
 
 pub fn seams() {
     const SEEDS: u32 = 4;
-    for (title, workload, settings, _, windows) in cases() {
+    for (title, workload, settings, _, windows) in cases().filter(|case| case.4 > 0) {
         let run = |seed| {
             let mut simulation = super::warm(&scene(workload, settings, "Auto", seed), super::plain());
             std::iter::from_fn(move || at_seams(&mut simulation))

@@ -123,7 +123,7 @@ fn crowding(name: &str) {
 }
 
 fn threads() {
-    for name in ["sorting", "sorting3d", "act-sparse", "act-dense"] {
+    for name in ["sorting", "sorting3d", "act-sparse", "act-dense", "long-cell"] {
         for threads in (1..).map(|n| 1 << n).take_while(|&n| n <= std::thread::available_parallelism().unwrap().get()) {
             compare(
                 &format!("{name}, speed-up on {threads} threads"),

@@ -47,6 +47,7 @@ def test_a_persistent_random_walk(cells, steps, axes):
         assert result.plot().get_xlabel() == title
 
 
+@pytest.mark.filterwarnings("ignore:the cells will not reach this volume")
 def test_a_division_and_a_last_short_interval_are_no_moves(tmp_path):
     scene = morula.Scene(size=[40, 40], temperature=0, steps=23, seed=1, units={"site": "2 um", "step": "1 min"})
     scene.add_kind("a", adhesion={"*": 0}, volume={"target": 64, "strength": 100}, division={"min_volume": 1e6})

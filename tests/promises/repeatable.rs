@@ -57,6 +57,25 @@ fn nor_do_they_in_slabs_with_act_chemotaxis_persistence_and_division() {
 }
 
 #[test]
+fn nor_do_they_with_a_linked_cell_that_spans_the_slabs() {
+    let scene = r#"(lattice: (size: [80, 300], periodic: [X, Y]), temperature: 20, steps: 20, seed: 1,
+        kinds: {"a": (adhesion: {"*": 4}, volume: (target: 25, strength: 2), death: (rate: 0.003)),
+            "fibre": (adhesion: {"*": 4}, volume: (target: 800, strength: 2), length: (target: 230, strength: 1), connected: Faces)},
+        links: [(between: ["a", "fibre"], strength: 0.01, length: 30, most: 9, activation: -10)],
+        cells: [Grid(kinds: {"a": 1}, side: 5), Box(kind: "fibre", from: [0, 20], size: [4, 200])],
+        outputs: (cells: 5, lattice: 20, checkpoint: 1000))"#;
+    let desk = Desk::with(&[("s.ron", scene)]);
+    desk.expect(0, "run s.ron --out base --threads 1");
+    let end = Simulation::resume(desk.path("base/checkpoint.bin"), Options::default()).unwrap();
+    assert!(end.lattice().seams().len() >= 4 && !end.links().is_empty());
+    desk.expect(0, "run s.ron --out threads --threads 5 --pixel-entities");
+    desk.expect(0, "run s.ron --out resumed --steps 7");
+    desk.expect(0, "resume resumed/checkpoint.bin --steps 20");
+    desk.assert_same("base", "threads");
+    desk.assert_same("base", "resumed");
+}
+
+#[test]
 fn an_unseeded_run_records_its_seed() {
     let mut first = finished(
         &busy("[30, 30]").replace("seed: 3,", "").replace("count: 5", "count: 2").replace("steps: 60", "steps: 9"),

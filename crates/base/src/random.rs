@@ -25,6 +25,7 @@ pub enum Purpose {
     SceneFormula = 14,
     Trigger = 15,
     Links = 20,
+    LongCells = 21,
 }
 
 /// The seed and the step: the part of a key that a whole stage shares.

@@ -1,8 +1,10 @@
 //! Upkeep between sweeps: tightening the cells' boxes, pruning the border lists, and laying out the slabs.
 //!
 //! The layout depends on the simulated state alone, never on the number of threads. Two slabs that run at once are
-//! further apart than any cell that can move is long, so they share no cell, and every counter that a copy reads is exact.
+//! further apart than any cell that they move is long, so they share no cell, and every counter that a copy reads is exact.
+//! A few cells that are far longer than the rest may be left to turns of their own, in `long_cells`.
 
+use std::cmp::Reverse;
 use std::sync::Mutex;
 
 use morula_base::random::{Purpose, Streams};
@@ -12,7 +14,7 @@ use rand::RngExt;
 use crate::kernel;
 use crate::lattice::PackedLattice;
 use crate::lattice::border::{Border, MOST_ALTERNATIONS, MOST_PHASES, MOST_SLABS, ROOM_TO_GROW, Slab};
-use crate::lattice::label::{FROZEN, Slot};
+use crate::lattice::label::Slot;
 
 const UPKEEP_EVERY: u32 = 16;
 /// Their sites are in the cache, which makes pruning cheaper than drawing those that have left the border.
@@ -24,6 +26,10 @@ const LEAST_DRAWS_A_TURN_OF_FEW: usize = 250;
 /// With more attempts a site than this, border lists cost more than the draws that they save.
 const CROWDED: f64 = 0.12;
 const LEAST_ALTERNATIONS: u32 = 2;
+/// Long cells move on one thread, so they may have no more than this share of the attempts.
+const SHARE_OF_LONG_CELLS: f64 = 1.0 / 16.0;
+/// A cell counts as long if it spans this many times the layers of the longest among the rest.
+const TIMES_AS_LONG: i32 = 2;
 
 /// What the largest cells ask of the layout.
 struct Demand {
@@ -32,6 +38,39 @@ struct Demand {
     alternations: f64,
     /// About how many attempts a step has.
     attempts: f64,
+    /// Whether some cells are left out of it.
+    has_long_cells: bool,
+}
+
+impl Demand {
+    fn of(cells: &[Slot], lattice: &PackedLattice) -> Demand {
+        let temperature = lattice.tables.metropolis.temperature();
+        let layers = cells.iter().map(|&slot| lattice.span(slot)).max().unwrap_or(0);
+        let neighbours = lattice.grid.perimeter.steps.len() as f64;
+        // A seam lets only half of a cell move at a time, so its volume and perimeter terms hold it back unless the
+        // turns are short. A stiff cell gets about two attempts a turn; a soft one, which has more slack, gets more.
+        let needed = |&slot: &Slot| {
+            let cell = &lattice.records[slot];
+            let temperature = lattice.tables.temperatures.of_cell(slot, temperature);
+            let stiffness = (cell.volume_strength + neighbours * cell.perimeter_strength) / temperature;
+            cell.perimeter / neighbours * (0.4 * stiffness).min(1.0)
+        };
+        // The perimeters are whole numbers, so their sum is the same in any order of slots.
+        let attempts = cells.iter().map(|&slot| lattice.perimeter(slot)).sum::<f64>() / neighbours;
+        Demand { layers, alternations: cells.iter().map(needed).fold(0.0, f64::max), attempts, has_long_cells: false }
+    }
+
+    /// `None` unless a few of the cells are far longer than the rest.
+    fn without_long_cells(mut cells: Vec<Slot>, lattice: &PackedLattice) -> Option<Demand> {
+        cells.sort_unstable_by_key(|&slot| Reverse(lattice.span(slot)));
+        let mut allowance = SHARE_OF_LONG_CELLS * cells.iter().map(|&slot| lattice.perimeter(slot)).sum::<f64>();
+        let longest_of_rest = cells.iter().find(|&&slot| {
+            allowance -= lattice.perimeter(slot);
+            allowance < 0.0
+        })?;
+        let long = cells.partition_point(|&slot| lattice.span(slot) > TIMES_AS_LONG * lattice.span(*longest_of_rest));
+        (long > 0).then(|| Demand { has_long_cells: true, ..Demand::of(&cells[long..], lattice) })
+    }
 }
 
 fn has_short_lists(lattice: &PackedLattice) -> bool {
@@ -71,7 +110,9 @@ pub fn upkeep(lattice: &mut PackedLattice, threads: &dyn Threads, serial: bool, 
         }
         return;
     }
-    let demand = tighten_boxes(lattice, threads);
+    let mobile: Vec<Slot> = lattice.mobile().collect();
+    tighten_boxes(&mobile, lattice, threads);
+    let demand = Demand::of(&mobile, lattice);
     let crowded = demand.attempts > CROWDED * lattice.space().sites() as f64;
     lattice.set_crowded(crowded);
     if !crowded {
@@ -79,7 +120,7 @@ pub fn upkeep(lattice: &mut PackedLattice, threads: &dyn Threads, serial: bool, 
     }
     let shift = streams.open(Purpose::Seams, 0, 0).random::<f64>();
     let planned =
-        if serial { None } else { plan(&draws_by_layer(lattice, threads), &demand, lattice.grid.halo[0], shift) };
+        if serial { None } else { choose(&draws_by_layer(lattice, threads), &demand, mobile, lattice, shift) };
     let mut border = Border { outdated: false, crowded, ..planned.unwrap_or_default() };
     let former = std::mem::take(&mut lattice.border.slabs);
     if former.len() == 1 && border.slabs.len() == 1 {
@@ -90,8 +131,7 @@ pub fn upkeep(lattice: &mut PackedLattice, threads: &dyn Threads, serial: bool, 
     lattice.border = border;
 }
 
-fn tighten_boxes(lattice: &mut PackedLattice, threads: &dyn Threads) -> Demand {
-    let mobile: Vec<_> = lattice.occupied().filter(|&slot| lattice.occupants[slot].label & FROZEN == 0).collect();
+fn tighten_boxes(mobile: &[Slot], lattice: &mut PackedLattice, threads: &dyn Threads) {
     let tightened = threads.map(mobile.chunks(512), |slots| {
         let mut tightened = Vec::new();
         for &slot in slots {
@@ -107,20 +147,20 @@ fn tighten_boxes(lattice: &mut PackedLattice, threads: &dyn Threads) -> Demand {
     for (slot, bounds) in tightened.into_iter().flatten() {
         lattice.bounds[slot] = bounds;
     }
-    let temperature = lattice.tables.metropolis.temperature();
-    let layers = mobile.iter().map(|&slot| lattice.span(slot)).max().unwrap_or(0);
-    let neighbours = lattice.grid.perimeter.steps.len() as f64;
-    // A seam lets only half of a cell move at a time, so its volume and perimeter terms hold it back unless the turns
-    // are short. A stiff cell gets about two attempts a turn; a soft one, which has more slack, gets more.
-    let needed = |&slot: &Slot| {
-        let cell = &lattice.records[slot];
-        let temperature = lattice.tables.temperatures.of_cell(slot, temperature);
-        let stiffness = (cell.volume_strength + neighbours * cell.perimeter_strength) / temperature;
-        cell.perimeter / neighbours * (0.4 * stiffness).min(1.0)
+}
+
+/// The plan for all cells, unless that suits no more than two threads and one without the long cells suits more.
+fn choose(by_layer: &[u32], demand: &Demand, mobile: Vec<Slot>, lattice: &PackedLattice, shift: f64) -> Option<Border> {
+    let halo = lattice.grid.halo[0];
+    let at_once = |plan: &Option<Border>| {
+        plan.as_ref().and_then(|plan| Some(plan.slabs.len() / plan.phases(lattice.layers(), halo)?)).unwrap_or(1)
     };
-    // The perimeters are whole numbers, so their sum is the same in any order of slots.
-    let attempts = mobile.iter().map(|&slot| lattice.records[slot].perimeter).sum::<f64>() / neighbours;
-    Demand { layers, alternations: mobile.iter().map(needed).fold(0.0, f64::max), attempts }
+    let for_all = plan(by_layer, demand, halo, shift);
+    if by_layer.is_empty() || at_once(&for_all) > 2 {
+        return for_all;
+    }
+    let for_most = Demand::without_long_cells(mobile, lattice).and_then(|demand| plan(by_layer, &demand, halo, shift));
+    if at_once(&for_most) > at_once(&for_all) { for_most } else { for_all }
 }
 
 /// As many slabs of equal work as are worth having, with the seams moved on by `shift` of a slab. `None` for one.
@@ -151,7 +191,8 @@ fn plan(by_layer: &[u32], demand: &Demand, halo: i32, shift: f64) -> Option<Bord
         let gap = border.narrowest_gap(phases, layers);
         // The fewer cells lie on seams, the less they weigh. One that lies on several needs shorter turns still.
         let seams_a_cell = f64::from(demand.layers) / f64::from(thinnest.max(1));
-        let weight = (2.0 * seams_a_cell).min(1.0).max(seams_a_cell);
+        // A long cell's whole border is a seam.
+        let weight = if demand.has_long_cells { 1.0 } else { (2.0 * seams_a_cell).min(1.0) }.max(seams_a_cell);
         border.alternations =
             ((demand.alternations * weight).ceil() as u32).clamp(LEAST_ALTERNATIONS, MOST_ALTERNATIONS);
         border.widest_allowed = gap - 2 * halo;

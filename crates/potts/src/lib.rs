@@ -10,6 +10,7 @@ mod kernel;
 pub mod lattice;
 mod layout;
 pub mod links;
+mod long_cells;
 mod metropolis;
 mod physics;
 mod sweep;

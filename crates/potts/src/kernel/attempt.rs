@@ -139,6 +139,13 @@ impl SharedLattice<'_> {
         }
     }
 
+    /// Whether one of the two cells is long, which leaves the attempt to that cell's own turn.
+    #[inline(always)]
+    unsafe fn is_of_long_cell(&self, trade: &Trade) -> bool {
+        // SAFETY: Labels and Apart, from `trade`.
+        unsafe { self.record(trade.new).is_long | self.record(trade.old).is_long }
+    }
+
     #[inline(always)]
     fn judge<I: Instructions>(&self, trade: &Trade) -> Judge<'_> {
         let usual = &self.tables.metropolis;
@@ -185,6 +192,10 @@ impl SlabSweep {
                     && judge.scaled(change.without_act() - best_of_act) >= judge.metropolis.ceiling(bucket)
             };
             if !I::PLAIN && !lattice.terms.is_empty() {
+                // A term's state is for one thread at a time.
+                if lattice.is_of_long_cell(&trade) {
+                    return None;
+                }
                 if lattice.are_terms_bounded {
                     change.others = lattice.least_of_other_terms(offer, trade.new, trade.old);
                     if is_hopeless(&change) {
@@ -204,7 +215,7 @@ impl SlabSweep {
                 change.act = lattice.act::<I, AXES>(&trade);
             }
             let random = judge.metropolis.accepting(judge.scaled(change.total()), bucket, || self.dice.word())?;
-            if lattice.might_split::<I, AXES>(&trade) {
+            if lattice.is_of_long_cell(&trade) || lattice.might_split::<I, AXES>(&trade) {
                 return None;
             }
             Some(self.copy::<I, AXES>(lattice, &trade, random, batch))
@@ -236,14 +247,14 @@ impl SlabSweep {
             change.act = if lattice.logarithms.is_some() { lattice.act::<I, AXES>(&trade) } else { 0.0 };
             change.allowed = can_trade(trade.new, trade.old) && !lattice.might_split::<I, AXES>(&trade);
             let judge = lattice.judge::<I>(&trade);
-            let accepted = match verdict {
+            let (accepted, random) = match verdict {
                 Verdict::Draw(random) => {
-                    change.allowed && judge.metropolis.accepts(judge.scaled(change.total()), random)
+                    (change.allowed && judge.metropolis.accepts(judge.scaled(change.total()), random), random)
                 }
-                Verdict::Given(accepted) => accepted,
+                Verdict::Given(accepted) => (accepted, 0),
             };
             if accepted {
-                self.copy::<I, AXES>(lattice, &trade, 0, &Batch::default());
+                self.copy::<I, AXES>(lattice, &trade, random, &Batch::default());
             }
             change
         }

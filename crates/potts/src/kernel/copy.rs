@@ -196,17 +196,19 @@ impl SlabSweep {
     unsafe fn stretch(&mut self, lattice: &SharedLattice, label: Label, at: Point) -> Option<Point> {
         let space = &lattice.grid.space;
         // SAFETY: Labels and Apart, from the trade.
-        let volume = unsafe { lattice.record(label) }.volume;
+        let CellRecord { volume, is_long, .. } = *unsafe { lattice.record(label) };
         // SAFETY: Labels and Apart, from the trade: no other thread uses the box of a cell of its copy.
         let bounds = unsafe { &mut *lattice.bounds.at(slot_of(label)) };
         let mut stretched = *bounds;
         stretched.stretch(at, volume as i64, space);
-        let span = stretched.extent[lattice.grid.slab_axis()];
-        if span > self.widest_allowed {
-            return None;
+        if !is_long {
+            let span = stretched.extent[lattice.grid.slab_axis()];
+            if span > self.widest_allowed {
+                return None;
+            }
+            self.widest = self.widest.max(span);
         }
         *bounds = stretched;
-        self.widest = self.widest.max(span);
         if bounds.nearly_encircles(4, space) {
             self.nearly_round.push(slot_of(label));
         }

@@ -19,12 +19,12 @@
 //! **Apart.** While a thread works on a target, no other writes a site within the halo's width of it (or one layer
 //! more), or a cell that owns a site within that width; and none uses the target, the flags of its copy neighbours, or
 //! the two cells of its copy.
-//! The medium's record is never written, nor by a slab a frozen cell's. With one slab, and in [`weigh_alone`], there is
-//! only one thread. With more, [`turns`] keeps whole slabs between any two that run, and together those are
-//! thicker, by two halos, than the box of any cell that can move. `layout::plan` and `restore` lay the slabs out so.
-//! A box that grows in a turn stops there (`SlabSweep::stretch`). One that grows otherwise outdates the layout
-//! (`Border::notice_span`), and `PackedLattice::sweep` renews that first, and refuses a lattice that is not settled or
-//! that a panic left half swept.
+//! The medium's record is never written, nor by a slab a frozen or a long cell's. With one slab, and in [`weigh`], there
+//! is only one thread. With more, [`turns`] keeps whole slabs between any two that run, and together those are
+//! thicker, by two halos, than `widest_allowed`. `layout::plan` and `restore` lay the slabs out so. Each cell whose box
+//! is wider is marked as long before the first turn (`LongCells::mark`), and no other box grows past that width until
+//! the last (`SlabSweep::stretch`). `PackedLattice::sweep` refuses a lattice that is not settled, or that a panic left
+//! half swept.
 //!
 //! **Features.** The vector code is reached only through [`EntryPoints::choose`], with a `Level` that the processor
 //! has shown to have.
@@ -39,27 +39,28 @@ mod portable;
 mod registers;
 mod shared;
 mod slab;
+mod slabs;
 pub mod term;
 mod turns;
 mod unchecked;
 mod vectors;
 mod warming;
 
-use std::sync::Mutex;
-
 use fearless_simd::Level;
 use morula_base::random::Streams;
 use morula_base::simd;
-use morula_base::threads::{Threads, lock};
+use morula_base::threads::Threads;
 
 pub use self::attempt::{Offer, Verdict};
 use self::instructions::EntryPoints;
 pub use self::registers::Registers;
 use self::shared::SharedLattice;
 use self::slab::SlabSweep;
+use self::slabs::Slabs;
 use self::term::TermInUse;
 pub use self::unchecked::prefetch_all;
 use crate::lattice::border::STEP;
+use crate::long_cells::LongCells;
 use crate::{EnergyChange, PackedLattice, SweepCounts};
 
 /// Ways to run the sweep that all give the same bits.
@@ -76,24 +77,6 @@ impl Default for Tuning {
     }
 }
 
-/// A slab as the threads pass it between them, alone in its cache lines.
-#[repr(align(128))]
-struct SharedSlab {
-    sweep: Mutex<SlabSweep>,
-    /// Sites that the slab below, and the one above, found for this slab's list.
-    inboxes: [Mutex<Vec<u32>>; 2],
-}
-
-impl SharedSlab {
-    fn take_up(&self) -> std::sync::MutexGuard<'_, SlabSweep> {
-        let mut sweep = lock(&self.sweep);
-        for inbox in &self.inboxes {
-            sweep.list.append(&mut lock(inbox));
-        }
-        sweep
-    }
-}
-
 /// One step's copy attempts. The terms are borrowed mutably since their states are written.
 pub fn sweep(
     lattice: &mut PackedLattice,
@@ -103,11 +86,9 @@ pub fn sweep(
     tuning: Tuning,
 ) -> SweepCounts {
     assert!(!lattice.border.outdated && lattice.is_settled());
-    debug_assert!(lattice.cells_fit_between_slabs());
     let advance = EntryPoints::choose(lattice, tuning.vectors).advance[usize::from(lattice.tables.shaped)];
     let mut counts = SweepCounts::default();
-    let count = lattice.border.slabs.len();
-    if count == 1 {
+    if lattice.border.slabs.len() == 1 {
         let mut only = SlabSweep::open(lattice, 0, streams);
         // SAFETY: Apart, as this thread has borrowed the lattice and the terms alone. Features, by `choose`.
         unsafe { advance(&mut only, &SharedLattice::new(lattice, terms, tuning.shortcuts), STEP) };
@@ -115,48 +96,66 @@ pub fn sweep(
         return counts;
     }
 
-    let open =
-        |slab| SharedSlab { sweep: Mutex::new(SlabSweep::open(lattice, slab, streams)), inboxes: Default::default() };
-    let slabs: Vec<SharedSlab> = (0..count).map(open).collect();
-    let turns = lattice.border.alternations;
+    let mut long_cells = LongCells::mark(lattice, streams);
+    let slabs = Slabs::open(lattice, streams);
+    let count = lattice.border.slabs.len();
+    let alternations = lattice.border.alternations;
     let phases = lattice.border.phases(lattice.layers(), lattice.grid.halo[0]).expect("the layout keeps cells apart");
     let take_turn = |shared: &SharedLattice, slab: usize| {
-        let mut sweep = slabs[slab].take_up();
         // SAFETY: Apart, as neither `take_turns` nor `take_round` runs this slab or a neighbour meanwhile, and the
-        // layout is up to date (asserted above). Features, by `choose`.
-        unsafe { advance(&mut sweep, shared, STEP / i64::from(turns)) };
-        let [for_below, for_above] = &mut sweep.outboxes;
-        if !for_below.is_empty() {
-            lock(&slabs[(slab + count - 1) % count].inboxes[1]).append(for_below);
-        }
-        if !for_above.is_empty() {
-            lock(&slabs[(slab + 1) % count].inboxes[0]).append(for_above);
-        }
+        // long cells are marked. Features, by `choose`.
+        slabs.with(slab, |sweep| unsafe { advance(sweep, shared, STEP / i64::from(alternations)) });
     };
-    if terms.iter().any(TermInUse::needs_rounds) {
+    let alternate = |lattice: &mut PackedLattice, terms: &mut [TermInUse], turns: u32| {
+        if !terms.iter().any(TermInUse::needs_rounds) {
+            let shared = SharedLattice::new(lattice, terms, tuning.shortcuts);
+            return turns::take_turns(threads, count, phases, turns, |slab| take_turn(&shared, slab));
+        }
         for round in 0..phases * turns as usize {
             let shared = SharedLattice::new(lattice, terms, tuning.shortcuts);
             turns::take_round(threads, count, phases, round, |slab| take_turn(&shared.for_slab(slab), slab));
             terms.iter_mut().for_each(TermInUse::end_round);
         }
-    } else {
-        let shared = SharedLattice::new(lattice, terms, tuning.shortcuts);
-        turns::take_turns(threads, count, phases, turns, |slab| take_turn(&shared, slab));
-    }
+    };
 
     let mut deferred = Vec::new();
-    for (index, slab) in slabs.iter().enumerate() {
-        let mut sweep = slab.take_up();
-        deferred.append(&mut sweep.deferred);
-        sweep.close(lattice, index, &mut counts);
+    if let Some(long_cells) = &mut long_cells {
+        let mut alone = SlabSweep::whole(lattice, streams, 0);
+        alone.widest_allowed = lattice.border.widest_allowed;
+        for _ in 0..alternations {
+            alternate(lattice, terms, 1);
+            move_long_cells(long_cells, &mut alone, lattice, terms);
+            slabs.deliver(alone.list.drain(..), lattice);
+        }
+        deferred.append(&mut alone.deferred);
+        alone.report(lattice, &mut counts);
+    } else {
+        alternate(lattice, terms, alternations);
     }
+    deferred.extend(slabs.close(lattice, &mut counts));
     for copy in deferred {
         weigh_alone(lattice, terms, copy.offer, Verdict::Draw(copy.random), &mut counts);
+    }
+    if let Some(long_cells) = long_cells {
+        long_cells.release(lattice);
     }
     counts
 }
 
-/// Weighs one attempt while no slab runs, and makes the copy if the verdict says so.
+/// One turn of the long cells, while the slabs wait. Those have counted these attempts, as they refused them.
+fn move_long_cells(cells: &mut LongCells, alone: &mut SlabSweep, lattice: &mut PackedLattice, terms: &mut [TermInUse]) {
+    cells.begin_turn(1.0 / f64::from(lattice.border.alternations));
+    while let Some((offer, random)) = cells.next_attempt(lattice) {
+        let copies = alone.counts.copies;
+        weigh(alone, lattice, terms, offer, Verdict::Draw(random));
+        if alone.counts.copies > copies {
+            cells.notice_copy(lattice, offer.target);
+        }
+    }
+    terms.iter_mut().for_each(TermInUse::end_round);
+}
+
+/// Weighs one attempt while no slab is open, and makes the copy if the verdict says so.
 pub fn weigh_alone(
     lattice: &mut PackedLattice,
     terms: &mut [TermInUse],
@@ -164,18 +163,29 @@ pub fn weigh_alone(
     verdict: Verdict,
     counts: &mut SweepCounts,
 ) -> EnergyChange {
-    assert!(offer.target < lattice.grid.padded_sites() && lattice.grid.contains(lattice.grid.point(offer.target)));
-    let weigh = EntryPoints::choose(lattice, simd::chosen()).weigh;
     let mut whole = SlabSweep::whole(lattice, Streams { seed: 0, step: 0 }, 0);
-    // SAFETY: Inside, as asserted above. Apart, as this thread has borrowed the lattice and the terms alone.
-    // Features, by `choose`.
-    let change = unsafe { weigh(&mut whole, &SharedLattice::new(lattice, terms, false), offer, verdict) };
+    let change = weigh(&mut whole, lattice, terms, offer, verdict);
     for site in std::mem::take(&mut whole.list) {
         let slab = lattice.border.slab_of(lattice.grid.layer_of(site as usize));
         lattice.border.slabs[slab].sites.push(site);
     }
     whole.report(lattice, counts);
     change
+}
+
+/// The same, with what the copy leaves to be done kept in a slab that is the whole lattice.
+fn weigh(
+    whole: &mut SlabSweep,
+    lattice: &mut PackedLattice,
+    terms: &mut [TermInUse],
+    offer: Offer,
+    verdict: Verdict,
+) -> EnergyChange {
+    assert!(offer.target < lattice.grid.padded_sites() && lattice.grid.contains(lattice.grid.point(offer.target)));
+    let weigh = EntryPoints::choose(lattice, simd::chosen()).weigh;
+    // SAFETY: Inside, as asserted above. Apart, as this thread has borrowed the lattice and the terms alone.
+    // Features, by `choose`.
+    unsafe { weigh(whole, &SharedLattice::new(lattice, terms, false), offer, verdict) }
 }
 
 /// Drops the listed sites that can trade with no neighbour.

@@ -4,7 +4,7 @@ use morula_base::space::{Point, points};
 
 use super::PackedLattice;
 use super::grid::{Neighbourhood, Site};
-use super::label::{FROZEN, Label, can_trade, slot_of};
+use super::label::{Label, can_trade, slot_of};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 struct Counters {
@@ -37,18 +37,12 @@ impl PackedLattice {
             assert_eq!(kept, counted[slot], "cell {}", self.id(slot));
         }
         self.audit_lists();
-        assert!(self.border.outdated || self.cells_fit_between_slabs());
+        assert!(self.records.iter().all(|record| !record.is_long));
     }
 
     /// Whether targets are drawn from all sites, and not from border lists.
     pub fn is_crowded(&self) -> bool {
         self.border.crowded
-    }
-
-    /// Whether no cell that can move is too wide for the layout.
-    pub(crate) fn cells_fit_between_slabs(&self) -> bool {
-        let is_frozen = |slot: usize| self.occupants[slot].label & FROZEN != 0;
-        self.occupied().all(|slot| is_frozen(slot) || self.span(slot) <= self.border.widest_allowed)
     }
 
     fn label_at(&self, at: Point) -> Label {

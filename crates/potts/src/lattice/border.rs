@@ -25,7 +25,7 @@ pub struct Border {
     pub slabs: Vec<Slab>,
     /// How many turns each slab has within a step.
     pub alternations: u32,
-    /// No cell that can move spans more layers than this, so none is within reach of two slabs that run at once.
+    /// A cell that spans more layers than this could be within reach of two slabs that run at once, so they leave it be.
     pub widest_allowed: i32,
     /// The slabs must be laid out again before the next sweep.
     pub outdated: bool,

@@ -22,7 +22,7 @@ use self::array::Array;
 use self::border::Border;
 use self::bounds::Bounds;
 use self::grid::{Grid, SLACK, Site};
-use self::label::{Label, OUTSIDE, Slot, slot_of};
+use self::label::{FROZEN, Label, OUTSIDE, Slot, slot_of};
 pub use self::saved::SavedLattice;
 use crate::kernel::Registers;
 use crate::physics::{Physics, Tables};
@@ -44,6 +44,8 @@ pub(crate) struct CellRecord {
     pub connected: Connected,
     /// Whether it is among the lattice's `unsettled`, which saves a look-up for each painted site.
     pub is_unsettled: bool,
+    /// Set during a sweep, for a cell that is too long to move in the slabs' turns.
+    pub is_long: bool,
 }
 
 /// Who holds a slot.
@@ -272,7 +274,12 @@ impl PackedLattice {
         (0..self.slots()).filter(|&slot| self.id(slot) != 0)
     }
 
-    /// The same, in the order of their ids.
+    /// The slots of those that are not frozen.
+    pub(crate) fn mobile(&self) -> impl Iterator<Item = Slot> + '_ {
+        self.occupied().filter(|&slot| self.occupants[slot].label & FROZEN == 0)
+    }
+
+    /// The slots of the living cells, in the order of their ids.
     pub fn occupied_by_id(&self) -> Vec<Slot> {
         let mut slots: Vec<Slot> = self.occupied().collect();
         slots.sort_unstable_by_key(|&slot| self.id(slot));

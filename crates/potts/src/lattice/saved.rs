@@ -106,7 +106,6 @@ impl PackedLattice {
             self.listed[*site as Site] = 1;
         }
         self.border = saved.border;
-        self.border.outdated |= !self.cells_fit_between_slabs();
         // Whole lists gain nothing by this. A site that was left out would never be drawn.
         for slot in 1..self.slots() {
             self.list_border(slot);

@@ -38,6 +38,7 @@ pub struct Culture {
     pub tuning: Tuning,
     /// Whether the cells follow an attractant and keep their number of faces.
     pub has_terms: bool,
+    pub serial: bool,
     pub counts: SweepCounts,
     last_id: u32,
 }
@@ -51,6 +52,7 @@ impl Culture {
             streams: Streams { seed: 1, step: 0 },
             tuning: Tuning::default(),
             has_terms: false,
+            serial: false,
             counts: SweepCounts::default(),
             last_id: 0,
         }
@@ -135,7 +137,7 @@ impl Culture {
             faces = Faces::of_all(&self.lattice);
             terms = vec![TermInUse::new(Attractant, &mut pulls), TermInUse::new(FacesTerm, &mut faces)];
         }
-        let counts = self.lattice.sweep_tuned(&mut terms, threads, self.streams, false, self.tuning);
+        let counts = self.lattice.sweep_tuned(&mut terms, threads, self.streams, self.serial, self.tuning);
         drop(terms);
         if self.has_terms {
             assert_eq!(faces, Faces::of_all(&self.lattice));

@@ -2,6 +2,7 @@
 
 mod act;
 mod culture;
+mod long_cells;
 mod misuse;
 mod paths;
 mod rim;

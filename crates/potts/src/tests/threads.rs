@@ -53,13 +53,15 @@ fn scattered_cells_in_three_dimensions() {
 }
 
 #[test]
-fn a_cell_too_long_for_four_slabs_gives_more_phases() {
+fn many_cells_too_long_for_four_slabs_give_more_phases() {
     for (size, pitch, crowded) in [([120, 200], 5, true), ([500, 200], 12, false)] {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(2).build().unwrap();
         let run = |has_terms: bool, threads: usize| {
             let mut culture = Culture::sheet(space(&size, "xy"), 5, pitch);
             culture.has_terms = has_terms;
-            culture.add(0, false, &held_at(450.0, 2.0), points([10, 20, 0], [9, 50, 1]));
+            for x in (0..120).step_by(10) {
+                culture.add(0, false, &held_at(450.0, 2.0), points([x, 20, 0], [9, 50, 1]));
+            }
             culture.settle();
             for _ in 0..STEPS {
                 pool.install(|| culture.step(&ThreadPool::exactly(threads)));
@@ -84,36 +86,4 @@ fn a_copy_that_would_outgrow_the_slabs_is_made_alone_and_the_terms_hear_of_it() 
     culture.step(&ThreadPool::exactly(2));
     assert!(culture.lattice.seams().len() >= 4 && widest(&culture) > before && culture.lattice.border.outdated);
     culture.lattice.assert_consistent();
-}
-
-#[test]
-fn a_cell_that_spans_the_slabs_however_it_came_to_leaves_one() {
-    let long = || points([10, 20, 0], [9, 250, 1]);
-    let ways: [fn(&mut Culture, Vec<[i32; 3]>); 3] = [
-        |culture, sites| _ = culture.add(0, false, &culture.crawler(40), sites),
-        |culture, sites| {
-            let slot = culture.add(0, true, &culture.crawler(40), sites);
-            culture.settle();
-            culture.lattice.relabel(slot, 0, false);
-        },
-        |culture, sites| {
-            // A cell without a site, which nobody has evicted.
-            let slot = culture.add(0, false, &culture.crawler(40), []);
-            culture.lattice.settle();
-            culture.lattice.take_emptied();
-            for at in sites {
-                culture.lattice.paint(at, slot, false);
-            }
-        },
-    ];
-    for way in ways {
-        let mut culture = Culture::sheet(space(&[60, 300], "xy"), 5, 5);
-        culture.advance(1);
-        assert!(culture.lattice.seams().len() >= 4);
-        way(&mut culture, long().collect());
-        culture.settle();
-        culture.advance(1);
-        assert_eq!(culture.lattice.seams().len(), 1);
-        culture.lattice.assert_consistent();
-    }
 }
