@@ -60,13 +60,13 @@ fn many_cells_too_long_for_four_slabs_give_more_phases() {
             let mut culture = Culture::sheet(space(&size, "xy"), 5, pitch);
             culture.has_terms = has_terms;
             for x in (0..120).step_by(10) {
-                culture.add(0, false, &held_at(450.0, 2.0), points([x, 20, 0], [9, 50, 1]));
+                culture.add(0, false, &held_at(405.0, 2.0), points([x, 20, 0], [9, 45, 1]));
             }
             culture.settle();
-            for _ in 0..STEPS {
+            for step in 0..STEPS {
                 pool.install(|| culture.step(&ThreadPool::exactly(threads)));
                 let border = &culture.lattice.border;
-                assert!(border.phases(200, 2) > Some(2) && border.crowded == crowded, "{:?}", culture.lattice.seams());
+                assert!(border.phases(200, 2) > Some(2) && border.crowded == crowded, "{size:?}, step {step}");
             }
             culture.lattice.assert_consistent();
             culture.state()
