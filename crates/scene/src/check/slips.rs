@@ -3,7 +3,7 @@
 use super::Checker;
 use crate::model::formula::Variable;
 use crate::model::names::nearest;
-use crate::model::parameter::Parameter;
+use crate::model::parameter::{Group, Parameter};
 use crate::model::trigger::{CellAction, Target};
 use crate::model::{Kind, Model};
 use crate::syntax;
@@ -29,7 +29,7 @@ impl Checker<'_> {
             self.warn_of_misspelt_targets(name, written);
             self.warn_of_vain_assignments(kind, model);
             if scene.timeline.is_empty() && keeps_its_numbers(written) {
-                self.warn_of_vain_sizes(name, kind);
+                self.warn_of_vain_sizes(name, written, kind);
             }
         }
         for (index, ((name, written), field)) in scene.fields.iter().zip(&model.fields).enumerate() {
@@ -57,21 +57,22 @@ impl Checker<'_> {
         }
     }
 
-    fn warn_of_vain_sizes(&mut self, name: &str, kind: &Kind) {
-        let written = |path: &str| {
+    fn warn_of_vain_sizes(&mut self, name: &str, written: &syntax::Kind, kind: &Kind) {
+        let value = |path: &str| {
             let parameter = Parameter::parse(path, &self.names).ok().filter(|&parameter| kind.writes(parameter))?;
             kind.values.get(&parameter).copied()
         };
-        let Some(target) = written("volume.target").filter(|_| !kind.frozen) else { return };
-        let grows = written("growth.rate").is_some_and(|rate| rate > 0.0);
-        let highest = if grows { written("growth.limit").unwrap_or(f64::INFINITY).max(target) } else { target };
-        if written("volume.strength").is_none() {
+        let Some(target) = value("volume.target").filter(|_| !kind.frozen) else { return };
+        let grows = value("growth.rate").is_some_and(|rate| rate > 0.0);
+        let highest = if grows { value("growth.limit").unwrap_or(f64::INFINITY).max(target) } else { target };
+        // A strength that is written as 0 is meant.
+        if written.behaviours.get(&Group::Volume).is_some_and(|numbers| !numbers.contains_key("strength")) {
             self.warn(
                 &format!("kinds.{name}.volume"),
                 "without a `strength`, such as 5, nothing holds a cell to its `target`",
             );
-        } else if written("division.min_volume").is_some_and(|least| least > MOST_SWELLING * highest)
-            && (grows || written("growth.rate").is_none())
+        } else if value("division.min_volume").is_some_and(|least| least > MOST_SWELLING * highest)
+            && (grows || value("growth.rate").is_none())
         {
             let cause = if grows { "`growth.limit` is far below it" } else { "they have no `growth`" };
             self.warn(
