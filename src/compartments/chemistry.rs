@@ -16,6 +16,7 @@ use crate::fields::Fields;
 use crate::fields::step::{Actors, coefficients_by_slot};
 use crate::pixels::Lattice;
 use crate::schedule::ThisStep;
+use crate::schedule::setup::Workers;
 
 /// A disabled compartment still holds its amounts.
 pub type AllAmounts<'w, 's> = Query<'w, 's, (Entity, &'static mut Amounts), Allow<Disabled>>;
@@ -27,6 +28,7 @@ pub fn react_and_flow(
     cells: Actors,
     flows: Res<Flows>,
     formula_rates: Res<FormulaRates>,
+    workers: Res<Workers>,
     mut compartments: AllAmounts,
     mut fields: ResMut<Fields>,
     mut ledger: ResMut<Ledger>,
@@ -43,7 +45,7 @@ pub fn react_and_flow(
     let in_patches = |field: &FieldPatches| field.patches.iter().map(|patch| network.amounts[patch.pool]).collect();
     let before: Vec<Vec<f64>> = network.layout.fields.iter().map(in_patches).collect();
 
-    let made = network.integrator.step(&mut network.kinetic, &mut network.amounts, ledger.0.len());
+    let made = network.integrator.step(&mut network.kinetic, &mut network.amounts, ledger.0.len(), workers.threads());
     let made = made.map_err(|culprit| clock.error(too_fast(&flows.running[culprit].process)))?;
 
     for (account, made) in ledger.0.iter_mut().zip(made) {

@@ -1,5 +1,6 @@
 //! A rate's formula that reads concentrations, as the integrator evaluates it within a step.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use morula_scene::model::formula::{Formula, Program, Variable};
@@ -53,11 +54,19 @@ struct Bound {
 }
 
 impl Bound {
-    fn run(&self, program: &Program, outputs: usize, now: &[Vec<f64>], earlier: &[Vec<f64>]) -> Vec<Vec<f64>> {
-        let mut results = vec![Vec::with_capacity(self.instances); outputs];
-        let mut frame = program.frame(self.instances.min(CELLS_A_COLUMN));
-        for first in (0..self.instances).step_by(CELLS_A_COLUMN) {
-            let rows = first..self.instances.min(first + CELLS_A_COLUMN);
+    /// `now` has only the rows of these instances.
+    fn run(
+        &self,
+        program: &Program,
+        outputs: usize,
+        instances: Range<usize>,
+        now: &[Vec<f64>],
+        earlier: &[Vec<f64>],
+    ) -> Vec<Vec<f64>> {
+        let mut results = vec![Vec::with_capacity(instances.len()); outputs];
+        let mut frame = program.frame(instances.len().min(CELLS_A_COLUMN));
+        for first in instances.clone().step_by(CELLS_A_COLUMN) {
+            let rows = first..instances.end.min(first + CELLS_A_COLUMN);
             frame.hold(rows.len(), &|variable, column| {
                 let values = match variable {
                     Variable::Earlier(input) => earlier.get(*input),
@@ -70,7 +79,7 @@ impl Bound {
                 }
             });
             for (input, values) in now.iter().enumerate() {
-                frame.varying_mut(input).copy_from_slice(&values[rows.clone()]);
+                frame.varying_mut(input).copy_from_slice(&values[first - instances.start..][..rows.len()]);
             }
             frame.run();
             for (output, results) in results.iter_mut().enumerate() {
@@ -82,12 +91,12 @@ impl Bound {
 }
 
 impl RateFormula for Bound {
-    fn values(&self, now: &[Vec<f64>], earlier: &[Vec<f64>]) -> Vec<f64> {
-        self.run(&self.compiled.values, 1, now, earlier).swap_remove(0)
+    fn values(&self, rows: Range<usize>, now: &[Vec<f64>], earlier: &[Vec<f64>]) -> Vec<f64> {
+        self.run(&self.compiled.values, 1, rows, now, earlier).swap_remove(0)
     }
 
     fn values_and_slopes(&self, now: &[Vec<f64>], earlier: &[Vec<f64>]) -> Vec<Vec<f64>> {
-        self.run(&self.compiled.values_and_slopes, 1 + now.len(), now, earlier)
+        self.run(&self.compiled.values_and_slopes, 1 + now.len(), 0..self.instances, now, earlier)
     }
 
     fn can_jump(&self) -> bool {

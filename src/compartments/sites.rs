@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
+use morula_base::threads::OneThread;
 use morula_scene::model::Model;
 use morula_scene::model::chemistry::{Kinetics, Participant, Process, Rate};
 use morula_scene::model::formula::Variable;
@@ -204,7 +205,7 @@ fn react(
     for (pool, values) in &fields {
         amounts[pool * sites..][..sites].copy_from_slice(values);
     }
-    let made = Integrator::default().step(&mut kinetic, &mut amounts, all_species)?;
+    let made = Integrator::default().step(&mut kinetic, &mut amounts, all_species, &OneThread)?;
     for (pool, values) in &mut fields {
         values.copy_from_slice(&amounts[*pool * sites..][..sites]);
     }

@@ -1,5 +1,6 @@
 //! Each species follows its equations at its own scale: against closed forms, the matrix exponential and SciPy.
 
+use morula_base::threads::OneThread;
 use morula_solve::reactions::{Batch, Integrator, Kinetic, RateLaw};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -58,7 +59,7 @@ impl Network {
             batch.constants = vec![process.constant];
         }
         let species = self.amounts.len();
-        let made = self.integrator.step(&mut self.kinetic, &mut self.amounts, species).unwrap();
+        let made = self.integrator.step(&mut self.kinetic, &mut self.amounts, species, &OneThread).unwrap();
         assert!(self.amounts.iter().all(|&amount| amount >= 0.0));
         made
     }

@@ -1,5 +1,7 @@
 //! Substeps of the classical Runge-Kutta method, for as long as they are the cheaper way to be accurate.
 
+use morula_base::threads::Threads;
+
 use super::kinetics::{Kinetic, highest};
 use super::{NEGLIGIBLE, events};
 use crate::wide::Wide;
@@ -24,12 +26,18 @@ pub struct Explicit {
 
 impl Explicit {
     /// Returns the part of the step that is left.
-    pub fn advance(&mut self, kinetic: &Kinetic, amounts: &mut Vec<f64>, events_by_batch: &mut [Wide]) -> f64 {
+    pub fn advance(
+        &mut self,
+        kinetic: &Kinetic,
+        amounts: &mut Vec<f64>,
+        events_by_batch: &mut [Wide],
+        threads: &dyn Threads,
+    ) -> f64 {
         let mut longest = REACH / kinetic.fastest_rate(amounts, &mut self.middle);
         let mut left = 1.0;
         while left > 0.0 && longest >= 1.0 / MOST_SUBSTEPS {
             let span = left / (left / longest).ceil().max(1.0);
-            let Some(error) = self.try_substep(kinetic, amounts, span) else { break };
+            let Some(error) = self.try_substep(kinetic, amounts, span, threads) else { break };
             if error <= 1.0 {
                 events::tally(kinetic, &self.events, events_by_batch);
                 std::mem::swap(amounts, &mut self.end);
@@ -43,7 +51,7 @@ impl Explicit {
 
     /// Sets `events` and `end`, and returns the error as a share of what is allowed. `None` if an amount would be
     /// negative or not finite.
-    fn try_substep(&mut self, kinetic: &Kinetic, amounts: &[f64], span: f64) -> Option<f64> {
+    fn try_substep(&mut self, kinetic: &Kinetic, amounts: &[f64], span: f64, threads: &dyn Threads) -> Option<f64> {
         let Explicit { rates, events, middle, guess, end } = self;
         let advance = |rates: &[f64], time: f64, stage: &mut Vec<f64>| {
             amounts.clone_into(stage);
@@ -54,17 +62,17 @@ impl Explicit {
                 *events += time * rate;
             }
         };
-        kinetic.rates(amounts, rates);
+        kinetic.rates_on(threads, amounts, rates);
         events.clear();
         events.extend(rates.iter().map(|rate| span / 6.0 * rate));
         advance(rates, span / 2.0, middle);
-        kinetic.rates(middle, rates);
+        kinetic.rates_on(threads, middle, rates);
         add(events, rates, span / 3.0);
         advance(rates, span / 2.0, middle);
-        kinetic.rates(middle, rates);
+        kinetic.rates_on(threads, middle, rates);
         add(events, rates, span / 3.0);
         advance(rates, span, guess);
-        kinetic.rates(guess, rates);
+        kinetic.rates_on(threads, guess, rates);
         add(events, rates, span / 6.0);
         advance(events, 1.0, end);
 

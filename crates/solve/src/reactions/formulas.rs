@@ -3,13 +3,16 @@
 //! No method can follow a rate through a jump, least of all one that holds an amount at its threshold. So whatever
 //! decides a jump reads the concentrations at the start of a stretch of time, and a step with a jump is cut into many.
 
+use std::ops::Range;
+
 use super::kinetics::{Batch, Kinetic};
 
 /// A factor of each instance's rate. Its arguments have a column for each input, and a row for each instance.
 pub trait RateFormula: Send + Sync {
-    fn values(&self, now: &[Vec<f64>], earlier: &[Vec<f64>]) -> Vec<f64>;
+    /// Those of some instances. `now` has only their rows.
+    fn values(&self, rows: Range<usize>, now: &[Vec<f64>], earlier: &[Vec<f64>]) -> Vec<f64>;
 
-    /// The values, and then their derivatives by each input.
+    /// All values, and then their derivatives by each input.
     fn values_and_slopes(&self, now: &[Vec<f64>], earlier: &[Vec<f64>]) -> Vec<Vec<f64>>;
 
     /// Whether it reads `earlier`.
@@ -24,9 +27,18 @@ impl Batch {
         Batch { inputs, ..self }
     }
 
-    pub(super) fn concentrations(&self, amounts: &[f64], dilution: &[f64]) -> Vec<Vec<f64>> {
+    fn all_rows(&self) -> Range<usize> {
+        0..self.instances().len()
+    }
+
+    fn concentrations(&self, amounts: &[f64], dilution: &[f64]) -> Vec<Vec<f64>> {
+        self.concentrations_of(self.all_rows(), amounts, dilution)
+    }
+
+    pub(super) fn concentrations_of(&self, rows: Range<usize>, amounts: &[f64], dilution: &[f64]) -> Vec<Vec<f64>> {
         let concentration = |pool: u32| amounts[pool as usize].max(0.0) * dilution[pool as usize];
-        let column = |place: usize| self.instances().map(|pools| concentration(pools[place])).collect();
+        let column =
+            |place: usize| self.some_instances(rows.clone()).map(|pools| concentration(pools[place])).collect();
         (self.changes.len() - self.inputs..self.changes.len()).map(column).collect()
     }
 
@@ -38,8 +50,8 @@ impl Batch {
 impl Kinetic {
     /// The slopes of a batch's rates times their formula, in the order of its pools.
     pub(super) fn slopes_with_formula(&self, batch: &Batch, formula: &dyn RateFormula, amounts: &[f64]) -> Vec<f64> {
-        let mut rates = Vec::new();
-        self.plain_rates(batch, amounts, &mut rates);
+        let mut rates = vec![0.0; batch.instances().len()];
+        self.plain_rates(batch, batch.all_rows(), amounts, &mut rates);
         let mut slopes = Vec::with_capacity(batch.pools.len());
         self.for_each_plain_slope(batch, amounts, &mut |_, _, slope| slopes.push(slope));
         let columns = formula.values_and_slopes(&batch.concentrations(amounts, &self.dilution), &batch.earlier);
@@ -73,7 +85,7 @@ impl Kinetic {
         self.batches.iter().any(|batch| {
             batch.jumping_formula().is_some_and(|formula| {
                 let now = batch.concentrations(amounts, &self.dilution);
-                formula.values(&now, &now) != formula.values(&now, &batch.earlier)
+                formula.values(batch.all_rows(), &now, &now) != formula.values(batch.all_rows(), &now, &batch.earlier)
             })
         })
     }

@@ -3,7 +3,10 @@
 //! A pool is one species in one compartment. An instance is one process in one compartment; it runs at some events per
 //! step. Arrays by instance go batch after batch.
 
+use std::ops::Range;
+
 use morula_base::limits;
+use morula_base::threads::{OneThread, Threads};
 use smallvec::SmallVec;
 
 use super::formulas::RateFormula;
@@ -13,6 +16,8 @@ use super::slowing::FASTEST;
 const LAST_SHARE: f64 = 1e-10;
 /// Keeps sums over many pumps from overflowing.
 const FASTEST_PUMP: f64 = 1e200;
+/// The rates of so many instances are worth a thread.
+const INSTANCES_A_TASK: usize = 2048;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum RateLaw {
@@ -94,7 +99,13 @@ impl Batch {
         self.pools.chunks_exact(self.changes.len().max(1))
     }
 
-    /// The same, if this is a passive flow without inputs.
+    /// The same for some of the instances.
+    pub(super) fn some_instances(&self, rows: Range<usize>) -> std::slice::ChunksExact<'_, u32> {
+        let width = self.changes.len().max(1);
+        self.pools[rows.start * width..rows.end * width].chunks_exact(width)
+    }
+
+    /// Each instance's participants, if this is a passive flow without inputs.
     pub(super) fn pairs(&self) -> Option<&[[u32; 2]]> {
         (self.law == RateLaw::Passive && self.inputs == 0).then(|| self.pools.as_chunks().0)
     }
@@ -216,34 +227,52 @@ impl Kinetic {
 
     /// Each instance's events per step.
     pub(super) fn rates(&self, amounts: &[f64], rates: &mut Vec<f64>) {
-        rates.clear();
-        for batch in &self.batches {
-            let first = rates.len();
-            self.plain_rates(batch, amounts, rates);
-            if let Some(formula) = &batch.formula {
-                let factors = formula.values(&batch.concentrations(amounts, &self.dilution), &batch.earlier);
-                rates[first..].iter_mut().zip(factors).for_each(|(rate, factor)| *rate *= factor);
-            }
-        }
+        self.rates_on(&OneThread, amounts, rates);
     }
 
-    /// Appends one batch's rates, without its formula.
-    pub(super) fn plain_rates(&self, batch: &Batch, amounts: &[f64], rates: &mut Vec<f64>) {
+    /// The same, shared between threads if there are many.
+    pub(super) fn rates_on(&self, threads: &dyn Threads, amounts: &[f64], rates: &mut Vec<f64>) {
+        rates.resize(self.batches.iter().map(|batch| batch.instances().len()).sum(), 0.0);
+        let threads = if rates.len() < 4 * INSTANCES_A_TASK { &OneThread } else { threads };
+        let mut rest = &mut rates[..];
+        let tasks = self.batches.iter().flat_map(|batch| {
+            let own = rest.split_off_mut(..batch.instances().len()).expect("each instance has a place");
+            (0..).step_by(INSTANCES_A_TASK).zip(own.chunks_mut(INSTANCES_A_TASK)).map(move |task| (batch, task))
+        });
+        threads.for_each(tasks, |(batch, (first, rates))| {
+            let rows = first..first + rates.len();
+            self.plain_rates(batch, rows.clone(), amounts, rates);
+            if let Some(formula) = &batch.formula {
+                let now = batch.concentrations_of(rows.clone(), amounts, &self.dilution);
+                let factors = formula.values(rows, &now, &batch.earlier);
+                rates.iter_mut().zip(factors).for_each(|(rate, factor)| *rate *= factor);
+            }
+        });
+    }
+
+    /// The rates of some of a batch's instances, without its formula.
+    pub(super) fn plain_rates(&self, batch: &Batch, rows: Range<usize>, amounts: &[f64], rates: &mut [f64]) {
         let concentration = |pool: u32| amounts[pool as usize] * self.dilution[pool as usize];
-        let passive = |pools: &[u32], constant: &f64| constant * (concentration(pools[0]) - concentration(pools[1]));
-        if let Some(pairs) = batch.pairs() {
-            return rates.extend(pairs.iter().zip(&batch.constants).map(|(pair, constant)| passive(pair, constant)));
-        }
-        let instances = batch.instances().zip(&batch.constants);
+        let constants = &batch.constants[rows.clone()];
+        let instances = || batch.some_instances(rows.clone());
         if batch.law == RateLaw::Passive {
-            return rates.extend(instances.map(|(pools, constant)| passive(pools, constant)));
+            for ((rate, pools), constant) in rates.iter_mut().zip(instances()).zip(constants) {
+                *rate = constant * (concentration(pools[0]) - concentration(pools[1]));
+            }
+            return;
         }
-        let by_scarcest = batch.law == RateLaw::Transport { half_max: None };
-        rates.extend(instances.map(|(pools, constant)| {
-            let inputs = pools.iter().zip(&batch.orders);
-            let factors = inputs.map(|(&pool, &order)| self.factor(batch.law, pool, order, amounts).value);
-            constant * if by_scarcest { factors.fold(1.0, f64::min) } else { factors.product() }
-        }));
+        // An input at a time, so that its law and order are looked at once for all instances.
+        rates.fill(1.0);
+        for (place, &order) in batch.orders.iter().enumerate().filter(|&(_, &order)| order != 0.0) {
+            let inputs = rates.iter_mut().zip(instances().map(|pools| pools[place]));
+            let factor = |pool: u32| self.factor(batch.law, pool, order, amounts).value;
+            match batch.law {
+                RateLaw::MassAction if order == 1.0 => inputs.for_each(|(rate, pool)| *rate *= concentration(pool)),
+                RateLaw::Transport { half_max: None } => inputs.for_each(|(rate, pool)| *rate = rate.min(factor(pool))),
+                _ => inputs.for_each(|(rate, pool)| *rate *= factor(pool)),
+            }
+        }
+        rates.iter_mut().zip(constants).for_each(|(rate, constant)| *rate *= constant);
     }
 
     /// The greatest rate constant with which any pool's amount changes itself. `by_pool` is an array to work in.

@@ -14,6 +14,8 @@ mod scales;
 mod slowing;
 mod sparse;
 
+use morula_base::threads::Threads;
+
 use self::explicit::Explicit;
 pub use self::formulas::RateFormula;
 use self::implicit::Implicit;
@@ -43,13 +45,19 @@ impl Integrator {
     /// Advances the amounts by one step, and returns the net amount that was made of each of the first `species`.
     ///
     /// The error is the batch that is to blame if an amount runs away, or the network cannot be followed.
-    pub fn step(&mut self, kinetic: &mut Kinetic, amounts: &mut Vec<f64>, species: usize) -> Result<Vec<f64>, usize> {
+    pub fn step(
+        &mut self,
+        kinetic: &mut Kinetic,
+        amounts: &mut Vec<f64>,
+        species: usize,
+        threads: &dyn Threads,
+    ) -> Result<Vec<f64>, usize> {
         if !kinetic.can_jump() {
-            return self.stretch(kinetic, amounts, species);
+            return self.stretch(kinetic, amounts, species, threads);
         }
         let first_amounts = amounts.clone();
         let constants: Vec<Vec<f64>> = kinetic.batches.iter().map(|batch| batch.constants.clone()).collect();
-        let whole = self.stretch(kinetic, amounts, species);
+        let whole = self.stretch(kinetic, amounts, species, threads);
         if whole.is_ok() && !kinetic.has_jumped(amounts) {
             return whole;
         }
@@ -59,18 +67,26 @@ impl Integrator {
             for (batch, constants) in kinetic.batches.iter_mut().zip(&constants) {
                 batch.constants = constants.iter().map(|constant| constant / f64::from(STRETCHES)).collect();
             }
-            made.iter_mut().zip(self.stretch(kinetic, amounts, species)?).for_each(|(made, more)| *made += more);
+            made.iter_mut()
+                .zip(self.stretch(kinetic, amounts, species, threads)?)
+                .for_each(|(made, more)| *made += more);
         }
         Ok(made)
     }
 
     /// A step in which no rate jumps.
-    fn stretch(&mut self, kinetic: &mut Kinetic, amounts: &mut Vec<f64>, species: usize) -> Result<Vec<f64>, usize> {
+    fn stretch(
+        &mut self,
+        kinetic: &mut Kinetic,
+        amounts: &mut Vec<f64>,
+        species: usize,
+        threads: &dyn Threads,
+    ) -> Result<Vec<f64>, usize> {
         kinetic.hold_jumps(amounts);
         slowing::slow_the_fastest(kinetic, amounts);
         kinetic.find_scarcity(amounts);
         let mut events_by_batch = vec![Wide::default(); kinetic.batches.len()];
-        let left = self.explicit.advance(kinetic, amounts, &mut events_by_batch);
+        let left = self.explicit.advance(kinetic, amounts, &mut events_by_batch, threads);
         let is_finished = left == 0.0 || self.implicit.advance(kinetic, amounts, left, &mut events_by_batch);
         if is_finished && is_bounded(amounts) {
             return Ok(events::made(kinetic, &events_by_batch, species));
