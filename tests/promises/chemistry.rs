@@ -176,3 +176,24 @@ fn what_a_cell_is_placed_with_can_be_drawn_or_listed() {
     let rule = r#"[Formula(parameter: "contents.s", value: 1)]"#;
     assert!(simulation.set("kinds.a.rules", rule).unwrap_err().to_string().contains("only what a cell is placed with"));
 }
+
+#[test]
+fn a_network_that_threads_share_gives_each_cell_its_own_rate() {
+    // The rate jumps as a cell passes 0.9, and differs from cell to cell.
+    let scene = Scene::from_text(
+        r#"(lattice: (size: [100, 90]), temperature: 0, steps: 2, seed: 1,
+        kinds: {"c": (frozen: true, contents: {"a": 1}, distributions: [(parameter: "custom.k", law: Uniform(min: 0, max: 0.1))])},
+        cells: [Grid(kinds: {"c": 1}, side: 1)],
+        chemistry: (species: ["a"], reactions: [(name: "loss", inside: ["c"], reactants: {"a": 1}, rate: "custom.k * (species.a > 0.9)")]))"#,
+    );
+    let [one, three] = [1, 3].map(|threads| {
+        let options = Options::default().pixel_entities(false).threads(threads);
+        let mut simulation = Simulation::with_options(&scene, options).unwrap();
+        simulation.run().unwrap();
+        simulation
+    });
+    assert_eq!(one.state_hash(), three.state_hash());
+    for (rate, left) in three.values("custom.k").unwrap().into_iter().zip(three.values("species.a").unwrap()) {
+        assert_near(left, (-2.0 * rate).exp().max(0.9), 0.003);
+    }
+}

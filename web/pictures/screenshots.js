@@ -1,7 +1,11 @@
-// Takes the manual's pictures of the playground.
+// Takes the manual's pictures of the playground, the element and a report. The argument is the report's file.
+import process from "node:process";
+import { pathToFileURL } from "node:url";
 import { withPlayground } from "./playground.js";
 
 const WIDE = { width: 1320, height: 820 };
+const ELEMENT = `<script type="module" src="morula-scene.js"></script>
+  <morula-scene example="amoeboid" sliders="kinds.cell.act.max, temperature" style="width: 440px"></morula-scene>`;
 
 async function runPast(page, scene, step) {
   await page.goto(`/#scene=${scene}`);
@@ -27,14 +31,28 @@ const SCREENSHOTS = {
       await page.getByRole("button", { name: "Corner" }).click();
     },
   },
+  element: {
+    colorScheme: "dark",
+    subject: "morula-scene",
+    async prepare(page) {
+      await page.route("/page", (route) => route.fulfill({ contentType: "text/html", body: ELEMENT }));
+      await page.goto("/page");
+      await page.waitForTimeout(10_000);
+    },
+  },
+  report: {
+    colorScheme: "light",
+    viewport: { width: 820, height: 1370 },
+    prepare: (page) => page.goto(pathToFileURL(process.argv[2]).href),
+  },
 };
 
 await withPlayground(async (browser, baseURL) => {
-  for (const [name, { colorScheme, prepare }] of Object.entries(SCREENSHOTS)) {
-    const page = await browser.newPage({ baseURL, colorScheme, viewport: WIDE });
+  for (const [name, { colorScheme, viewport = WIDE, subject, prepare }] of Object.entries(SCREENSHOTS)) {
+    const page = await browser.newPage({ baseURL, colorScheme, viewport });
     await prepare(page);
     await page.waitForTimeout(2000);
-    await page.screenshot({ path: `../docs/images/${name}.png` });
+    await (subject ? page.locator(subject) : page).screenshot({ path: `../docs/images/${name}.png` });
     await page.close();
   }
 });

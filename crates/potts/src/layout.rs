@@ -28,7 +28,7 @@ const CROWDED: f64 = 0.12;
 const LEAST_ALTERNATIONS: u32 = 2;
 /// Long cells move on one thread, so they may have no more than this share of the attempts.
 const SHARE_OF_LONG_CELLS: f64 = 1.0 / 16.0;
-/// A cell counts as long if it spans this many times the layers of the longest among the rest.
+/// And each spans more than this many times the layers of the longest cell beyond that share.
 const TIMES_AS_LONG: i32 = 2;
 
 /// What the largest cells ask of the layout.
@@ -38,8 +38,8 @@ struct Demand {
     alternations: f64,
     /// About how many attempts a step has.
     attempts: f64,
-    /// Whether some cells are left out of it.
-    has_long_cells: bool,
+    /// If long cells are left out of it, the most layers that any other cell may span.
+    long_above: Option<i32>,
 }
 
 impl Demand {
@@ -57,7 +57,7 @@ impl Demand {
         };
         // The perimeters are whole numbers, so their sum is the same in any order of slots.
         let attempts = cells.iter().map(|&slot| lattice.perimeter(slot)).sum::<f64>() / neighbours;
-        Demand { layers, alternations: cells.iter().map(needed).fold(0.0, f64::max), attempts, has_long_cells: false }
+        Demand { layers, alternations: cells.iter().map(needed).fold(0.0, f64::max), attempts, long_above: None }
     }
 
     /// `None` unless a few of the cells are far longer than the rest.
@@ -68,8 +68,10 @@ impl Demand {
             allowance -= lattice.perimeter(slot);
             allowance < 0.0
         })?;
-        let long = cells.partition_point(|&slot| lattice.span(slot) > TIMES_AS_LONG * lattice.span(*longest_of_rest));
-        (long > 0).then(|| Demand { has_long_cells: true, ..Demand::of(&cells[long..], lattice) })
+        let limit = TIMES_AS_LONG * lattice.span(*longest_of_rest);
+        let long = cells.partition_point(|&slot| lattice.span(slot) > limit);
+        let demand = Demand::of(&cells[long..], lattice);
+        (long > 0).then(|| Demand { long_above: Some(limit.max(demand.layers + ROOM_TO_GROW)), ..demand })
     }
 }
 
@@ -192,10 +194,12 @@ fn plan(by_layer: &[u32], demand: &Demand, halo: i32, shift: f64) -> Option<Bord
         // The fewer cells lie on seams, the less they weigh. One that lies on several needs shorter turns still.
         let seams_a_cell = f64::from(demand.layers) / f64::from(thinnest.max(1));
         // A long cell's whole border is a seam.
-        let weight = if demand.has_long_cells { 1.0 } else { (2.0 * seams_a_cell).min(1.0) }.max(seams_a_cell);
+        let on_a_seam = if demand.long_above.is_some() { 1.0 } else { (2.0 * seams_a_cell).min(1.0) };
+        let weight = on_a_seam.max(seams_a_cell);
         border.alternations =
             ((demand.alternations * weight).ceil() as u32).clamp(LEAST_ALTERNATIONS, MOST_ALTERNATIONS);
-        border.widest_allowed = gap - 2 * halo;
+        // A long cell that fitted would move in turns that are too long for it.
+        border.widest_allowed = (gap - 2 * halo).min(demand.long_above.unwrap_or(i32::MAX));
         let least_draws = if at_once == 2 { LEAST_DRAWS_A_TURN_OF_FEW } else { LEAST_DRAWS_A_TURN };
         let is_worthwhile = total / count / border.alternations as usize >= least_draws;
         (gap >= least_gap && thinnest >= 2 * halo && is_worthwhile).then_some(border)

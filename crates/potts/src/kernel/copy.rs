@@ -104,7 +104,7 @@ impl SlabSweep {
     /// Makes the copy, or defers it. Returns the draws of the batch that it has made stale.
     ///
     /// # Safety
-    /// That of a [`Trade`], whose labels must differ.
+    /// That of a [`Trade`], whose labels must differ. In a slab's turn neither of its cells may be long.
     #[inline(always)]
     pub unsafe fn copy<I: Instructions, const AXES: usize>(
         &mut self,

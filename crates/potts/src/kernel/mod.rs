@@ -9,7 +9,7 @@
 //! **Inside.** A *target* is a site inside the lattice, not in its halo, and its number fits a `u32`. The arrays hold
 //! every site within the halo's width of a target, and `SLACK` more at their end. That covers each neighbourhood of a
 //! target, and the Moore neighbours of its source. `Grid::new` and `PackedLattice::new` size the arrays so. A target
-//! comes from a tile, which `Instructions::draw` wraps into the lattice; from `explain`, which wraps it; or from a
+//! comes from a tile, which `Instructions::draw` wraps into the lattice; from an offer, which [`weigh`] checks; or from a
 //! border list, to which `PackedLattice::list`, `restore` and `SlabSweep::list_neighbours` add only such sites.
 //!
 //! **Labels.** A label in the arrays is `OUTSIDE`, or is the label of the occupant of a slot that exists, and then it
@@ -124,7 +124,7 @@ pub fn sweep(
         alone.widest_allowed = lattice.border.widest_allowed;
         for _ in 0..alternations {
             alternate(lattice, terms, 1);
-            move_long_cells(long_cells, &mut alone, lattice, terms);
+            move_long_cells(long_cells, &mut alone, lattice, terms, tuning.vectors);
             slabs.deliver(alone.list.drain(..), lattice);
         }
         deferred.append(&mut alone.deferred);
@@ -143,11 +143,17 @@ pub fn sweep(
 }
 
 /// One turn of the long cells, while the slabs wait. Those have counted these attempts, as they refused them.
-fn move_long_cells(cells: &mut LongCells, alone: &mut SlabSweep, lattice: &mut PackedLattice, terms: &mut [TermInUse]) {
+fn move_long_cells(
+    cells: &mut LongCells,
+    alone: &mut SlabSweep,
+    lattice: &mut PackedLattice,
+    terms: &mut [TermInUse],
+    vectors: Option<Level>,
+) {
     cells.begin_turn(1.0 / f64::from(lattice.border.alternations));
     while let Some((offer, random)) = cells.next_attempt(lattice) {
         let copies = alone.counts.copies;
-        weigh(alone, lattice, terms, offer, Verdict::Draw(random));
+        weigh(alone, lattice, terms, offer, Verdict::Draw(random), vectors);
         if alone.counts.copies > copies {
             cells.notice_copy(lattice, offer.target);
         }
@@ -164,7 +170,7 @@ pub fn weigh_alone(
     counts: &mut SweepCounts,
 ) -> EnergyChange {
     let mut whole = SlabSweep::whole(lattice, Streams { seed: 0, step: 0 }, 0);
-    let change = weigh(&mut whole, lattice, terms, offer, verdict);
+    let change = weigh(&mut whole, lattice, terms, offer, verdict, simd::chosen());
     for site in std::mem::take(&mut whole.list) {
         let slab = lattice.border.slab_of(lattice.grid.layer_of(site as usize));
         lattice.border.slabs[slab].sites.push(site);
@@ -180,9 +186,10 @@ fn weigh(
     terms: &mut [TermInUse],
     offer: Offer,
     verdict: Verdict,
+    vectors: Option<Level>,
 ) -> EnergyChange {
     assert!(offer.target < lattice.grid.padded_sites() && lattice.grid.contains(lattice.grid.point(offer.target)));
-    let weigh = EntryPoints::choose(lattice, simd::chosen()).weigh;
+    let weigh = EntryPoints::choose(lattice, vectors).weigh;
     // SAFETY: Inside, as asserted above. Apart, as this thread has borrowed the lattice and the terms alone.
     // Features, by `choose`.
     unsafe { weigh(whole, &SharedLattice::new(lattice, terms, false), offer, verdict) }

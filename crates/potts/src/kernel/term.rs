@@ -43,7 +43,7 @@ pub trait Term: Sync {
     /// Called before a turn that will probably meet these cells, to bring what it reads of them into the cache.
     fn warm_up(&self, _slots: &[Slot]) {}
 
-    /// Called between two rounds, while no slab runs.
+    /// Called between two rounds, and after a turn of the long cells, while no slab runs.
     fn end_round(&mut self) {}
 }
 

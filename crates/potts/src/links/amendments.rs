@@ -102,7 +102,7 @@ impl Springs {
         let pair = |a: Slot, b: Slot| [a.min(b), a.max(b)];
         match amendment {
             Amendment::Make { cells: [a, b], entry } => {
-                // A frozen cell can reach into several slabs, which may each have taken its last place.
+                // A frozen or a long cell can reach into several slabs, which may each have taken its last place.
                 if ![a, b].iter().all(|&slot| has_room(&self.cells[slot].ties, &self.entries, entry)) {
                     return;
                 }

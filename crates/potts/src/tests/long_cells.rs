@@ -117,6 +117,15 @@ fn a_cell_is_found_to_be_long_however_it_came_to_be() {
 }
 
 #[test]
+fn one_that_needs_shorter_turns_than_the_rest_stays_out_of_slabs_that_it_would_fit() {
+    let mut culture = Culture::sheet(space(&[20, 1000], "xy"), 4, 4);
+    let slot = culture.add(0, false, &held_at(200.0, 100.0), points([4, 20, 0], [4, 50, 1]));
+    culture.settle();
+    culture.advance(1);
+    assert!(culture.lattice.border.narrowest_gap(2, 1000) > 56 && is_long(&culture, slot));
+}
+
+#[test]
 fn too_many_of_them_leave_one_slab() {
     let mut culture = Culture::sheet(space(&[60, 300], "xy"), 5, 5);
     for x in [10, 20, 30, 40] {
