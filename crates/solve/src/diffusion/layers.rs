@@ -7,20 +7,22 @@ use std::ops::Range;
 use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
 
+use super::shape::eights;
 use super::varied::fitted;
 use super::{Edge, Equation, Owners};
 
 /// Rows begin at multiples of this many sites, and so many lie before the first and after the last.
 const ALIGNMENT: usize = 8;
 
-/// For each site of a layer: `kept`, `gained`, and the share of all its neighbours, or of each.
+/// For each site of a layer, as far as they vary: `gained`, `kept`, and the share of all its neighbours, or of each.
 pub type Weights<'a> = Vec<&'a mut [f64]>;
 
 /// How much the coefficients differ between owners.
 #[derive(Clone, Copy, PartialEq)]
 enum Variety {
     None,
-    Sources,
+    Secretion,
+    Loss,
     Diffusion,
 }
 
@@ -55,8 +57,10 @@ impl<'a, O: Owners> Layers<'a, O> {
         let all = equation.coefficients;
         let variety = if all.iter().any(|owner| owner.diffusion != all[0].diffusion) {
             Variety::Diffusion
-        } else if all.iter().any(|owner| *owner != all[0]) {
-            Variety::Sources
+        } else if all.iter().any(|owner| owner.loss != all[0].loss) {
+            Variety::Loss
+        } else if all.iter().any(|owner| owner.secretion != all[0].secretion) {
+            Variety::Secretion
         } else {
             Variety::None
         };
@@ -95,7 +99,8 @@ impl<'a, O: Owners> Layers<'a, O> {
     pub fn arrays_of_weights(&self) -> usize {
         match self.variety {
             Variety::None => 0,
-            Variety::Sources => 3,
+            Variety::Secretion => 1,
+            Variety::Loss => 3,
             Variety::Diffusion => 2 + 2 * self.equation.shape.axes,
         }
     }
@@ -174,7 +179,14 @@ impl<'a, O: Owners> Layers<'a, O> {
     /// `diffusion` has the coefficients of the layer before, this one and the one after.
     #[inline(always)]
     pub fn lay_weights(&self, layer: isize, diffusion: [&[f64]; 3], weights: &mut Weights) {
-        let [kept, gained, shares @ ..] = &mut weights[..] else { return };
+        if let [gained] = &mut weights[..] {
+            for (row, sites) in self.rows_of(layer) {
+                for (gained, owner) in gained[sites].iter_mut().zip(self.equation.owners.row(row)) {
+                    *gained = self.by_owner[owner].gained;
+                }
+            }
+        }
+        let [gained, kept, shares @ ..] = &mut weights[..] else { return };
         let Some((shared, other_shares)) = shares.split_last_mut() else { return };
         for (row, sites) in self.rows_of(layer) {
             let arrays = kept[sites.clone()].iter_mut().zip(&mut gained[sites.clone()]).zip(&mut shared[sites]);
@@ -249,7 +261,6 @@ impl<'a, O: Owners> Layers<'a, O> {
         out: &mut [f64],
     ) {
         let sign = self.equation.sign;
-        // Slices of one length, so that the loops have no bounds checks.
         let out = out.as_chunks_mut::<ALIGNMENT>().0;
         let count = out.len();
         let own = eights(&values[1][self.first..], count);
@@ -264,15 +275,23 @@ impl<'a, O: Owners> Layers<'a, O> {
                     out[x] = sign.kept_of_eight((load(own[x]) * kept + gained) + sum_at(simd, &neighbours, x) * shared);
                 }
             }
-            Variety::Sources => {
-                let [kept, gained, shared] = [weight(0), weight(1), weight(2)];
+            Variety::Secretion => {
+                let OfOwner { kept, shared, .. } = self.by_owner[0];
+                let gained = weight(0);
+                for x in 0..count {
+                    let staying = load(own[x]) * kept + load(gained[x]);
+                    out[x] = sign.kept_of_eight(staying + sum_at(simd, &neighbours, x) * shared);
+                }
+            }
+            Variety::Loss => {
+                let [gained, kept, shared] = [weight(0), weight(1), weight(2)];
                 for x in 0..count {
                     let staying = load(own[x]) * load(kept[x]) + load(gained[x]);
                     out[x] = sign.kept_of_eight(staying + sum_at(simd, &neighbours, x) * load(shared[x]));
                 }
             }
             Variety::Diffusion => {
-                let [kept, gained] = [weight(0), weight(1)];
+                let [gained, kept] = [weight(0), weight(1)];
                 let shares: [_; NEIGHBOURS] = std::array::from_fn(|side| weight(2 + side));
                 for x in 0..count {
                     let mut next = load(own[x]) * load(kept[x]) + load(gained[x]);
@@ -293,9 +312,4 @@ fn sum_at<S: Simd>(simd: S, arrays: &[&[[f64; ALIGNMENT]]], x: usize) -> f64x8<S
         sum += f64x8::load_array(simd, array[x]);
     }
     sum
-}
-
-#[inline(always)]
-fn eights(values: &[f64], count: usize) -> &[[f64; ALIGNMENT]] {
-    &values.as_chunks().0[..count]
 }

@@ -258,3 +258,9 @@ impl Sign {
         if self == Sign::Any { value.abs() } else { value }
     }
 }
+
+/// The first `count` groups of eight. A loop over slices of one length has no bounds checks.
+#[inline(always)]
+pub(super) fn eights<T>(values: &[T], count: usize) -> &[[T; 8]] {
+    &values.as_chunks().0[..count]
+}

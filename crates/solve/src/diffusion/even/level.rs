@@ -9,7 +9,7 @@ use morula_base::threads::Threads;
 
 use crate::diffusion::Edge;
 use crate::diffusion::multigrid::add_pairs;
-use crate::diffusion::shape::Shape;
+use crate::diffusion::shape::{Shape, eights};
 
 const LANES: usize = 8;
 
@@ -239,9 +239,4 @@ impl<'a, S: Simd> Row<'a, S> {
             self.load(to_before, x) * (c - self.load(before, x)) + self.load(to_after, x) * (c - self.load(after, x));
         (self.load(self.own, x) * c + self.load(self.spans, x) * across) + along * self.area
     }
-}
-
-#[inline(always)]
-fn eights(values: &[f32], count: usize) -> &[[f32; LANES]] {
-    &values.as_chunks().0[..count]
 }
