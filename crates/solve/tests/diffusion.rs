@@ -339,9 +339,10 @@ fn slow_problem(seed: u64, shape: impl FnOnce(&mut ChaCha8Rng) -> Shape) -> (Pro
     let random = &mut ChaCha8Rng::seed_from_u64(seed);
     let shape = shape(random);
     let medium = Coefficients { diffusion: 1.7, loss: 0.02, secretion: 0.1 };
-    let owner = |owner: usize| match seed % 3 {
+    let owner = |owner: usize| match seed % 5 {
         1 => Coefficients { loss: 0.01 * owner as f64, secretion: owner as f64, ..medium },
-        2 => Coefficients { diffusion: [1.7, 0.0, 0.3, 1.0, 1.7][owner], loss: 0.01 * owner as f64, ..medium },
+        2 => Coefficients { secretion: owner as f64, ..medium },
+        3 | 4 => Coefficients { diffusion: [1.7, 0.0, 0.3, 1.0, 1.7][owner], loss: 0.01 * owner as f64, ..medium },
         _ => medium,
     };
     let coefficients = (0..5).map(owner).collect();
