@@ -43,7 +43,13 @@ const CASES: [Case; 11] = [
         48,
         160,
     ),
-    ("a long cell in `sorting` on 128 x 512, itself", "long-cell", &[("lattice.size", "[128, 512]")], 600, 0),
+    (
+        "`long-cell` on 128 x 512: that cell itself, and all contacts",
+        "long-cell",
+        &[("lattice.size", "[128, 512]")],
+        600,
+        0,
+    ),
 ];
 
 /// The cells that count: the long one, in the workload that has one.

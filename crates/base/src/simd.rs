@@ -11,7 +11,7 @@ static CHOSEN: LazyLock<Option<Level>> = LazyLock::new(|| {
         "off" | "0" | "false" => 0,
         "128" => 128,
         "512" => 512,
-        // Where it was measured, the sweep and the solvers are slower with more.
+        // Where it was measured, more bits gained little or nothing, and on some processors lost.
         _ => 256,
     };
     available().into_iter().find(|&level| bits(level) <= allowed)
