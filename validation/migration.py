@@ -73,7 +73,8 @@ def crawl(case: tuple[str, int, int, int, int]) -> Array:
         track = morula.Run(folder).table("cells").query(f"kind == 'cell' and step > {SETTLING}")
     strides = np.diff(track[["x", "y", "z"]].to_numpy()[::10], axis=0)
     axes = track[axis].to_numpy()[5::10][: len(strides)]
-    cosines = np.abs((strides * axes).sum(axis=1)) / np.linalg.norm(strides, axis=1)
+    lengths = np.linalg.norm(strides, axis=1)
+    cosines = np.abs((strides * axes).sum(axis=1))[lengths > 0] / lengths[lengths > 0]
     angle = np.degrees(np.arccos(cosines.clip(0, 1))).mean()
     return np.array([analysis.speed(track).mean, angle, *analysis.move_autocovariance(track).table["mean"]])
 
