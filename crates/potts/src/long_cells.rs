@@ -10,7 +10,7 @@ use rand::RngExt;
 
 use crate::PackedLattice;
 use crate::kernel::Offer;
-use crate::lattice::grid::{Site, beside};
+use crate::lattice::grid::{Neighbourhood, Site, beside};
 use crate::lattice::label::{Label, Slot, can_trade, slot_of};
 
 pub struct LongCells {
@@ -34,7 +34,7 @@ impl LongCells {
         let mut border = IndexSet::new();
         for &slot in &slots {
             lattice.records[slot].is_long = true;
-            border.extend(lattice.sites(slot).into_iter().filter(|&site| is_on_border(lattice, site)));
+            border.extend(lattice.sites(slot).into_iter().filter(|&site| lattice.is_on_border(site)));
         }
         Some(LongCells { slots, border, stream: streams.open(Purpose::LongCells, 0, 0), time_left: 0.0 })
     }
@@ -64,7 +64,8 @@ impl LongCells {
 
     /// Lists what a copy into this site has brought to the border.
     pub fn notice_copy(&mut self, lattice: &PackedLattice, target: Site) {
-        let neighbours = (0..lattice.grid.copy.steps.len()).filter_map(|index| neighbour(lattice, target, index));
+        let grid = &lattice.grid;
+        let neighbours = grid.around(grid.point(target), Neighbourhood::Copy).map(|at| grid.site(at));
         let sites = std::iter::once(target).chain(neighbours);
         self.border.extend(sites.filter(|&site| is_long(lattice, lattice.labels[site])));
     }
@@ -93,20 +94,11 @@ impl LongCells {
             return None;
         }
         let back = offsets.iter().position(|&offset| offset == -offsets[index])?;
-        Some(Offer { target: neighbour(lattice, site, index)?, neighbour: back })
+        let there = lattice.space().beside(lattice.grid.point(site), lattice.grid.copy.steps[index]);
+        Some(Offer { target: lattice.site_at(there)?, neighbour: back })
     }
 }
 
 fn is_long(lattice: &PackedLattice, label: Label) -> bool {
     lattice.records[slot_of(label)].is_long
-}
-
-fn is_on_border(lattice: &PackedLattice, site: Site) -> bool {
-    let offsets = &lattice.grid.copy.offsets;
-    offsets.iter().any(|&offset| can_trade(lattice.labels[site], lattice.labels[beside(site, offset)]))
-}
-
-/// A copy neighbour inside the lattice. `None` beyond a closed edge.
-fn neighbour(lattice: &PackedLattice, site: Site, index: usize) -> Option<Site> {
-    lattice.site_at(lattice.space().beside(lattice.grid.point(site), lattice.grid.copy.steps[index]))
 }

@@ -35,11 +35,16 @@ impl PackedLattice {
             return;
         }
         for &site in sites {
-            let own = self.labels[site];
-            if self.grid.copy.offsets.iter().any(|&offset| can_trade(own, self.labels[beside(site, offset)])) {
+            if self.is_on_border(site) {
                 self.list_around(site, can_trade);
             }
         }
+    }
+
+    /// Whether a site could trade with any copy neighbour.
+    pub(crate) fn is_on_border(&self, site: Site) -> bool {
+        let own = self.labels[site];
+        self.grid.copy.offsets.iter().any(|&offset| can_trade(own, self.labels[beside(site, offset)]))
     }
 
     pub(super) fn list_with_neighbours(&mut self, site: Site) {
