@@ -5,6 +5,7 @@ mod blame;
 mod boxes;
 mod compucell;
 mod draft;
+mod expression;
 mod frames;
 mod layout;
 mod morpheus;

@@ -3,8 +3,8 @@
 use morula_base::limits;
 use morula_scene::syntax::Quantity;
 
-pub use crate::morpheus::expression::Expr;
-use crate::morpheus::expression::{Place, functions, parse};
+pub use crate::expression::Expr;
+use crate::expression::{Place, functions, parse};
 
 /// Gives what a variable stands for.
 pub type Variables<'a> = &'a dyn Fn(&str) -> Option<Expr>;

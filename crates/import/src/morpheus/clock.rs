@@ -4,9 +4,9 @@ use morula_base::limits;
 use morula_base::random::{Purpose, Stream, Streams};
 use rand::RngExt;
 
-use super::expression::{Expr, Place};
 use super::symbols::{Owner, Symbol, View};
 use super::{Converter, Outcome, refuse, unsupported};
+use crate::expression::{Expr, Place};
 use crate::layout::{number, rounded};
 use crate::notes::Note;
 use crate::xml::Element;

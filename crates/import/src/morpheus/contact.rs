@@ -4,10 +4,10 @@ use std::collections::HashMap;
 
 use morula_scene::model::parameter::Group;
 
-use super::expression::{Expr, Place};
 use super::resolve::parsed;
 use super::symbols::{Owner, View};
 use super::{Converter, Outcome, unsupported};
+use crate::expression::{Expr, Place};
 use crate::xml::Element;
 
 impl<'a> Converter<'a> {

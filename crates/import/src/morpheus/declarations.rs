@@ -6,10 +6,10 @@ use morula_base::limits;
 use morula_scene::model::parameter::Group;
 use morula_scene::syntax::{Field, Kind};
 
-use super::expression::{Expr, Place};
 use super::symbols::{Owner, Symbol, Table, View, Written, components};
 use super::{CellType, Converter, Outcome, refuse};
 use crate::draft::allowed;
+use crate::expression::{Expr, Place};
 use crate::xml::Element;
 
 /// The kind that stands for the sites of a cellular automaton.

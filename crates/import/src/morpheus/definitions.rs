@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
-use super::expression::{Expr, Place};
 use super::resolve::parsed;
 use super::symbols::{Owner, Report, Symbol, View, Written, components};
 use super::{Converter, Outcome, unsupported};
+use crate::expression::{Expr, Place};
 use crate::xml::Element;
 
 /// The reporters' tags in all versions, before the equations, which read what those give.

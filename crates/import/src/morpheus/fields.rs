@@ -4,12 +4,12 @@ use morula_base::space::AXIS_NAMES;
 use morula_scene::model::parameter::Group;
 use morula_scene::syntax::{Edges, Field};
 
-use super::expression::{Expr, Place};
 use super::lattice::Outside;
 use super::symbols::{Owner, Symbol, Target, View, Written};
 use super::updates::Timing;
 use super::walls::boundary_value;
 use super::{Converter, Outcome, Trouble};
+use crate::expression::{Expr, Place};
 use crate::layout::rounded;
 use crate::xml::Element;
 

@@ -5,10 +5,10 @@ use morula_scene::model::parameter::Group;
 use morula_scene::syntax::{Action, Appointment, CellAction, Cut, Number, Placement};
 
 use super::cells::bounds;
-use super::expression::{Expr, Place};
 use super::symbols::{Owner, Target, View};
 use super::updates::{Assignments, Timing};
 use super::{Converter, Outcome, refuse};
+use crate::expression::{Expr, Place};
 use crate::notes::Note;
 use crate::xml::Element;
 

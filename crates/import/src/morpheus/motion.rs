@@ -4,9 +4,9 @@ use morula_base::space::AXIS_NAMES;
 use morula_scene::model::parameter::Group;
 use morula_scene::syntax::{Chemotaxis, DriveOn, Numbers};
 
-use super::expression::{Expr, Place};
 use super::symbols::{Owner, Target, View};
 use super::{Converter, Outcome, unsupported};
+use crate::expression::{Expr, Place};
 use crate::xml::Element;
 
 /// The most that a heading gives way to the last move in a step. All of it would take an infinite rate.

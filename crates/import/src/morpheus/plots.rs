@@ -2,11 +2,11 @@
 
 use morula_scene::syntax::{self, Number, Outputs};
 
-use super::expression::{Expr, Place};
 use super::symbols::{Owner, View};
 use super::walls::Wall;
 use super::{Converter, Outcome, unsupported};
 use crate::draft::allowed;
+use crate::expression::{Expr, Place};
 use crate::notes::Note;
 use crate::xml::Element;
 

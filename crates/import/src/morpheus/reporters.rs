@@ -3,9 +3,9 @@
 use morula_base::space::AXIS_NAMES;
 use morula_scene::model::parameter::Group;
 
-use super::expression::{Expr, Place};
 use super::symbols::{Owner, Report, Target, View, Written};
 use super::{Converter, Outcome, unsupported};
+use crate::expression::{Expr, Place};
 
 impl<'a> Converter<'a> {
     /// `view` is of the scope that has the output's symbol.

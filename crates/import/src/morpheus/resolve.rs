@@ -7,9 +7,9 @@ use morula_base::random::{Purpose, Streams, key_of};
 use morula_base::space::AXIS_NAMES;
 use morula_scene::model::names::unknown;
 
-use super::expression::{Expr, Place, functions, parse};
 use super::symbols::{Owner, Symbol, View, Written};
 use super::{Converter, Outcome, refuse, unsupported};
+use crate::expression::{Expr, Place, functions, parse};
 use crate::xml::Element;
 
 const DEEPEST: usize = 40;

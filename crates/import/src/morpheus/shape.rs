@@ -5,10 +5,10 @@ use std::f64::consts::PI;
 use morula_scene::model::parameter::Group;
 use morula_scene::syntax::Connected;
 
-use super::expression::Expr;
 use super::symbols::{Owner, View};
 use super::{Converter, Outcome, unsupported};
 use crate::draft::LENGTH;
+use crate::expression::Expr;
 use crate::xml::Element;
 
 impl<'a> Converter<'a> {

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use morula_base::space::AXIS_NAMES;
 
 use super::Converter;
-use super::expression::{Expr, Place};
+use crate::expression::{Expr, Place};
 use crate::xml::Element;
 
 pub type Table<'a> = IndexMap<String, Symbol<'a>>;

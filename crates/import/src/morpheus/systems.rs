@@ -4,10 +4,10 @@ use std::rc::Rc;
 
 use super::clock::is_adaptive;
 use super::declarations::locals_of;
-use super::expression::{Expr, Place};
 use super::symbols::{Owner, Symbol, Target, View};
 use super::updates::Timing;
 use super::{Converter, Outcome, refuse, unsupported};
+use crate::expression::{Expr, Place};
 use crate::layout::rounded;
 use crate::xml::Element;
 

@@ -4,9 +4,9 @@ use morula_scene::model::parameter::Group;
 use morula_scene::syntax::{Action, Appointment, CellAction, Formulas, Trigger};
 
 use super::definitions::Definition;
-use super::expression::{Expr, Place};
 use super::symbols::{Owner, Symbol, Target, View, Written, components};
 use super::{Converter, Outcome, unsupported};
+use crate::expression::{Expr, Place};
 use crate::layout::number;
 use crate::xml::Element;
 

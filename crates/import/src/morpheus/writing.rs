@@ -7,7 +7,7 @@ use morula_scene::model::parameter::Group;
 use morula_scene::syntax::{Number, Quantity, Rule};
 
 use super::Converter;
-use super::expression::{Expr, Place};
+use crate::expression::{Expr, Place};
 
 /// Words that mean something else in a formula, a column or a colouring.
 const TAKEN: &str = "time cells age generation volume perimeter free_surface neighbours length width pieces id clone \

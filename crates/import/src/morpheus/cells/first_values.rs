@@ -8,7 +8,7 @@ use morula_scene::syntax::{Bell, Distribution, Interval, Law};
 
 use super::canvas::Canvas;
 use super::coordinate;
-use crate::morpheus::expression::{Expr, Place};
+use crate::expression::{Expr, Place};
 use crate::morpheus::symbols::{Owner, Symbol, View, Written, components};
 use crate::morpheus::{Converter, Outcome, Trouble};
 use crate::xml::Element;

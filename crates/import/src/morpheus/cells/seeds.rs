@@ -7,7 +7,7 @@ use morula_base::{limits, vector};
 
 use super::canvas::Canvas;
 use super::coordinate;
-use crate::morpheus::expression::Place;
+use crate::expression::Place;
 use crate::morpheus::symbols::{Owner, View};
 use crate::morpheus::{Converter, Outcome, refuse, unsupported};
 use crate::xml::Element;

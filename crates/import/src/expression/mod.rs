@@ -1,4 +1,4 @@
-//! Expressions as trees: read in Morpheus's syntax, and printed in a scene's once their symbols are resolved.
+//! Expressions as trees: read in muParser's syntax, and printed in a scene's once their symbols are resolved.
 
 mod evaluate;
 pub mod functions;
@@ -13,7 +13,7 @@ pub use self::parse::parse;
 #[derive(Clone, Debug, PartialEq)]
 pub enum Expr {
     Number(f64),
-    /// A name as Morpheus has it.
+    /// A name as the other tool has it.
     Symbol(String),
     /// A name as a scene has it.
     Signal(Place, String),

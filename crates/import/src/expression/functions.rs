@@ -1,4 +1,4 @@
-//! Morpheus's functions, in terms of a scene's.
+//! The functions of muParser and of Morpheus, in terms of a scene's.
 
 use std::f64::consts::{E, PI};
 

@@ -1,4 +1,4 @@
-//! Morpheus's expressions, which are muParser's.
+//! The syntax of muParser, which Morpheus and CompuCell3D share.
 
 use morula_base::limits;
 
