@@ -5,6 +5,7 @@ use std::io::Write;
 
 use bevy::prelude::*;
 use morula_scene::model::Model;
+use morula_scene::model::units::tidied;
 
 use super::view::View;
 use crate::Tissue;
@@ -39,8 +40,8 @@ impl Slider {
 
     fn value_at(self, share: f64) -> f64 {
         let stepped = ((self.min + share * (self.max - self.min)) / self.step).round() * self.step;
-        // Parsing gives the nearest number to a decimal, which multiplying does not. Adding 0 turns -0 into it.
-        format!("{stepped:.6e}").parse().unwrap_or(stepped).min(self.max).max(self.min) + 0.0
+        // Adding 0 turns -0 into it.
+        tidied(stepped).min(self.max).max(self.min) + 0.0
     }
 }
 
