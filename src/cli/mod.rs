@@ -80,6 +80,16 @@ fn setting(text: &str) -> Result<(String, String), String> {
     Ok((path.into(), value.into()))
 }
 
+/// A step's number or a time with its unit, as a scene would have it.
+fn last_step(text: &str) -> Result<String, String> {
+    let time = Setting::requoted(text);
+    match text.parse::<u32>() {
+        Ok(step) => Ok(step.to_string()),
+        Err(_) if time.starts_with('"') => Ok(time),
+        Err(cause) => Err(format!("{cause}; expected a step's number, or a time such as \"2 hour\" or \"3 day\"")),
+    }
+}
+
 /// The paths that take text and nothing else.
 const TEXTS: [&str; 3] = ["stop", "outputs.colour_by", "outputs.background"];
 

@@ -8,7 +8,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use morula_scene::memory::Estimate;
 
 use super::signals::Interruption;
-use super::{INTERRUPTED, SceneArguments, flag, say, setting, warn};
+use super::{INTERRUPTED, SceneArguments, flag, last_step, say, setting, warn};
 use crate::error::{Error, Result};
 use crate::host::simulation::read_checkpoint;
 use crate::host::start::Origin;
@@ -48,9 +48,9 @@ struct Shared {
     /// The output folder [default: a new one under runs/; for `resume`, the run's own]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
-    /// End at this step
-    #[arg(long, value_name = "N")]
-    steps: Option<u32>,
+    /// End at this step, or at a time such as "2 day" if the scene has units
+    #[arg(long, value_name = "N", value_parser = last_step)]
+    steps: Option<String>,
     /// Use at most this many threads; the results are the same [default: one for each core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
     threads: Option<u16>,
@@ -99,7 +99,7 @@ pub fn run(Run { scene, seed, shared }: &Run) -> Result<u8> {
     if let Some(seed) = seed {
         scene.0.apply(&flag("seed", seed))?;
     }
-    if let Some(steps) = shared.steps {
+    if let Some(steps) = &shared.steps {
         scene.0.apply(&flag("steps", steps))?;
     }
     let mut simulation = Simulation::with_options(&scene, shared.options())?;
@@ -170,7 +170,7 @@ fn is_same_folder(a: &Path, b: &Path) -> bool {
 }
 
 fn change_settings(simulation: &mut Simulation, Resume { set, shared, .. }: &Resume) -> Result<()> {
-    let steps = shared.steps.map(|steps| flag("steps", steps));
+    let steps = shared.steps.as_ref().map(|steps| flag("steps", steps));
     let changes: Vec<_> = set.iter().map(|(path, value)| flag(path, value)).chain(steps).collect();
     settings::set_on_resuming(simulation, &changes)?;
     let step = simulation.clock().step();

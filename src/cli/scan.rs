@@ -8,7 +8,7 @@ use morula_scene::outline::Node;
 
 use super::run::progress_bar;
 use super::signals::Interruption;
-use super::{FAILED, INTERRUPTED, SceneArguments, flag, is_checkpoint, say, setting, warn};
+use super::{FAILED, INTERRUPTED, SceneArguments, flag, is_checkpoint, last_step, say, setting, warn};
 use crate::error::Result;
 use crate::host::scan::{self, Scan, Span, Trunk};
 use crate::record::report::Report;
@@ -35,9 +35,9 @@ pub struct Arguments {
     /// The sweep's folder; run again into it, only what is missing is done [default: a new one under runs/]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
-    /// End every run at this step
-    #[arg(long, value_name = "N")]
-    steps: Option<u32>,
+    /// End every run at this step, or at a time such as "2 day" if the scene has units
+    #[arg(long, value_name = "N", value_parser = last_step)]
+    steps: Option<String>,
     /// Runs at a time [default: one for each core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
     threads: Option<u16>,
@@ -72,11 +72,11 @@ fn plan(arguments: &Arguments) -> Result<Scan> {
     let is_run_folder = Report::read(start).is_some() && crate::example(&start.to_string_lossy()).is_none();
     if is_checkpoint(start) || is_run_folder {
         let set = arguments.scene.set.iter().map(|(path, value)| (path.clone(), flag(path, value).value().into()));
-        let shared = set.chain(arguments.steps.map(|steps| ("steps".into(), steps.to_string())));
+        let shared = set.chain(arguments.steps.clone().map(|steps| ("steps".into(), steps)));
         return Scan::branching(Trunk::read(start, shared.collect())?, settings, arguments.replicates, "".as_ref());
     }
     let mut scene = arguments.scene.load()?;
-    if let Some(steps) = arguments.steps {
+    if let Some(steps) = &arguments.steps {
         scene.0.apply(&flag("steps", steps))?;
     }
     let scan = Scan::new(&scene, settings, arguments.replicates, "".as_ref())?;

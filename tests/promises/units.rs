@@ -65,6 +65,21 @@ fn a_scene_in_units_runs_to_the_bit_as_the_one_converted_by_hand() {
 }
 
 #[test]
+fn the_command_line_takes_the_last_step_as_a_time() {
+    let desk = Desk::with(&[("real.ron", &scene(2, true)), ("plain.ron", &scene(2, false))]);
+    assert!(desk.expect(0, "run real.ron --steps 30min --set outputs.checkpoint=5 --out run").contains("at step 5 "));
+    assert!(desk.expect(0, "resume run --steps 1hour").contains("at step 10 "));
+    for (start, out) in [("real.ron", "fresh"), ("run", "branched")] {
+        desk.expect(0, &format!("sweep {start} --steps 2hour --out {out}"));
+        desk.expect(0, &format!("sweep {start} --steps 20 --out {out}-plain"));
+        assert_eq!(desk.read(&format!("{out}/runs.csv")), desk.read(&format!("{out}-plain/runs.csv")));
+    }
+    assert!(desk.expect(2, "run real.ron --steps 3um").contains("must be a time"));
+    assert!(desk.expect(2, "run real.ron --steps 2.5").contains("a step's number"));
+    assert!(desk.expect(2, "run plain.ron --steps 1hour").contains("units"));
+}
+
+#[test]
 fn check_tells_what_each_quantity_became() {
     let summary = Scene::from_text(&scene(2, true)).check().unwrap();
     for line in [
